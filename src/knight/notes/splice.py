@@ -1,0 +1,40 @@
+"""A change to a text, as spans and what replaces them. All other characters stay."""
+
+import re
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+
+class Splice(NamedTuple):
+    """Put `text` in place of the characters from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def apply_splices(text: str, splices: Iterable[Splice]) -> str:
+    """The text after splices that do not overlap. Insertions at one place keep their order."""
+    pieces, done = [], 0
+    for splice in sorted(splices, key=lambda splice: splice[:2]):
+        pieces += [text[done : splice.start], splice.text]
+        done = splice.end
+    return "".join(pieces) + text[done:]
+
+
+def line_end_of(text: str) -> str:
+    """The line end that most of the text uses."""
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def with_line_ends(text: str, line_end: str) -> str:
+    """The text with every line ending in `line_end`."""
+    return re.sub(r"\r?\n", line_end, text)
+
+
+def line_starts(text: str) -> list[int]:
+    """Where each line starts, then the text's length: line n is `[starts[n - 1]:starts[n]]`."""
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    starts[0], starts[-1] = int(text.startswith("\ufeff")), len(text)
+    return starts
