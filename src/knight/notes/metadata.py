@@ -95,7 +95,7 @@ def _value_end(source: str, entry: Entry) -> int:
     piece = source[entry.start : entry.end]
     try:
         for token in yaml.scan(piece, Loader=yaml.BaseLoader):
-            if isinstance(token, (*closers, yaml.FlowMappingEndToken)):
+            if isinstance(token, (*closers, yaml.FlowMappingEndToken)) and token.end_mark:
                 end = max(end, entry.start + len(piece[: token.end_mark.index].rstrip()))
     except yaml.YAMLError:
         broken = _BROKEN_VALUE.match(source, entry.colon + 1, entry.end)
