@@ -1,0 +1,1 @@
+"""Where a workspace is, how it is configured, and the only code that writes to it."""

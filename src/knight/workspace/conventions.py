@@ -1,0 +1,73 @@
+"""The names that OpenClaw, knight-os and Knight give to a workspace's files."""
+
+from datetime import date
+from enum import Enum
+
+CONFIG = "knight.config.json"
+ENV = ".env"
+VERSION_FILE = ".knight-version"
+MANIFEST = ".knight/manifest.json"
+PROJECTIONS_DIR = ".knight/core"
+BACKUPS_DIR = ".knight-backups"
+
+RULES = "memory/ai-patterns.md"
+USER_PATTERNS = "memory/user-patterns.md"
+PROJECTS_DIR = "memory/projects"
+CONVERSATIONS_DIR = "memory/conversations"
+
+DATA_VERSION = 1
+"""The workspace format that this program reads and writes."""
+
+CORE_FILES = (
+    "AGENTS.md",
+    "SOUL.md",
+    "MEMORY.md",
+    "HEARTBEAT.md",
+    "REDLINES.md",
+    "USER.md",
+    "TOOLS.md",
+    "PROJECTS.md",
+)
+
+PROTECTED = ("SOUL.md", "MEMORY.md", "USER.md", "REDLINES.md")
+"""Files that no upgrade or rollback overwrites."""
+
+MEMORY_FOLDERS = (
+    "memory/reflections",
+    "memory/logs",
+    PROJECTS_DIR,
+    "memory/references",
+    "memory/templates",
+)
+
+SIDECARS = {
+    "AGENTS.md": "AGENTS.knight.md",
+    "PROJECTS.md": "PROJECTS.knight.md",
+    RULES: "memory/knight-ai-patterns.md",
+    USER_PATTERNS: "memory/knight-user-patterns.md",
+}
+"""Where adopt puts a template whose own name is taken."""
+
+GENERATED_MARK = "<!-- Knight-managed "
+"""Opens a comment near the top of every projection and adapter, here and in knight-os."""
+
+
+class Caller(Enum):
+    """Who is asking, which decides what they may read and change."""
+
+    USER = "user"
+    """The owner, at the command line."""
+    AGENT = "agent"
+    """A model in a private conversation: it writes notes, never rules or identity."""
+    SHARED = "shared"
+    """Anyone in a group or channel: reads notes marked `shareable: true`, writes nothing."""
+
+
+def daily_note(day: date) -> str:
+    """The path of a day's note."""
+    return f"memory/{day.isoformat()}.md"
+
+
+def is_generated(text: str) -> bool:
+    """Whether this is the text of a projection or an adapter."""
+    return any(line.startswith(GENERATED_MARK) for line in text[:600].split("\n"))

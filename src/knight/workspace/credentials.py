@@ -1,0 +1,153 @@
+"""What credentials look like, and what only resembles one.
+
+Each search runs only where a cheap substring test finds its cue, so that ordinary text costs
+almost nothing. Every repetition is bounded or cannot restart inside itself, to stay linear.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int, str]
+"""Start, end and kind of a stretch of text to hold back."""
+
+_START = r"(?<![A-Za-z0-9_-])"
+_BODY = r"[A-Za-z0-9_-]"
+
+# Kind, cues, pattern. Group `v`, where there is one, is the secret part.
+_SHAPES: tuple[tuple[str, tuple[str, ...], str], ...] = (
+    (
+        "private key",
+        ("PRIVATE KEY",),
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:(?:(?!-----)[\s\S])*+-----END [A-Z0-9 ]{0,40}-----|(?:[\s>]++[A-Za-z0-9+/=]{16,}+)++)",
+    ),
+    ("private key", ("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
+    (
+        "AWS key",
+        ("AKIA", "ASIA"),
+        r"(?<![A-Za-z0-9])(?:AKIA|ASIA)[A-Z0-9]{16,}(?:[ \t,:/|`'\"]{1,8}[A-Za-z0-9/+]{40}\b)?",
+    ),
+    ("API key", ("sk-",), rf"{_START}sk-(?:ant-|proj-|or-v|svcacct-){_BODY}{{8,}}"),
+    ("API key", ("sk-",), rf"{_START}sk-(?={_BODY}*?[0-9A-Z]){_BODY}{{20,}}"),
+    ("API key", ("k_live_", "k_test_"), rf"{_START}[sr]k_(?:live|test)_[A-Za-z0-9]{{10,}}"),
+    ("API key", ("AIza",), rf"{_START}AIza{_BODY}{{30,}}"),
+    ("API key", ("SG.",), rf"{_START}SG\.{_BODY}{{16,}}\.{_BODY}{{16,}}"),
+    ("token", ("ya29.",), rf"{_START}ya29\.[A-Za-z0-9_.-]{{20,}}"),
+    ("token", ("xox", "xapp-"), rf"{_START}(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{{9,}}"),
+    ("token", ("eyJ",), rf"{_START}eyJ{_BODY}{{8,}}+\.{_BODY}{{8,}}+\.{_BODY}*"),
+    ("token", (":AA",), rf"(?<![0-9])[0-9]{{6,12}}:AA{_BODY}{{28,}}"),
+    ("token", ("elegram", "TELEGRAM", "bot"), rf"(?<![0-9])[0-9]{{8,10}}:{_BODY}{{35}}(?![\w-])"),
+    (
+        "webhook",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/(?P<v>[\w/-]{20,})",
+    ),
+    ("password", ("://",), r"://[^\s/:@]{0,200}:(?P<v>[^\s/]{1,200})@(?=[\w\[])"),
+    ("password", (" -u ", " --user "), r"curl [^\n]{0,300}? (?:-u|--user) \S{1,99}?:(?P<v>\S+)"),
+    (
+        "token",
+        ("earer ", "Basic "),
+        r"(?:\b[Bb]earer|(?i:authorization)\W{1,4}Basic) (?=[\w.~+/-]*?(?:[0-9=]|[a-z][A-Z]))"
+        r"(?P<v>[\w.~+/-]{12,}=*)",
+    ),
+)
+
+_VENDOR_PREFIXES = (
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-Ag", "hf_"),
+    *("whsec_", "GOCSPX-", "dop_v1_", "gsk_", "xai-", "pplx-", "r8_", "sbp_", "sb_secret_"),
+    *("shpat_", "shpss_", "lin_api_", "ntn_", "secret_", "tskey-", "hvs.", "dckr_pat_", "ATATT"),
+)
+
+_PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "_pass", "密码")
+_KEY_WORDS = ("secret", "token", "key", "credential")
+
+_AFTER_LABEL = (
+    r"(?P<about> (?:for|to|of|on|at) [^\n:=|]{1,50}?)??"
+    r"(?P<sign>[\"'`*\]]{0,3}[ \t]{0,20}(?:=>|:=|[:=：|]|是|为)"
+    r"| (?:is|was)(?: now)?:?(?= )| (?=\S))"
+    r"(?:\*\*)?[ \t]{0,20}"
+    r"(?:(?P<quote>[\"'`])(?P<quoted>[^\n]{1,400}?)(?P=quote)|(?P<bare>[^\s\"'`|，。]{1,4000}))"
+)
+_NAMED_KEY = (
+    r"(?i)(?:api|access|secret|private|service|auth|license|licence|encryption|signing|master"
+    r"|account|client|app|admin|role|recovery)[ _.-]?$"
+)
+_NOT_A_VALUE = (
+    r"(?i)[«<{\[(~/…]|\$[{(A-Z_]|%\w+%|\.\.?/|https?://|op://|env[:.]|secretref|\W+$|x{3,}$"
+    r"|.*(?:\.\.\.|…)$|(?:your|my|the|some|replace)[_-]|(?:process|os|self|this|config|settings)\."
+    r"|[\w.]+[(\[]|(?:1password|bitwarden|lastpass|keepass\w*|dashlane|keychain|vault|required"
+    r"|optional|none|null|true|false|yes|no|n/a|tbd|todo|str|string|unknown|unset|empty|hidden"
+    r"|redacted|changed|reset|rotated|expired|password|secret|token|same|ask|never|mandatory)$"
+)
+
+
+def find_credentials(text: str) -> Iterator[Span]:
+    """Every credential in a text. Spans come in no order and may overlap."""
+    for kind, cues, pattern in _SHAPES:
+        if any(cue in text for cue in cues):
+            for match in re.finditer(pattern, text):
+                if "v" not in match.re.groupindex:
+                    yield (*match.span(), kind)
+                elif not re.match(_NOT_A_VALUE, match["v"]):
+                    yield (*match.span("v"), kind)
+    for prefix in _VENDOR_PREFIXES:
+        if prefix in text:
+            for match in re.finditer(rf"{_START}{re.escape(prefix)}({_BODY}{{16,}})", text):
+                if re.search(r"[0-9]|[a-z][A-Z]|[A-Za-z]{24}", match[1]):
+                    yield (*match.span(), "token")
+    yield from _labelled_values(text)
+
+
+def _labelled_values(text: str) -> Iterator[Span]:
+    """Values that only their label gives away, as in `DB_PASSWORD=…` or `the token is …`."""
+    lowered = text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
+    for word in (*_PASSWORD_WORDS, *_KEY_WORDS):
+        at = lowered.find(word)
+        while at >= 0:
+            end = at + len(word)
+            if span := _value_after(text, at, end, word):
+                yield span
+                end = span[1]
+            at = lowered.find(word, end)
+
+
+def _value_after(text: str, start: int, end: int, word: str) -> Span | None:
+    label = text[max(0, start - 24) : start]
+    is_variable = text[start:end].isupper() and label.endswith("_")
+    if word == "key" and not (is_variable or re.search(_NAMED_KEY, label)):
+        return None
+    if word == "key" and label.lower().endswith(("public_", "primary_", "sort_")):
+        return None
+    match = re.compile(_AFTER_LABEL).match(text, end)
+    if match and match["sign"] == " ":  # a lone space binds less than `for the router: …`
+        match = re.compile(_AFTER_LABEL.replace("| (?=\\S))", ")")).match(text, end) or match
+    if not match:
+        return None
+    group = "quoted" if match["quote"] else "bare"
+    value = match[group] if match["quote"] else match[group].rstrip(".,;:)*")
+    if not value or re.match(_NOT_A_VALUE, value) or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value):
+        return None
+    is_password = word in _PASSWORD_WORDS
+    sign = match["sign"].strip()
+    assigned = sign.endswith("=") or (bool(sign) and bool(match["quote"]))
+    ends_line = not text[match.end() : match.end() + 80].partition("\n")[0].strip(" \t\r|")
+    if is_password:
+        stated = assigned or (ends_line and sign.endswith((":", "：")))
+        secret = len(value) >= 4 if stated else _looks_random(value, 6, digits_count=bool(sign))
+    else:
+        stated = is_variable and assigned
+        secret = " " not in value and (
+            len(value) >= 8 if stated else _looks_random(value, 12 if sign else 20)
+        )
+    at = match.start(group)
+    return (at, at + len(value), "password" if is_password else "secret") if secret else None
+
+
+def _looks_random(value: str, least: int, *, digits_count: bool = False) -> bool:
+    """Whether a word is unlike prose: letters mixed with digits or symbols, or cases jumbled."""
+    if len(value) < least or re.fullmatch(r"\d{4}-\d\d-\d\d\S*|\d+-[a-z-]+|\S+\.[a-z]{2,4}", value):
+        return False
+    if value.isdecimal():
+        return digits_count
+    mixed = re.search(r"[A-Za-z]", value) and re.search(r"[0-9]|[!@#$%^&*+]\w", value)
+    return bool(mixed) or len(re.findall(r"[a-z][A-Z]", value)) > max(2, len(value) // 6)

@@ -1,0 +1,149 @@
+"""A plan: the changes that an operation would make, as data."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from knight.errors import RefusedError
+from knight.workspace.disk import Node, look
+from knight.workspace.paths import shorten
+from knight.workspace.text import decode, encoding_of, newline_of, with_newline
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One path, as it was read and as it is to be. None is absent."""
+
+    path: Path
+    before: Node | None
+    after: Node | None
+    why: str = ""
+
+    @property
+    def action(self) -> str:
+        """`create`, `update` or `delete`."""
+        return "create" if self.before is None else "delete" if self.after is None else "update"
+
+
+class Plan:
+    """Collects changes without making them. Reads see the changes planned so far.
+
+    A path is relative to the workspace, or absolute. A link is the user's: it is neither read
+    nor written through, so resolve the path first where the user asked for that.
+    """
+
+    def __init__(self, root: Path, title: str) -> None:
+        self.root = root
+        self.title = title
+        self.remarks: list[str] = []
+        """Lines for the user that go with the changes: what is skipped, and why."""
+        self.steps: list[tuple[str, Callable[[], object]]] = []
+        self._seen: dict[Path, Change] = {}
+
+    @property
+    def changes(self) -> list[Change]:
+        """What differs from the disk, in the order to apply it."""
+        return [change for change in self._seen.values() if change.before != change.after]
+
+    def name(self, path: Path) -> str:
+        """A path as the user knows it."""
+        inside = path.is_relative_to(self.root) and path != self.root
+        return path.relative_to(self.root).as_posix() if inside else shorten(path)
+
+    def node(self, path: str | Path) -> Node | None:
+        """Whatever will be at a path once the plan so far is applied."""
+        return self._entry(path).after
+
+    def read(self, path: str | Path) -> bytes | None:
+        """A file's bytes, or None where nothing is there."""
+        entry = self._entry(path)
+        if entry.after is not None and entry.after.kind != "file":
+            raise RefusedError(
+                f"{self.name(entry.path)} is a {entry.after.kind}, not a file.",
+                "It was left alone; replace it with a file, or make the change by hand.",
+            )
+        return entry.after.data if entry.after else None
+
+    def read_text(self, path: str | Path) -> str | None:
+        """A file's text for editing. Refuses one whose bytes could not be written back."""
+        data = self.read(path)
+        if data is None:
+            return None
+        text = decode(data)
+        if text.encode(encoding_of(data)) != data:
+            raise RefusedError(
+                f"{self.name(self._entry(path).path)} is not valid UTF-8, so an edit would "
+                "damage it.",
+                "Save it as UTF-8 and try again.",
+            )
+        return text
+
+    def write(
+        self, path: str | Path, data: bytes, *, mode: int | None = None, why: str = ""
+    ) -> None:
+        """Create or replace a file. It keeps its permissions unless `mode` is given."""
+        self.read(path)
+        if mode is None and (current := self.node(path)):
+            mode = current.mode
+        self.put(path, Node("file", data, mode), why)
+
+    def write_text(
+        self, path: str | Path, text: str, *, mode: int | None = None, why: str = ""
+    ) -> None:
+        """Like `write`, in the encoding and with the BOM that the file has."""
+        encoding = encoding_of(self.read(path) or b"")
+        self.write(path, text.encode(encoding, "replace"), mode=mode, why=why)
+
+    def append(self, path: str | Path, lines: str, *, opening: str = "", why: str = "") -> None:
+        """Add text on a fresh line, with the file's line ends. A new file starts with `opening`."""
+        text = self.read_text(path) or opening
+        gap = "\n" if text and not text.endswith("\n") else ""
+        self.write_text(path, text + with_newline(gap + lines, newline_of(text)), why=why)
+
+    def delete(self, path: str | Path, why: str = "") -> None:
+        """Remove a file, a link, or a folder if it is empty by then."""
+        self.put(path, None, why)
+
+    def move(self, source: str | Path, destination: str | Path, why: str = "") -> None:
+        """Rename a file or link to a free name, keeping its modification time."""
+        old, new = self._entry(source), self._entry(destination)
+        if old.after is None or old.after.kind == "folder":
+            raise RefusedError(f"{self.name(old.path)} is not a file.", "Name a file to move.")
+        if new.after is not None:
+            raise RefusedError(f"{self.name(new.path)} already exists.", "Choose another name.")
+        mtime = os.lstat(old.path).st_mtime_ns if old.before == old.after else None
+        self.put(destination, replace(old.after, mtime_ns=mtime), why)
+        self.delete(source, why)
+
+    def mkdir(self, path: str | Path, *, mode: int | None = None, why: str = "") -> None:
+        """Create a folder and its parents, unless it is there."""
+        entry = self._entry(path)
+        if entry.after is None:
+            self.put(path, Node("folder", mode=mode), why)
+        elif entry.after.kind != "folder" and not entry.path.is_dir():
+            raise RefusedError(
+                f"{self.name(entry.path)} is not a folder.", "Move it out of the way."
+            )
+
+    def put(self, path: str | Path, node: Node | None, why: str = "") -> None:
+        """Set a path to any node, as restoring does. Missing parents are planned too."""
+        entry = self._entry(path)
+        if node is not None and entry.after is None:
+            self.mkdir(entry.path.parent)
+        # Moved to the end: a file follows its new folder, and a deletion follows its copy.
+        if entry.after is None or node is None or entry.before == entry.after:
+            del self._seen[entry.path]
+        self._seen[entry.path] = replace(entry, after=node, why=why or entry.why)
+
+    def then(self, description: str, action: Callable[[], object]) -> None:
+        """Add a step that is no file change, such as a command. It runs last; undo skips it."""
+        self.steps.append((description, action))
+
+    def _entry(self, path: str | Path) -> Change:
+        full = self.root / path
+        full = full.parent.resolve() / full.name  # two routes to one file make one change
+        if full not in self._seen:
+            found = look(full)
+            self._seen[full] = Change(full, found, found)
+        return self._seen[full]

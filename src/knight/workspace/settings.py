@@ -1,0 +1,72 @@
+"""Every key of `knight.config.json`, with its default. The reference page is made from these."""
+
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+SETTINGS: "list[Setting[object]]" = []
+
+
+class Setting(Generic[T]):
+    """A dotted config key. A value must have the default's type; `variable` overrides files."""
+
+    def __init__(self, key: str, default: T, meaning: str, variable: str = "") -> None:
+        self.key = key
+        self.default = default
+        self.meaning = meaning
+        self.variable = variable
+        SETTINGS.append(self)  # type: ignore[arg-type]
+
+
+# Identity
+
+WORKSPACE = Setting("workspace", "", "The workspace that setup remembered (user config only).")
+AI_NAME = Setting("ai_name", "Knight", "The assistant's name.", "KNIGHT_AI_NAME")
+USER_NAME = Setting("user_name", "User", "Your name.", "KNIGHT_USER_NAME")
+TIMEZONE = Setting(
+    "timezone", "", "An IANA zone such as Europe/Lisbon; empty is the system's.", "KNIGHT_TIMEZONE"
+)
+LANGUAGE = Setting("language", "en", "The language you want answers in.")
+
+# Storage
+
+STORAGE_BACKEND = Setting("storage.backend", "local", "Only `local` is supported.")
+SUPABASE_ENABLED = Setting("storage.supabase.enabled", False, "Must be false.")
+REFLECTIONS_DIR = Setting(
+    "storage.local.reflections_dir", "memory/reflections", "Where reflections are kept."
+)
+LOGS_DIR = Setting("storage.local.logs_dir", "memory/logs", "Where session logs are kept.")
+MEMORY_FILE = Setting("storage.local.memory_file", "MEMORY.md", "The long-term memory file.")
+
+# Index and search
+
+# Agents, recall and capture
+
+# Learning
+
+MIN_PATTERN_COUNT = Setting(
+    "reflection.min_pattern_count", 2, "How often a lesson must recur to become a candidate."
+)
+
+# Heartbeat and notifications
+
+HEARTBEAT_ENABLED = Setting("heartbeat.enabled", False, "Whether setup scheduled the heartbeat.")
+HEARTBEAT_HOURS = Setting("heartbeat.interval_hours", 6, "Hours between heartbeats, 1 to 24.")
+HEARTBEAT_TASKS = Setting(
+    "heartbeat.tasks",
+    ["reflection_analysis", "memory_scan", "log_compress"],
+    "The optional tasks of a heartbeat. Index refresh and sync always run.",
+)
+NOTIFICATION_BACKEND = Setting("notifications.backend", "none", "`none` or `telegram`.")
+TELEGRAM_ENABLED = Setting("notifications.telegram.enabled", False, "Send news to Telegram.")
+TELEGRAM_TOKEN = Setting(
+    "notifications.telegram.bot_token", "", "Better kept in `.env`.", "TELEGRAM_BOT_TOKEN"
+)
+TELEGRAM_CHAT = Setting(
+    "notifications.telegram.chat_id", "", "The chat that gets the news.", "TELEGRAM_CHAT_ID"
+)
+
+# Chat
+
+CHAT_MODEL = Setting("model.name", "claude-sonnet-4-5", "The model of `knight chat`.")
+CHAT_MAX_TOKENS = Setting("model.max_tokens", 8096, "The longest reply in `knight chat`.")

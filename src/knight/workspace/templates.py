@@ -1,0 +1,33 @@
+"""The files that a new workspace starts with."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from knight.workspace import conventions
+from knight.workspace.text import with_newline
+
+_FOLDER = Path(__file__).with_name("stock")
+_PLACEHOLDER = r"\{\{(AI_NAME|USER_NAME|TIMEZONE|LANGUAGE)\}\}"
+
+TEMPLATES = (
+    *conventions.CORE_FILES,
+    "IDENTITY.md",
+    conventions.RULES,
+    conventions.USER_PATTERNS,
+    "memory/TEMPLATE-daily.md",
+)
+
+
+def _source(name: str) -> str:
+    return (_FOLDER / f"{name}.txt").read_text(encoding="utf-8")
+
+
+def render(name: str, values: Mapping[str, str]) -> str:
+    """A template with AI_NAME, USER_NAME, TIMEZONE and LANGUAGE filled in, literally."""
+    return re.sub(_PLACEHOLDER, lambda match: values[match[1]], _source(name))
+
+
+def is_blank(name: str, text: str) -> bool:
+    """Whether text is template `name` with nothing of the user's in it, not even a name."""
+    return with_newline(text, "\n").split() == _source(name).split()

@@ -1,0 +1,90 @@
+"""Bytes to text and back, as people save files."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from knight.errors import KnightError
+
+UNDECODABLE = "\ufffd"
+
+
+def encoding_of(data: bytes) -> str:
+    """The Unicode encoding that a byte-order mark names, else UTF-8."""
+    return json.detect_encoding(data)
+
+
+def decode(data: bytes) -> str:
+    """Text without its BOM, line ends as saved. Bytes of a legacy encoding become U+FFFD."""
+    return data.decode(encoding_of(data), "replace")
+
+
+def encoding_warning(name: str | Path, text: str) -> str | None:
+    """What to tell the user about decoded text that lost characters, if it did."""
+    at = text.find(UNDECODABLE)
+    if at < 0:
+        return None
+    line = text.count("\n", 0, at) + 1
+    return f"{name}:{line}: some characters are not valid UTF-8. Save the file as UTF-8."
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """A file's bytes, or None where there is no such file."""
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def read_text(path: Path) -> str | None:
+    """A file's text, or None where there is no such file."""
+    data = read_bytes(path)
+    return None if data is None else decode(data)
+
+
+def newline_of(text: str) -> str:
+    """The line end that this text uses first."""
+    return "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+
+
+def with_newline(text: str, newline: str) -> str:
+    """The text with every line end changed to `newline`."""
+    return text.replace("\r\n", "\n").replace("\n", newline)
+
+
+def digest(data: bytes) -> str:
+    """The SHA-256 used for checksums and in the manifest."""
+    return hashlib.sha256(data).hexdigest()
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    """`1 note`, `1,200 notes`."""
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def to_json(value: object) -> str:
+    """JSON as Knight stores and prints it."""
+    return json.dumps(value, indent=2, ensure_ascii=False, default=str) + "\n"
+
+
+def parse_json_object(text: str, path: Path) -> dict[str, object]:
+    """The object in a JSON file. A blank file counts as an empty object."""
+    try:
+        value = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise KnightError(
+            f"{path} is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}).",
+            "Correct it and try again; it was left as it is.",
+        ) from None
+    if not isinstance(value, dict):
+        raise KnightError(f"{path} does not hold a JSON object.", "Correct it and try again.")
+    return value
+
+
+def dig(value: object, *keys: str) -> object:
+    """The value under nested keys of parsed JSON, or None where the trail ends."""
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
