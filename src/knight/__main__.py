@@ -1,0 +1,5 @@
+"""`python -m knight`, the form that agents' settings use."""
+
+from knight.cli import run
+
+run()

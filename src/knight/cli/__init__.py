@@ -1,0 +1,77 @@
+"""The `knight` command: parse, call the Hub, print."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+from knight.cli import terminal
+from knight.cli.command import Command, Reply
+from knight.cli.parser import parse
+from knight.errors import KnightError, UsageError
+from knight.hub import Hub
+from knight.workspace.text import to_json
+
+if TYPE_CHECKING:
+    from knight.workspace.plan import Plan
+
+
+def run() -> NoReturn:
+    """The entry point."""
+    sys.exit(main(sys.argv[1:]))
+
+
+def main(argv: Sequence[str]) -> int:
+    """Run one command line and return its exit status: 0 done, 1 failed, 2 wrong usage."""
+    try:
+        command, args = parse(argv)
+        reply = _execute(command, args)
+        if getattr(args, "json", False):
+            terminal.write_verbatim(to_json(reply.data))
+        elif reply.text:
+            terminal.say(reply.text)
+        return reply.status
+    except KnightError as error:
+        terminal.complain(error.problem, error.next_step)
+        return 2 if isinstance(error, UsageError) else 1
+    except BrokenPipeError:  # the reader has what it wanted, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        terminal.complain(f"{where}{error.strerror or error}.", "Correct that and try again.")
+        return 1
+    except KeyboardInterrupt:
+        terminal.complain("Interrupted.")
+        return 130
+
+
+def _execute(command: Command, args: Namespace) -> Reply:
+    if command.run_alone:
+        return command.run_alone(args)
+    assert command.run is not None
+    plans: list[Plan] = []
+    planning = getattr(args, "plan", False)
+    hub = Hub(
+        args.workspace,
+        listener=terminal.TerminalListener(),
+        preview=plans.append if planning else None,
+        confirm=None if getattr(args, "yes", False) else terminal.confirm_plan,
+    )
+    if not command.creates_workspace:
+        hub.workspace.require_folder()
+    reply = command.run(hub, args)
+    return _preview(plans, reply) if plans else reply
+
+
+def _preview(plans: "list[Plan]", reply: Reply) -> Reply:
+    from knight.workspace import preview
+
+    parts = [f"Plan: {plan.title}\n{preview.describe(plan, diffs=True)}" for plan in plans]
+    data = reply.data if isinstance(reply.data, dict) else {}
+    return Reply(
+        "\n".join([*parts, "Nothing was written."]),
+        {**data, "applied": False, "plans": [preview.as_data(plan) for plan in plans]},
+        reply.status,
+    )

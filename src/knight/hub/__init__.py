@@ -1,0 +1,174 @@
+"""The typed Python API: every operation, once. Front ends parse, call this and print."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from knight.workspace.conventions import Caller
+from knight.workspace.listener import Listener
+from knight.workspace.location import Workspace, locate
+
+if TYPE_CHECKING:
+    from knight.hub.agents import Agents
+    from knight.hub.context import Context
+    from knight.hub.conversations import Conversations
+    from knight.hub.facts import Facts
+    from knight.hub.graph import Graph
+    from knight.hub.health import Health
+    from knight.hub.heartbeat import Heartbeat
+    from knight.hub.history import History
+    from knight.hub.learning import Learning
+    from knight.hub.notes import Notes
+    from knight.hub.schemas import Schemas
+    from knight.hub.search import Search
+    from knight.hub.upkeep import Upkeep
+    from knight.index import Index
+    from knight.workspace.plan import Plan
+    from knight.workspace.writer import Writer
+
+__all__ = ["Caller", "Hub", "Listener"]
+
+
+class Hub:
+    """One workspace as one caller may use it. Each group of operations loads on first use.
+
+    With `preview`, nothing is written: it is given each plan instead. `confirm` is asked before
+    the few plans that need a yes. `timeout` is the longest wait for a lock, in seconds.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace | str | Path | None = None,
+        *,
+        caller: Caller = Caller.USER,
+        listener: Listener | None = None,
+        preview: "Callable[[Plan], None] | None" = None,
+        confirm: "Callable[[Plan], bool] | None" = None,
+        timeout: float = 30,
+    ) -> None:
+        self.workspace = workspace if isinstance(workspace, Workspace) else locate(workspace)
+        self.caller = caller
+        self.listener = listener or Listener()
+        self.preview = preview
+        self.confirm = confirm
+        self.timeout = timeout
+
+    def acting_as(self, caller: Caller) -> "Hub":
+        """The same workspace and open index, for another kind of caller."""
+        other = Hub(self.workspace, caller=caller, listener=self.listener)
+        other.preview, other.confirm, other.timeout = self.preview, self.confirm, self.timeout
+        other.index = self.index
+        return other
+
+    @cached_property
+    def writer(self) -> "Writer":
+        """The one writer."""
+        from knight.workspace.writer import Writer
+
+        return Writer(self.workspace, self.listener, self.timeout, self.preview, self.confirm)
+
+    @cached_property
+    def index(self) -> "Index":
+        """The derived index of the notes."""
+        from knight.index import Index
+
+        return Index(self.workspace, self.listener, self.timeout)
+
+    @cached_property
+    def context(self) -> "Context":
+        """Projections and adapters: sync, status, inspect, export."""
+        from knight.hub.context import Context
+
+        return Context(self)
+
+    @cached_property
+    def agents(self) -> "Agents":
+        """Connect and disconnect agents."""
+        from knight.hub.agents import Agents
+
+        return Agents(self)
+
+    @cached_property
+    def search(self) -> "Search":
+        """Index and search."""
+        from knight.hub.search import Search
+
+        return Search(self)
+
+    @cached_property
+    def graph(self) -> "Graph":
+        """Follow links: context, backlinks, recent notes, tasks."""
+        from knight.hub.graph import Graph
+
+        return Graph(self)
+
+    @cached_property
+    def notes(self) -> "Notes":
+        """Read, write, edit, move and delete notes."""
+        from knight.hub.notes import Notes
+
+        return Notes(self)
+
+    @cached_property
+    def facts(self) -> "Facts":
+        """Remember and forget."""
+        from knight.hub.facts import Facts
+
+        return Facts(self)
+
+    @cached_property
+    def schemas(self) -> "Schemas":
+        """Validate, infer and compare schemas."""
+        from knight.hub.schemas import Schemas
+
+        return Schemas(self)
+
+    @cached_property
+    def conversations(self) -> "Conversations":
+        """Recall, capture and import."""
+        from knight.hub.conversations import Conversations
+
+        return Conversations(self)
+
+    @cached_property
+    def learning(self) -> "Learning":
+        """Reflections, candidates and rules."""
+        from knight.hub.learning import Learning
+
+        return Learning(self)
+
+    @cached_property
+    def heartbeat(self) -> "Heartbeat":
+        """Periodic maintenance and its schedule."""
+        from knight.hub.heartbeat import Heartbeat
+
+        return Heartbeat(self)
+
+    @cached_property
+    def upkeep(self) -> "Upkeep":
+        """Setup, adopt, upgrade and rollback."""
+        from knight.hub.upkeep import Upkeep
+
+        return Upkeep(self)
+
+    @cached_property
+    def health(self) -> "Health":
+        """The doctor's findings and the dashboard's figures."""
+        from knight.hub.health import Health
+
+        return Health(self)
+
+    @cached_property
+    def history(self) -> "History":
+        """The journal, and undo."""
+        from knight.hub.history import History
+
+        return History(self)
+
+
+class Operations:
+    """A group of related operations on one hub."""
+
+    def __init__(self, hub: Hub) -> None:
+        self.hub = hub

@@ -1,0 +1,113 @@
+"""Every test runs in a scratch home, with a fake crontab and without the embedding model."""
+
+import io
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from knight.cli import main
+from knight.hub import Hub
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+FAKE_CRONTAB = """#!/bin/sh
+table="$HOME/crontab.txt"
+case "$1" in
+  -l) [ -f "$table" ] && exec cat "$table"; echo "no crontab for tester" >&2; exit 1 ;;
+  -r) rm -f "$table" ;;
+  *) cat "$1" > "$table" ;;
+esac
+"""
+
+INHERITED_PREFIXES = (
+    *("KNIGHT_", "OPENCLAW_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCODE_", "COPILOT_", "HERMES_"),
+    *("ANTHROPIC_", "TELEGRAM_", "BASIC_MEMORY_", "XDG_"),
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The scratch HOME. The fake crontab keeps its table in `home / "crontab.txt"`."""
+    folder, tools = tmp_path / "home", tmp_path / "bin"
+    folder.mkdir()
+    tools.mkdir()
+    (tools / "crontab").write_text(FAKE_CRONTAB)
+    (tools / "crontab").chmod(0o755)
+    for name in list(os.environ):
+        if name.startswith(INHERITED_PREFIXES) and not name.startswith("KNIGHT_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("PATH", os.pathsep.join([str(tools), "/usr/bin", "/bin"]))
+    monkeypatch.setenv("KNIGHT_MODEL", "none")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """The default embedding model, downloaded once into the real Hugging Face cache."""
+    from huggingface_hub import snapshot_download
+
+    files = ["onnx/model_quantized.onnx", "*.json"]
+    return Path(snapshot_download("Xenova/all-MiniLM-L6-v2", allow_patterns=files))
+
+
+@pytest.fixture
+def with_model(model_folder, home, monkeypatch):
+    """Search by meaning too, with the real model."""
+    monkeypatch.setenv("KNIGHT_MODEL", str(model_folder))
+
+
+@pytest.fixture
+def root(tmp_path, home, monkeypatch):
+    """An empty workspace folder, which commands find by default."""
+    folder = tmp_path / "workspace"
+    folder.mkdir()
+    monkeypatch.setenv("KNIGHT_WORKSPACE", str(folder))
+    return folder
+
+
+@pytest.fixture
+def hub(root):
+    return Hub(root)
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def knight(capsys, monkeypatch):
+    """Run a command line in this process, and check its exit status (None takes any)."""
+
+    def run(*words, stdin="", status=0):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8"))
+        try:
+            code = main([str(word) for word in words])
+        except SystemExit as stop:
+            code = stop.code
+        result = Run(code, *capsys.readouterr())
+        assert status in (None, code), result
+        return result
+
+    return run
