@@ -11,8 +11,9 @@ from knight.errors import NotFoundError, RefusedError, UsageError
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.model import Block, Value
 from knight.notes.parse import parse_note
-from knight.notes.splice import Splice, line_end_of, line_starts, with_line_ends
+from knight.notes.splice import Splice, line_starts
 from knight.notes.structure import read_structure
+from knight.workspace.text import newline_of, with_newline
 
 OPERATIONS = (
     "append",
@@ -76,7 +77,7 @@ class _Section(NamedTuple):
 
 def body_splices(path: str, text: str, edit: Edit) -> list[Splice]:
     """What the edit's operation changes in the text. Its metadata is a separate step."""
-    name, content = edit.operation, with_line_ends(edit.content or "", line_end_of(text))
+    name, content = edit.operation, with_newline(edit.content or "", newline_of(text))
     if edit.section:
         section = _find_section(path, text, edit.section, edit.replace_subsections)
     else:
@@ -173,7 +174,7 @@ def _place(text: str, start: int, end: int, content: str) -> Splice:
     """Whole lines in place of a span, set off by a blank line where they would join a neighbour."""
     if not content:
         return Splice(start, end, "")
-    line_end, before, after = line_end_of(text), text[:start], text[end:]
+    line_end, before, after = newline_of(text), text[:start], text[end:]
     lead = line_end if before.lstrip("\ufeff") and not before.endswith("\n") else ""
     unterminated = bool(text.lstrip("\ufeff")) and not after and not text.endswith("\n")
     if not content.endswith("\n") and not unterminated:

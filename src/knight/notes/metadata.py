@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from knight.errors import RefusedError, UsageError
 from knight.notes.frontmatter import Entry, entries, read_frontmatter
 from knight.notes.model import Value
-from knight.notes.splice import Splice, apply_splices, line_end_of, with_line_ends
+from knight.notes.splice import Splice, apply_splices
+from knight.workspace.text import newline_of, with_newline
 
 _LEADING_KEYS = ("title", "type", "permalink", "tags")
 _BLOCK_LIST = re.compile(r"[ \t]*(?:#.*)?\r?\n( *)- ")
@@ -18,7 +19,7 @@ _BROKEN_VALUE = re.compile(r"[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*")
 
 def metadata_splices(path: str, text: str, changes: Mapping[str, Value]) -> list[Splice]:
     """What sets these keys; None removes one. A key that has its value already is left alone."""
-    front, line_end = read_frontmatter(text), line_end_of(text)
+    front, line_end = read_frontmatter(text), newline_of(text)
     source = text[front.start : front.end]
     present = entries(source)
     splices, added = [], ""
@@ -37,7 +38,7 @@ def metadata_splices(path: str, text: str, changes: Mapping[str, Value]) -> list
             Splice(len(source), len(source), added if front.present else f"---\n{added}---\n")
         )
     splices = [
-        Splice(front.start + start, front.start + end, with_line_ends(new, line_end))
+        Splice(front.start + start, front.start + end, with_newline(new, line_end))
         for start, end, new in splices
     ]
     after = read_frontmatter(apply_splices(text, splices))
@@ -67,13 +68,13 @@ def compose(path: str, content: str, values: Mapping[str, Value]) -> str:
     leading = {key: merged[key] for key in _LEADING_KEYS if merged.get(key) not in (None, [])}
     others = {key: value for key, value in values.items() if key not in _LEADING_KEYS}
     content = with_metadata(path, content, dict.fromkeys(_LEADING_KEYS) | others)
-    front, line_end = read_frontmatter(content), line_end_of(content)
+    front, line_end = read_frontmatter(content), newline_of(content)
     head = "".join(_dump({key: value}) + "\n" for key, value in leading.items())
     rest, body = content[front.start : front.end], content[front.body :]
     if body and not body.startswith(line_end):
         body = "\n" + body
     ending = "\n" if body and not body.endswith("\n") else ""
-    return with_line_ends(f"---\n{head}{rest}---\n{body}{ending}", line_end)
+    return with_newline(f"---\n{head}{rest}---\n{body}{ending}", line_end)
 
 
 def _new_value(source: str, entry: Entry, value: Value) -> Splice:

@@ -1,6 +1,5 @@
 """A change to a text, as spans and what replaces them. All other characters stay."""
 
-import re
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
@@ -21,16 +20,6 @@ def apply_splices(text: str, splices: Iterable[Splice]) -> str:
         pieces += [text[done : splice.start], splice.text]
         done = splice.end
     return "".join(pieces) + text[done:]
-
-
-def line_end_of(text: str) -> str:
-    """The line end that most of the text uses."""
-    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
-
-
-def with_line_ends(text: str, line_end: str) -> str:
-    """The text with every line ending in `line_end`."""
-    return re.sub(r"\r?\n", line_end, text)
 
 
 def line_starts(text: str) -> list[int]:
