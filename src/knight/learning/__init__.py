@@ -1,0 +1,1 @@
+"""From reflections and conversations to candidates and rules."""

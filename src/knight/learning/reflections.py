@@ -1,0 +1,131 @@
+"""Reflections: one JSON object a line, in a file per UTC day, as knight-os stores them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from knight.errors import UsageError
+from knight.workspace import settings
+from knight.workspace.listener import Listener
+from knight.workspace.location import Workspace
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import redact
+from knight.workspace.text import decode, encoding_of, encoding_warning, newline_of, plural
+
+Row = dict[str, object]
+
+LONGEST = 100_000
+"""The most characters in one new reflection."""
+
+
+class Stored(NamedTuple):
+    """A reflection as it is on disk, unknown keys and all."""
+
+    row: Row
+    path: Path
+    line: int
+
+
+def folder_of(workspace: Workspace) -> Path:
+    """Where a workspace keeps its reflections."""
+    return workspace.root / workspace.config[settings.REFLECTIONS_DIR]
+
+
+def remote_store_notice(workspace: Workspace) -> str | None:
+    """What to tell a user whose config names a store other than the workspace."""
+    config = workspace.config
+    if config[settings.STORAGE_BACKEND] == "local" and not config[settings.SUPABASE_ENABLED]:
+        return None
+    setting = (
+        settings.SUPABASE_ENABLED if config[settings.SUPABASE_ENABLED] else settings.STORAGE_BACKEND
+    )
+    return (
+        f"{config.origin(setting)} names a remote store, but Knight stores reflections locally, in "
+        f"{config[settings.REFLECTIONS_DIR]}, and does not use Supabase. Export any rows there as "
+        'JSON lines, then set storage.backend to "local" and storage.supabase.enabled to false.'
+    )
+
+
+def new_row(texts: dict[str, str], tags: str | Sequence[str], confidence: int) -> Row:
+    """A checked reflection, dated now. It has yet to pass the secret filter."""
+    if not texts["context"].strip():
+        raise UsageError("A reflection needs a context.", "Say what the task was.")
+    if type(confidence) is not int or not 1 <= confidence <= 5:
+        raise UsageError(f"A confidence of {confidence} is out of range.", "Choose from 1 to 5.")
+    names = [tag.strip() for tag in (tags.split(",") if isinstance(tags, str) else tags)]
+    if sum(map(len, [*texts.values(), *names])) > LONGEST:
+        raise UsageError(
+            f"A reflection holds at most {LONGEST:,} characters.", "Keep the details in a note."
+        )
+    return {
+        **texts,
+        "tags": [name for name in names if name],
+        "confidence": confidence,
+        "created_at": datetime.now(UTC).isoformat(timespec="microseconds"),
+    }
+
+
+def plan_reflection(plan: Plan, workspace: Workspace, row: Row) -> str:
+    """Have a plan append a reflection on a fresh line, and return the name of its file."""
+    path = folder_of(workspace) / f"{str(row['created_at'])[:10]}.jsonl"
+    line = json.dumps(row, ensure_ascii=False)
+    data = plan.read(path) or b""
+    if encoding_of(data).startswith("utf-8"):
+        # As bytes: a line torn inside a character must not stop the next reflection.
+        newline = newline_of(decode(data))
+        gap = newline if data and not data.endswith(b"\n") else ""
+        plan.write(path, data + f"{gap}{line}{newline}".encode(errors="replace"))
+    else:
+        plan.append(path, line + "\n")
+    return plan.name(path)
+
+
+def filtered(row: Row) -> Row:
+    """A reflection with the secrets in its values replaced by marks."""
+    return {key: _filtered(key, value) for key, value in row.items()}
+
+
+def _filtered(key: str, value: object) -> object:
+    if isinstance(value, dict):
+        return filtered(value)
+    if isinstance(value, list):
+        return [_filtered(key, item) for item in value]
+    if not isinstance(value, str):
+        return value
+    # With its key, because some values are secret only by their name: {"password": "…"}.
+    named = redact(f"{key}: {value}").text
+    return named.partition(": ")[2] if named.startswith(f"{key}: ") else redact(value).text
+
+
+def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
+    """Every reflection, in the order of the files. What cannot be read is reported and skipped."""
+    found: list[Stored] = []
+    for path in sorted(folder_of(workspace).rglob("*.jsonl")):
+        name = Plan(workspace.root, "").name(path)
+        try:
+            text = decode(path.read_bytes())
+        except OSError as error:
+            listener.warn(f"{name} was skipped: {error.strerror}.")
+            continue
+        rows = list(json_lines(text))
+        found += [Stored(row, path, line) for line, row in rows if row is not None]
+        if bad := [line for line, row in rows if row is None]:
+            more = f" and {plural(len(bad) - 1, 'later line')}" if bad[1:] else ""
+            listener.warn(f"{name}:{bad[0]}: skipped this line{more}: not a JSON object.")
+        elif warning := encoding_warning(name, text):
+            listener.warn(warning)
+    return found
+
+
+def json_lines(text: str) -> Iterator[tuple[int, Row | None]]:
+    """The number of each line that is not blank, and its object, or None if it holds none."""
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files joined with `cat` carry a byte-order mark at the start of each part.
+        if line := line.lstrip("\ufeff").strip():
+            try:
+                value = json.loads(line, parse_constant=str)
+            except (ValueError, RecursionError):
+                value = None
+            yield number, value if isinstance(value, dict) else None

@@ -1,0 +1,1 @@
+"""Looking after a workspace: setup, upgrades, health and the heartbeat."""
