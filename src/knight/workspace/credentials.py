@@ -43,7 +43,12 @@ _SHAPES: tuple[tuple[str, tuple[str, ...], str], ...] = (
         r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/(?P<v>[\w/-]{20,})",
     ),
     ("password", ("://",), r"://[^\s/:@]{0,200}:(?P<v>[^\s/]{1,200})@(?=[\w\[])"),
-    ("password", (" -u ", " --user "), r"curl [^\n]{0,300}? (?:-u|--user) \S{1,99}?:(?P<v>\S+)"),
+    (
+        "password",
+        (" -u ", " --user "),
+        r"curl [^\n]{0,300}?(?<= )(?:-u|--user) \S{1,99}?:(?P<v>\S+)",
+    ),
+    ("password", ("PIN",), r"\bPIN(?: code)?(?: is|[ *]{0,3}[:=])[ *]{0,4}(?P<v>[0-9]{4,8})\b"),
     (
         "token",
         ("earer ", "Basic "),
@@ -61,23 +66,31 @@ _VENDOR_PREFIXES = (
 _PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "_pass", "密码")
 _KEY_WORDS = ("secret", "token", "key", "credential")
 
-_AFTER_LABEL = (
-    r"(?P<about> (?:for|to|of|on|at) [^\n:=|]{1,50}?)??"
-    r"(?P<sign>[\"'`*\]]{0,3}[ \t]{0,20}(?:=>|:=|[:=：|]|是|为)"
-    r"| (?:is|was)(?: now)?:?(?= )| (?=\S))"
+_SIGN = (
+    r"(?: (?:for|to|of|on|at) [^\n:=|.,]{1,50}?| \([^\n()]{1,40}\))??"
+    r"(?P<sign>[\"'`*\]]{0,3}[ \t]{0,20}(?:=>|:=|[:=：|]|是|为)| (?:is|was)(?: now)?:?(?= ))"
+)
+_NO_SIGN = r"(?P<sign> )"
+_VALUE = (
     r"(?:\*\*)?[ \t]{0,20}"
-    r"(?:(?P<quote>[\"'`])(?P<quoted>[^\n]{1,400}?)(?P=quote)|(?P<bare>[^\s\"'`|，。]{1,4000}))"
+    r"(?:(?P<quote>[\"'`])(?P<quoted>[^\n]{0,400}?)(?P=quote)|(?P<bare>[^\s\"'`|，。]{1,4000}))"
 )
 _NAMED_KEY = (
     r"(?i)(?:api|access|secret|private|service|auth|license|licence|encryption|signing|master"
-    r"|account|client|app|admin|role|recovery)[ _.-]?$"
+    r"|account|client|app|admin|role|recovery|openai|anthropic|stripe|aws)[ _.-]?$"
 )
 _NOT_A_VALUE = (
-    r"(?i)[«<{\[(~/…]|\$[{(A-Z_]|%\w+%|\.\.?/|https?://|op://|env[:.]|secretref|\W+$|x{3,}$"
-    r"|.*(?:\.\.\.|…)$|(?:your|my|the|some|replace)[_-]|(?:process|os|self|this|config|settings)\."
-    r"|[\w.]+[(\[]|(?:1password|bitwarden|lastpass|keepass\w*|dashlane|keychain|vault|required"
-    r"|optional|none|null|true|false|yes|no|n/a|tbd|todo|str|string|unknown|unset|empty|hidden"
-    r"|redacted|changed|reset|rotated|expired|password|secret|token|same|ask|never|mandatory)$"
+    r"[«<{\[(…]|\$[{(]|\$[A-Z_][A-Z0-9_]*$|%\w+%|(?:~|\.\.?)?/[\w.-]+(?:/[\w.-]*)+$|[\W_]+$"
+    r"|[A-Z]+(?:_[A-Z]+)+$|.*(?:\.\.\.$|…$|\]\()|[a-z]+(?:\.[a-z]+){2,}$"
+    r"|[\w.]+[(\[](?:\W|$|[a-z_]+[,)\]]?$)|(?i:https?://"
+    r"|op://|env[:.]|secretref|x{3,}$|(?:your|replace)[_-]|(?:process|os|self|this|config|env)\."
+    r"|(?:1password|bitwarden|lastpass|keepass\w*|dashlane|keychain|vault|required|optional|none"
+    r"|null|true|false|yes|no|n/a|tbd|todo|str|string|unknown|unset|empty|hidden|redacted|changed"
+    r"|reset|rotated|expired|password|pass|secret|token|same|ask|never|mandatory)$)"
+)
+_PROSE_WORDS = (
+    r"(?i)\b(?:a|an|the|is|are|in|on|at|of|to|for|from|with|and|or|not|no|my|your|it|see|use|ask"
+    r"|same|stored|saved|must|should|every|never|always|when|if|only|manager)\b"
 )
 
 
@@ -96,6 +109,27 @@ def find_credentials(text: str) -> Iterator[Span]:
                 if re.search(r"[0-9]|[a-z][A-Z]|[A-Za-z]{24}", match[1]):
                     yield (*match.span(), "token")
     yield from _labelled_values(text)
+    yield from _table_columns(text)
+
+
+def _table_columns(text: str) -> Iterator[Span]:
+    """The cells under a heading such as Password in a Markdown table."""
+    if "|" not in text:
+        return
+    heading = r"(?i)[ *]*(?:(?:[\w-]+ )?(pass(?:word|phrase|code)|pin)|api key|token|secret)[ *]*"
+    for table in re.finditer(r"(?m)^(\|.*)\n\|[ :|-]*+\r?\n((?:\|.*\n?)++)", text):
+        titles = [re.fullmatch(heading, title) for title in table[1].split("|")[1:]]
+        if not any(titles):
+            continue
+        for row in re.compile(r".+").finditer(text, *table.span(2)):
+            cells = re.compile(r"\|[ `]*+((?:\\\||[^|`\r])*+)[^|]*").finditer(text, *row.span())
+            for title, cell in zip(titles, cells, strict=False):
+                value = cell[1].rstrip()
+                if not (title and value) or re.match(_NOT_A_VALUE, value):
+                    continue
+                if _looks_random(value, 12) or (title[1] and not re.search(_PROSE_WORDS, value)):
+                    kind = "password" if title[1] else "secret"
+                    yield cell.start(1), cell.start(1) + len(value), kind
 
 
 def _labelled_values(text: str) -> Iterator[Span]:
@@ -113,41 +147,56 @@ def _labelled_values(text: str) -> Iterator[Span]:
 
 def _value_after(text: str, start: int, end: int, word: str) -> Span | None:
     label = text[max(0, start - 24) : start]
-    is_variable = text[start:end].isupper() and label.endswith("_")
-    if word == "key" and not (is_variable or re.search(_NAMED_KEY, label)):
+    is_variable = text[start:end].isupper() and not re.search(r"(?:PUBLIC|PRIMARY|SORT)_$", label)
+    if label.endswith("1"):  # the password manager
         return None
-    if word == "key" and label.lower().endswith(("public_", "primary_", "sort_")):
+    if word == "key" and not (
+        (is_variable and label.endswith("_")) or re.search(_NAMED_KEY, label)
+    ):
         return None
-    match = re.compile(_AFTER_LABEL).match(text, end)
-    if match and match["sign"] == " ":  # a lone space binds less than `for the router: …`
-        match = re.compile(_AFTER_LABEL.replace("| (?=\\S))", ")")).match(text, end) or match
-    if not match:
-        return None
-    group = "quoted" if match["quote"] else "bare"
-    value = match[group] if match["quote"] else match[group].rstrip(".,;:)*")
-    if not value or re.match(_NOT_A_VALUE, value) or re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value):
-        return None
-    is_password = word in _PASSWORD_WORDS
+    for sign in (_SIGN, _NO_SIGN):
+        if match := re.compile(sign + _VALUE).match(text, end):
+            group = "quoted" if match["quote"] else "bare"
+            value = match[group] if match["quote"] else match[group].rstrip(".,;:)*")
+            if not value or re.match(_NOT_A_VALUE, match[group]) or re.match(_NOT_A_VALUE, value):
+                return None
+            at = match.start(group)
+            if word in _PASSWORD_WORDS:
+                length = _password_length(match, value)
+                return (at, at + length, "password") if length else None
+            return (at, at + len(value), "secret") if _is_key(match, value, is_variable) else None
+    return None
+
+
+def _password_length(match: re.Match[str], value: str) -> int:
+    """People choose passwords that look like words, so the way one is stated has to decide."""
     sign = match["sign"].strip()
-    assigned = sign.endswith("=") or (bool(sign) and bool(match["quote"]))
-    ends_line = not text[match.end() : match.end() + 80].partition("\n")[0].strip(" \t\r|")
-    if is_password:
-        stated = assigned or (ends_line and sign.endswith((":", "：")))
-        secret = len(value) >= 4 if stated else _looks_random(value, 6, digits_count=bool(sign))
-    else:
-        stated = is_variable and assigned
-        secret = " " not in value and (
-            len(value) >= 8 if stated else _looks_random(value, 12 if sign else 20)
-        )
-    at = match.start(group)
-    return (at, at + len(value), "password" if is_password else "secret") if secret else None
+    if sign.endswith("=") or (match["quote"] and sign and not sign.endswith("|")):
+        return len(value) if len(value) >= 4 else 0
+    if _looks_random(value, 6) or (sign and re.fullmatch(r"\d{4,}|\w+(?:[-_.]\w+){2,}", value)):
+        return len(value)
+    if sign.endswith((":", "：")):  # a word or a few that fill the line, unless they are a sentence
+        start = match.start("bare")
+        rest = match.string[start : start + 100].partition("\n")[0].rstrip()
+        if re.fullmatch(r"[\w!?-]{3,}(?: [\w!?-]+){0,6}", rest) and not re.search(
+            _PROSE_WORDS, rest
+        ):
+            return len(rest)
+    return 0
 
 
-def _looks_random(value: str, least: int, *, digits_count: bool = False) -> bool:
+def _is_key(match: re.Match[str], value: str, is_variable: bool) -> bool:
+    sign = match["sign"].strip()
+    if " " in value or (sign.endswith("|") and "/" in value):
+        return False
+    if is_variable and sign.endswith("="):
+        return len(value) >= 8
+    return _looks_random(value, 10 if sign.endswith((":", "=")) else 16)
+
+
+def _looks_random(value: str, least: int) -> bool:
     """Whether a word is unlike prose: letters mixed with digits or symbols, or cases jumbled."""
     if len(value) < least or re.fullmatch(r"\d{4}-\d\d-\d\d\S*|\d+-[a-z-]+|\S+\.[a-z]{2,4}", value):
         return False
-    if value.isdecimal():
-        return digits_count
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"[0-9]|[!@#$%^&*+]\w", value)
-    return bool(mixed) or len(re.findall(r"[a-z][A-Z]", value)) > max(2, len(value) // 6)
+    return bool(mixed) or len(re.findall(r"[a-z][A-Z]", value)) > max(3, len(value) // 6)
