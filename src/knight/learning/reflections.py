@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knight.errors import UsageError
-from knight.workspace import settings
+from knight.workspace import conventions, settings
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
 from knight.workspace.plan import Plan
@@ -38,13 +38,11 @@ def remote_store_notice(workspace: Workspace) -> str | None:
     config = workspace.config
     if config[settings.STORAGE_BACKEND] == "local" and not config[settings.SUPABASE_ENABLED]:
         return None
-    setting = (
-        settings.SUPABASE_ENABLED if config[settings.SUPABASE_ENABLED] else settings.STORAGE_BACKEND
-    )
     return (
-        f"{config.origin(setting)} names a remote store, but Knight stores reflections locally, in "
+        "The config names a remote store, but Knight stores reflections locally, in "
         f"{config[settings.REFLECTIONS_DIR]}, and does not use Supabase. Export any rows there as "
-        'JSON lines, then set storage.backend to "local" and storage.supabase.enabled to false.'
+        'JSON lines, then set storage.backend to "local" and storage.supabase.enabled to false in '
+        f"{conventions.CONFIG}."
     )
 
 
