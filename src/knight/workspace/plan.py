@@ -38,6 +38,7 @@ class Plan:
         self.title = title
         self.remarks: list[str] = []
         """Lines for the user that go with the changes: what is skipped, and why."""
+        self.preludes: list[tuple[str, Callable[[], object]]] = []
         self.steps: list[tuple[str, Callable[[], object]]] = []
         self._seen: dict[Path, Change] = {}
 
@@ -135,6 +136,10 @@ class Plan:
         if entry.after is None or node is None or entry.before == entry.after:
             del self._seen[entry.path]
         self._seen[entry.path] = replace(entry, after=node, why=why or entry.why)
+
+    def first(self, description: str, action: Callable[[], object]) -> None:
+        """Add a step that must succeed, under the lock, before any file changes: a backup."""
+        self.preludes.append((description, action))
 
     def then(self, description: str, action: Callable[[], object]) -> None:
         """Add a step that is no file change, such as a command. It runs last; undo skips it."""

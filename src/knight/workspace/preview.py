@@ -40,7 +40,7 @@ def _name_of(plan: Plan, change: Change) -> str:
 
 def describe(plan: Plan, *, diffs: bool = False) -> str:
     """A line for each change, step and remark."""
-    lines = []
+    lines = [f"  {'first':<7}{description}" for description, _ in plan.preludes]
     for change in plan.changes:
         why = f"  ({change.why})" if change.why else ""
         lines.append(f"  {change.action:<7}{_name_of(plan, change)}{why}")
@@ -59,6 +59,6 @@ def as_data(plan: Plan, *, diffs: bool = True) -> dict[str, object]:
             | ({"diff": _diff_of(plan, change)} if diffs else {})
             for change in plan.changes
         ],
-        "steps": [description for description, _ in plan.steps],
+        "steps": [description for description, _ in (*plan.preludes, *plan.steps)],
         "remarks": plan.remarks,
     }

@@ -151,6 +151,8 @@ class Writer:
     def _apply(
         self, journal: Journal, plan: Plan, *, automatic: bool = False, undoes: int | None = None
     ) -> int | None:
+        for _, action in plan.preludes:
+            action()
         changes = plan.changes
         if not changes and undoes is None:
             return None
