@@ -55,7 +55,7 @@ def test_a_credential_is_known_by_its_shape(secret):
         ("Authorization: Basic {}", "dXNlcjpwYXNzd29yZA=="),
         ("https://example.com/feed?access_token={}", "9f8e7d6c5b4a3210"),
         ("https://hooks.slack.com/services/{}", "T0000/B0000/" + BODY),
-        ("AccountKey={};EndpointSuffix=x", BODY + "=="),
+        ("AccountName=x;AccountKey={}", BODY + "=="),
         ("the API key is {}", BODY),
         ("My bank PIN is {}.", "4821"),
         ("路由器密码是{}，别忘了", "abc12345"),
