@@ -42,6 +42,19 @@ MEMORY_FILE = Setting("storage.local.memory_file", "MEMORY.md", "The long-term m
 
 # Agents, recall and capture
 
+CAPTURE_ENABLED = Setting("capture.enabled", True, "Store each finished turn in a note.")
+CAPTURE_SKIP_AGENTS = Setting[list[str]](
+    "capture.skip_agents", [], "Agents whose turns are not stored."
+)
+CAPTURE_SKIP_FOLDERS = Setting[list[str]](
+    "capture.skip_folders", [], "Nothing said in or below these folders is stored or imported."
+)
+RECALL_ENABLED = Setting("recall.enabled", True, "Offer agents the notes that bear on a prompt.")
+RECALL_SKIP_AGENTS = Setting[list[str]]("recall.skip_agents", [], "Agents that get no recall.")
+RECALL_SKIP_FOLDERS = Setting[list[str]](
+    "recall.skip_folders", [], "Agents working in or below these folders get no recall."
+)
+
 # Learning
 
 MIN_PATTERN_COUNT = Setting(

@@ -1,0 +1,158 @@
+"""Where turns are stored and how they are written.
+
+A conversation has its own note for each day, continued in another when it grows large, so
+agents and machines do not append to the same file. Each turn carries a mark, which is how a
+turn that is already stored is known on any machine, even after its words were purged.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from knight.learning import quoting
+from knight.learning.conversation import Conversation, Turn, short_digest
+from knight.learning.statements import split_statements
+from knight.workspace.conventions import CONVERSATIONS_DIR
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import redact
+
+USER = "User"
+FULL_NOTE = 32_000
+"""Bytes after which a day's conversation continues in a new note."""
+
+Links = Callable[[str], list[str]]
+"""Gives the wikilinks of the notes that a text mentions."""
+
+_MARK = re.compile(r"^<!-- turn (\w+) (\w+) ([\w-]+)( imported)? -->", re.M)
+_NAME = re.compile(r"\d{4}-\d\d-\d\d-(.+-[0-9a-f]{10})(?:-(\d+))?\.md")
+_UNIQUE_ID = 20  # An id this long is unique beyond its conversation, so forks share it.
+
+
+class Mark(NamedTuple):
+    """Short digests of a turn's prompt, reply and id."""
+
+    prompt: str
+    reply: str
+    id: str
+    imported: bool = False
+
+    @classmethod
+    def of(cls, conversation: Conversation, turn: Turn, *, imported: bool = False) -> "Mark":
+        """The mark of a turn whose text is already clean."""
+        name = turn.id or ""
+        scope = "" if len(name) >= _UNIQUE_ID else conversation.key
+        number = short_digest(scope + name, 10) if name else "-"
+        return cls(short_digest(turn.prompt, 6), short_digest(turn.reply, 4), number, imported)
+
+    def __str__(self) -> str:
+        origin = " imported" if self.imported else ""
+        return f"<!-- turn {self.prompt} {self.reply} {self.id}{origin} -->"
+
+
+def marks_in(text: str) -> list[Mark]:
+    """The marks of a note's turns, in order."""
+    return [Mark(m[1], m[2], m[3], bool(m[4])) for m in _MARK.finditer(text)]
+
+
+def key_of(path: str) -> str | None:
+    """The key of the conversation that a path is a note of."""
+    match = _NAME.fullmatch(path.rpartition("/")[2])
+    return match[1] if match and path.startswith(f"{CONVERSATIONS_DIR}/") else None
+
+
+def list_notes(root: Path, *, months: int = 0, key: str = "") -> list[str]:
+    """Conversation notes, oldest first; only the latest `months` and one conversation if given."""
+    found = []
+    folders = sorted(name for name in _names(root / CONVERSATIONS_DIR) if name[:4].isdecimal())
+    for month in folders[-months:]:
+        for name in _names(root / CONVERSATIONS_DIR / month):
+            if key in name and (match := _NAME.fullmatch(name)):
+                found.append((name[:10], int(match[2] or 1), f"{CONVERSATIONS_DIR}/{month}/{name}"))
+    return [path for *_, path in sorted(found)]
+
+
+def plan_turns(
+    plan: Plan,
+    conversation: Conversation,
+    turns: Iterable[tuple[Turn, Mark]],
+    links: Links,
+    title: str = "",
+) -> list[str]:
+    """Append turns to their days' notes, and return those notes' paths."""
+    added: dict[str, tuple[str, list[str]]] = {}
+    day, part, size, path = "", 0, 0, ""
+    for turn, mark in turns:
+        if day != turn.time.date().isoformat():
+            day, part, size = turn.time.date().isoformat(), 0, FULL_NOTE
+        while size >= FULL_NOTE:
+            part += 1
+            name = f"{day}-{conversation.key}{f'-{part}' if part > 1 else ''}.md"
+            path = f"{CONVERSATIONS_DIR}/{day[:7]}/{name}"
+            size = _size(plan, path)
+        text = _render(conversation, turn, mark, links)
+        added.setdefault(path, (day, []))[1].append(text)
+        size += len(text.encode())
+    for path, (day, texts) in added.items():
+        plan.append(path, "".join(texts), opening=_opening(conversation, day, title))
+    return list(added)
+
+
+def frontmatter(**values: str) -> str:
+    """Frontmatter of plain words: no value can add a key, a link or a `private` flag."""
+    lines = []
+    for key, value in values.items():
+        words = " ".join(re.sub(r"[\[\]<>:]", " ", quoting.safe(value, 10_000)).split())[:120]
+        if words:
+            bare = key in ("type", "date", "agent")
+            lines.append(f"{key}: {words if bare else json.dumps(words, ensure_ascii=False)}\n")
+    return f"---\n{''.join(lines)}---\n"
+
+
+def _size(plan: Plan, path: str) -> int:
+    node = plan.node(path)
+    return 0 if node is None else len(node.data) if node.kind == "file" else FULL_NOTE
+
+
+def _opening(conversation: Conversation, day: str, title: str) -> str:
+    project = folder.name if (folder := conversation.project_folder) else ""
+    where = f" in {project}" if project else ""
+    return frontmatter(
+        title=f"{title} ({conversation.speaker})"
+        if title
+        else f"{conversation.speaker}{where}, {day}",
+        type="conversation",
+        date=day,
+        agent=conversation.label,
+        project=project,
+    )
+
+
+def _render(conversation: Conversation, turn: Turn, mark: Mark, links: Links) -> str:
+    lines = []
+    for piece in quoting.introduced(turn.prompt):
+        if piece.language is not None:
+            lines.append(quoting.quote(USER, piece))
+            continue
+        # A statement is written once, in its place, so that search finds it once.
+        for category, words in split_statements(piece.text):
+            lines.append(
+                f"- [{category}] {quoting.escape(words)} ({USER})"
+                if category
+                else quoting.quote(USER, quoting.Piece(words))
+            )
+    lines += quoting.quote_all(conversation.speaker, turn.reply)
+    mentioned = ", ".join(links(f"{turn.prompt}\n{turn.reply}"))
+    heading = f"## {turn.time:%H:%M}" + (f" · {mentioned}" if mentioned else "")
+    # Splitting and joining can form a secret's shape anew, and readers filter whole notes.
+    body = redact("\n".join(lines)).text
+    return f"\n{heading}\n{mark}\n\n{body}\n"
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
