@@ -113,7 +113,11 @@ class Writer:
         if self.preview:
             self.preview(plan)
             return Outcome(plan, value, False)
-        if (plan.changes or plan.steps) and self.confirm and not self.confirm(plan):
+        if (
+            (plan.changes or plan.steps or plan.preludes)
+            and self.confirm
+            and not self.confirm(plan)
+        ):
             raise RefusedError("Cancelled.", "Nothing was changed.")
         with self._journal() as journal:
             entry = self._apply(journal, plan)
