@@ -1,1 +1,1 @@
-"""Looking after a workspace: setup, upgrades, health and the heartbeat."""
+"""Looking after a workspace: setup, adopt, upgrade, rollback, doctor and the heartbeat."""

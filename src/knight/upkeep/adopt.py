@@ -1,0 +1,87 @@
+"""Moving into a workspace that someone already lives in: add beside, never over."""
+
+import os
+
+from knight.upkeep import configure, gitfiles, scaffold
+from knight.upkeep.answers import Answers
+from knight.upkeep.scaffold import Item
+from knight.upkeep.upgrade import knight_os_scripts
+from knight.workspace import conventions, templates
+from knight.workspace.plan import Plan
+from knight.workspace.text import decode
+
+REPORT = ".knight/adoption-report.md"
+
+_HEADINGS = {
+    "preserve": "Preserved",
+    "add": "Added",
+    "sidecar": "Sidecars",
+    "manual": "Manual Review",
+}
+
+
+def plan_contents(plan: Plan, answers: Answers) -> list[Item]:
+    """Add the missing folders, templates and launchers, and sidecars beside the user's own."""
+    items = [
+        *scaffold.plan_folders(plan, (*scaffold.FOLDERS, ".knight")),
+        *scaffold.plan_templates(plan, answers.placeholders),
+        *scaffold.plan_scripts(plan),
+    ]
+    preserved = {item.path for item in items if item.action == "preserve"}
+    for name, sidecar in conventions.SIDECARS.items():
+        text = templates.render(name, answers.placeholders)
+        if name in preserved and not _is_knights(plan, name, text):
+            item = scaffold.plan_file(plan, sidecar, text, why=f"sidecar for your {name}")
+            beside = Item(sidecar, "sidecar", f"beside your {name}", name)
+            items.append(beside if item.action == "add" else item)
+    old = knight_os_scripts(plan.root)
+    advice = "still runs knight-os; `knight upgrade --replace-scripts` swaps it and keeps a copy"
+    return [Item(item.path, "manual", advice) if item.path in old else item for item in items]
+
+
+def plan_settings(plan: Plan, answers: Answers) -> list[Item]:
+    """Create the config and git's two files. Ones that exist are the user's to change."""
+    items = []
+    if os.path.lexists(plan.root / conventions.CONFIG):
+        items.append(Item(conventions.CONFIG, "manual", "your settings; `knight setup` edits them"))
+    else:
+        configure.plan_config(plan, plan.root / conventions.CONFIG, configure.settings_of(answers))
+        items.append(Item(conventions.CONFIG, "add"))
+    for name, lines in gitfiles.LINES.items():
+        item = scaffold.plan_file(plan, name, "".join(f"{line}\n" for line in lines))
+        node = plan.node(name)
+        if name == gitfiles.IGNORE and node and gitfiles.not_ignored(decode(node.data)):
+            item = Item(name, "manual", "lacks entries; `knight doctor --fix` adds them")
+        items.append(item)
+    return items
+
+
+def plan_records(plan: Plan, items: list[Item], backup: str) -> None:
+    """Write the manifest's adoption records, and the report unless there is one."""
+    sections = [f"# Adoption report\n\nBackup: `{conventions.BACKUPS_DIR}/{backup}`\n"]
+    for action, heading in _HEADINGS.items():
+        lines = [
+            f"- {item.path}{f': {item.reason}' if item.reason else ''}\n"
+            for item in items
+            if item.action == action
+        ]
+        sections.append(f"## {heading}\n" + ("".join(lines) or "- none\n"))
+    scaffold.plan_file(plan, REPORT, "\n".join(sections))
+    plan.remarks += remarks(items, "preserve", "manual")
+
+
+def remarks(items: list[Item], *actions: str) -> list[str]:
+    """Lines to show with a plan for the items that are no change."""
+    return [
+        f"  {item.action:<6} {item.path}{f'  ({item.reason})' if item.reason else ''}"
+        for action in actions
+        for item in items
+        if item.action == action
+    ]
+
+
+def _is_knights(plan: Plan, name: str, template: str) -> bool:
+    """Whether a file is the template itself or an adapter, so that a sidecar would add nothing."""
+    node = plan.node(name)
+    text = decode(node.data) if node and node.kind == "file" else ""
+    return text.split() == template.split() or conventions.is_generated(text)

@@ -1,0 +1,126 @@
+"""What setup asks, what it assumes, and which answers it refuses."""
+
+import re
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from knight.errors import KnightError, UsageError
+from knight.workspace import settings
+from knight.workspace.location import Workspace, parse_zone
+
+_LONGEST_NAME = 200
+_SHAPES = {
+    "api_key": (r"sk-ant-[\w-]+", "An Anthropic API key starts with sk-ant- and has no spaces."),
+    "telegram_token": (r"[\w:-]+", "A Telegram bot token has only letters, digits, :, _ and -."),
+    "telegram_chat": (r"-?\d+|@\w+", "A Telegram chat id is a number, or @channel."),
+    "model": (r"\S+", "A model's name has no spaces."),
+}
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The choices of one setup. An empty key, token or model leaves the stored one alone."""
+
+    ai_name: str
+    user_name: str
+    timezone: str
+    language: str
+    heartbeat: bool | None = None
+    """None leaves the schedule as it is."""
+    hours: int = settings.HEARTBEAT_HOURS.default
+    model: str = ""
+    api_key: str = field(default="", repr=False)
+    telegram_token: str = field(default="", repr=False)
+    telegram_chat: str = ""
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            check(item.name, getattr(self, item.name))
+
+    @property
+    def placeholders(self) -> dict[str, str]:
+        """The values that templates are filled with."""
+        return {
+            "AI_NAME": self.ai_name,
+            "USER_NAME": self.user_name,
+            "TIMEZONE": self.timezone,
+            "LANGUAGE": self.language,
+        }
+
+
+def check(name: str, value: object) -> None:
+    """Refuse an answer that cannot be right, without repeating one that may be a secret."""
+    text = str(value)
+    if name == "hours" and not (text.isdecimal() and 1 <= int(text) <= 24):
+        raise UsageError(f"{text!r} is not a number of hours from 1 to 24.", "Six suits most.")
+    if name == "timezone":
+        try:
+            parse_zone(text, "Timezone")
+        except KnightError as error:
+            raise UsageError(error.problem, error.next_step) from None
+    if name in ("ai_name", "user_name", "language") and not _is_name(text):
+        raise UsageError(
+            f"{text[:40]!r} cannot be the {name.replace('_', ' ').replace('ai ', 'AI ')}.",
+            f"Give one line of 1 to {_LONGEST_NAME} characters.",
+        )
+    if name in _SHAPES and text and not re.fullmatch(_SHAPES[name][0], text, re.ASCII):
+        raise UsageError(_SHAPES[name][1], "Check that it was copied whole, or leave it out.")
+
+
+def _is_name(text: str) -> bool:
+    unusable = re.search("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", text)
+    return bool(text.strip()) and len(text) <= _LONGEST_NAME and not unusable
+
+
+def earlier(workspace: Workspace) -> Answers:
+    """The answers that the config holds, and the defaults where it holds no usable one."""
+    config = workspace.config
+    stored = {
+        "ai_name": (settings.AI_NAME, settings.AI_NAME.default),
+        "user_name": (settings.USER_NAME, settings.USER_NAME.default),
+        "timezone": (settings.TIMEZONE, ""),
+        "language": (settings.LANGUAGE, settings.LANGUAGE.default),
+    }
+    texts = {
+        name: config[setting] if _passes(name, config[setting]) else default
+        for name, (setting, default) in stored.items()
+    }
+    hours = config[settings.HEARTBEAT_HOURS]
+    never_asked = config.origin(settings.HEARTBEAT_ENABLED) == "the default"
+    return Answers(
+        texts["ai_name"],
+        texts["user_name"],
+        texts["timezone"] or _system_zone(),
+        texts["language"],
+        never_asked or config[settings.HEARTBEAT_ENABLED],
+        hours if _passes("hours", hours) else settings.HEARTBEAT_HOURS.default,
+    )
+
+
+def check_place(root: Path) -> None:
+    """Refuse a folder that cannot be a workspace."""
+    if root.exists() and not root.is_dir():
+        raise UsageError(f"{root} is not a folder.", "Name a folder, new or existing.")
+    if Path.home().resolve().is_relative_to(root):
+        raise UsageError(
+            f"{root} holds all of your files, and Knight would index and back up every one.",
+            "Name a folder of its own, such as ~/knight.",
+        )
+
+
+def _passes(name: str, value: object) -> bool:
+    try:
+        check(name, value)
+    except UsageError:
+        return False
+    return True
+
+
+def _system_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        name = get_localzone_name()
+    except (LookupError, ValueError, OSError):  # the system's own settings disagree
+        return "UTC"
+    return name if name and _passes("timezone", name) else "UTC"

@@ -1,0 +1,64 @@
+"""The lines that Knight wants in a workspace's `.gitignore` and `.gitattributes`."""
+
+from knight.workspace import conventions
+from knight.workspace.plan import Plan
+
+IGNORE = ".gitignore"
+ATTRIBUTES = ".gitattributes"
+
+PRIVATE = {
+    ".DS_Store": ".DS_Store",
+    ".env": ".env",
+    "**/*.key": "memory/any.key",
+    "**/*.pem": "memory/any.pem",
+    "**/secrets*": "memory/secrets.any",
+    f"{conventions.BACKUPS_DIR}/": f"{conventions.BACKUPS_DIR}/any/MEMORY.md",
+    "dashboard.html": "dashboard.html",
+}
+"""Patterns that must be ignored, each with a path by which to tell that it is."""
+
+# Each machine makes these for itself; tracked, they would conflict at every merge.
+_GENERATED = (f"/{conventions.PROJECTIONS_DIR}/", f"/{conventions.MANIFEST}")
+
+# Two machines only ever add lines to these, so a merge can keep both sides.
+_APPENDED = (
+    "memory/????-??-??.md",
+    f"{conventions.CONVERSATIONS_DIR}/**/*.md",
+    "memory/**/*.jsonl",
+)
+
+LINES = {
+    IGNORE: (*PRIVATE, *_GENERATED),
+    ATTRIBUTES: tuple(f"{pattern} merge=union" for pattern in _APPENDED),
+}
+
+
+def lacking(name: str, text: str) -> list[str]:
+    """Knight's lines that the text of one of the two files does not have."""
+    present = {" ".join(line.split()) for line in text.splitlines()}
+    return [line for line in LINES[name] if line not in present]
+
+
+def not_ignored(text: str) -> list[str]:
+    """The private patterns that a `.gitignore` does not cover, however it words its own."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        spec = GitIgnoreSpec.from_lines(text.splitlines())
+    except ValueError:  # git passes over a pattern that it cannot read
+        return [line for line in lacking(IGNORE, text) if line in PRIVATE]
+    return [pattern for pattern, sample in PRIVATE.items() if not spec.match_file(sample)]
+
+
+def plan_lines(plan: Plan, name: str) -> None:
+    """Add the lines that a file lacks, below its own. A link is left alone."""
+    node = plan.node(name)
+    if node and node.kind != "file":
+        plan.remarks.append(f"{name} is a {node.kind}, so Knight's entries were not added to it.")
+        return
+    text = plan.read_text(name) or ""
+    wanted = lacking(name, text)
+    if name == IGNORE:  # a later `!pattern` can cancel a line that is there
+        wanted += [pattern for pattern in not_ignored(text) if pattern not in wanted]
+    if wanted:
+        plan.append(name, "".join(f"{line}\n" for line in wanted))

@@ -1,0 +1,73 @@
+"""One plan from setup's answers to a working workspace."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from knight.upkeep import adopt, backups, configure, gitfiles, scaffold
+from knight.upkeep.answers import Answers, check_place, earlier
+from knight.upkeep.schedule import plan_schedule
+from knight.upkeep.upgrade import plan_migrations
+from knight.workspace import conventions
+from knight.workspace.launcher import plan_launcher
+from knight.workspace.listener import Listener
+from knight.workspace.location import Workspace
+from knight.workspace.plan import Plan
+
+
+class Setup(NamedTuple):
+    """What a setup found and did."""
+
+    adopted: bool
+    backup: str | None
+    scheduled: bool
+
+
+def plan_setup(plan: Plan, workspace: Workspace, answers: Answers, listener: Listener) -> Setup:
+    """Create the workspace, or add what it lacks and store the answers."""
+    check_place(plan.root)
+    before, version = earlier(workspace), workspace.data_version()
+    lived_in = scaffold.has_memory(plan.root)
+    adopting = lived_in and not version
+    plan.mkdir(plan.root, mode=0o700)
+    if adopting:
+        items = adopt.plan_contents(plan, answers)
+    else:
+        items = [
+            *scaffold.plan_folders(plan),
+            *scaffold.plan_templates(plan, answers.placeholders),
+            *scaffold.plan_scripts(plan),
+        ]
+        plan.remarks += adopt.remarks(items, "manual")
+    plan_migrations(plan, version, None)
+    for name in gitfiles.LINES:
+        gitfiles.plan_lines(plan, name)
+
+    plan_launcher(plan)
+    if answers.heartbeat is not None:
+        possible = plan_schedule(plan, workspace, answers.hours if answers.heartbeat else None)
+        answers = replace(answers, heartbeat=answers.heartbeat and possible)
+    configure.plan_config(plan, plan.root / conventions.CONFIG, configure.settings_of(answers))
+    configure.plan_keys(plan, answers)
+    configure.plan_remembering(plan)
+    if version:
+        _mention_stale_answers(plan, before, answers)
+
+    backup = None
+    if lived_in and any(plan.root in change.path.parents for change in plan.changes):
+        backup = backups.plan_backup(plan, "setup", listener)
+        if adopting:
+            adopt.plan_records(plan, items, backup)
+    return Setup(adopting, backup, bool(answers.heartbeat))
+
+
+def _mention_stale_answers(plan: Plan, before: Answers, now: Answers) -> None:
+    """Setup edits no source, so the user must hear where an earlier answer still stands."""
+    pairs = zip(before.placeholders.values(), now.placeholders.values(), strict=True)
+    for old in [old for old, new in pairs if old != new and old not in new]:
+        names = [
+            name
+            for name in ("SOUL.md", "IDENTITY.md", "USER.md")
+            if (node := plan.node(name)) and old.encode() in node.data
+        ]
+        if names and len(old) > len("en"):
+            plan.remarks.append(f"{old} is still named in {', '.join(names)}: edit that by hand.")
