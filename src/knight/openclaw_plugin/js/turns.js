@@ -1,0 +1,101 @@
+// What the host says about each turn. It says it in pieces: hooks name the trigger, only tool
+// factories get the owner flag, and the bootstrap hook gets nothing but the session key.
+// The pieces are put together here; what they mean is decided in Python.
+
+/** @import { CommandContext, Facts, HookContext, ToolContext } from "./host.js" */
+
+const KEPT = 2000;
+
+export class Turns {
+  /** The latest turn of each session, which the host runs one at a time. */
+  #latest = /** @type {Map<string | undefined, Facts>} */ (new Map());
+
+  /** @param {string | undefined} key */
+  of(key) {
+    return this.#latest.get(key) ?? { key };
+  }
+
+  /**
+   * A new turn: nothing said about the last one holds.
+   * @param {HookContext} context
+   */
+  begin(context) {
+    return this.#keep(fromHook(context));
+  }
+
+  /** @param {HookContext} context */
+  hook(context) {
+    const [known, now] = [this.of(context.sessionKey), fromHook(context)];
+    const same = known.sender === now.sender && known.channel === now.channel;
+    return this.#keep(same ? { ...now, owner: known.owner, address: known.address } : now);
+  }
+
+  /** @param {HookContext} context */
+  ending(context) {
+    const known = this.of(context.sessionKey);
+    return known.run && known.run === context.runId ? known : fromHook(context);
+  }
+
+  /** @param {ToolContext} context */
+  offer(context) {
+    this.#keep(this.tool(context));
+  }
+
+  /** @param {ToolContext} context */
+  tool(context) {
+    const known = this.of(context.sessionKey);
+    return {
+      ...known,
+      session: context.sessionId,
+      folder: context.workspaceDir,
+      channel: context.messageChannel,
+      sender: context.requesterSenderId,
+      chat: context.nativeChannelId,
+      address: context.deliveryContext?.to,
+      owner: context.senderIsOwner,
+    };
+  }
+
+  /** @param {Facts} facts */
+  #keep(facts) {
+    this.#latest.delete(facts.key);
+    this.#latest.set(facts.key, facts);
+    if (this.#latest.size > KEPT) this.#latest.delete(this.#latest.keys().next().value);
+    return facts;
+  }
+}
+
+/**
+ * @param {HookContext} context
+ * @returns {Facts}
+ */
+function fromHook(context) {
+  return {
+    key: context.sessionKey,
+    session: context.sessionId,
+    run: context.runId,
+    folder: context.workspaceDir,
+    channel: context.channel ?? context.messageProvider,
+    sender: context.senderId,
+    chat: context.chatId,
+    trigger: context.trigger,
+    origin: context.inputProvenance?.kind,
+    source: context.inputProvenance?.sourceSessionKey,
+  };
+}
+
+/**
+ * @param {CommandContext} context
+ * @returns {Facts}
+ */
+export function fromCommand(context) {
+  return {
+    key: context.sessionKey,
+    channel: context.channel,
+    sender: context.senderId,
+    address: context.from,
+    owner:
+      context.senderIsOwner ??
+      (context.gatewayClientScopes?.includes("operator.admin") || undefined),
+  };
+}
