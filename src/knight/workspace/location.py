@@ -38,11 +38,14 @@ class Workspace:
         """Where this machine keeps the journal and other records about this workspace."""
         return paths.knight_home() / "state" / paths.folder_key(self.root)
 
+    def zone(self) -> tzinfo | None:
+        """The user's zone, for `astimezone`. None is the system's."""
+        name = self.config[settings.TIMEZONE]
+        return parse_zone(name, self.config.origin(settings.TIMEZONE)) if name else None
+
     def now(self) -> datetime:
         """The time in the user's zone."""
-        name = self.config[settings.TIMEZONE]
-        zone = parse_zone(name, self.config.origin(settings.TIMEZONE)) if name else None
-        return datetime.now().astimezone(zone)
+        return datetime.now().astimezone(self.zone())
 
     def secret(self, name: str) -> str:
         """A variable from the workspace's `.env`, else from the environment, else empty."""
