@@ -14,6 +14,7 @@ RULES = "memory/ai-patterns.md"
 USER_PATTERNS = "memory/user-patterns.md"
 PROJECTS_DIR = "memory/projects"
 CONVERSATIONS_DIR = "memory/conversations"
+DECISIONS_DIR = "memory/rule-decisions"
 IMPORTED_DIR = "memory/imported"
 
 DATA_VERSION = 1
