@@ -1,10 +1,17 @@
 """Recall, capture and import."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from knight.errors import RefusedError
 from knight.hub import Operations
 from knight.learning import capture
 from knight.learning.conversation import Conversation, captures
 from knight.learning.pending import Pending
 from knight.workspace.conventions import Caller
+
+if TYPE_CHECKING:
+    from knight.learning.importing import Report
 
 
 class Conversations(Operations):
@@ -20,7 +27,7 @@ class Conversations(Operations):
     def recall(self, conversation: Conversation, prompt: str, turn: str | None = None) -> str:
         """The passages that bear on a prompt, or an empty text. Keeps the prompt for `capture`."""
         record = Pending.of(self.hub.workspace, conversation)
-        words = capture.clean_prompt(prompt)
+        words = capture.clean_prompt(prompt, conversation)
         if self._captures(conversation):
             capture.hear(record, words, self.hub.workspace.now(), turn)
             self._save(record)
@@ -41,6 +48,17 @@ class Conversations(Operations):
             return None
         self.hub.workspace.require_folder()
         return capture.capture(self.hub.writer, conversation, (prompt, reply, turn), lambda _: [])
+
+    def import_history(self, sources: Sequence[str] = ()) -> "Report":
+        """Import agents' files, by agent name or path; with none, whatever is on the machine."""
+        from knight.agents.transcripts.sources import find_sources, read_sources
+        from knight.learning.importing import Importer
+
+        if self.hub.caller is not Caller.USER:
+            raise RefusedError("Only the user can import.", "Run `knight import`.")
+        importer = Importer(self.hub.writer, lambda _: [])
+        read_sources(find_sources(self.hub.workspace, sources), importer, self.hub.listener)
+        return importer.finish()
 
     def _captures(self, conversation: Conversation) -> bool:
         shared = self.hub.caller is Caller.SHARED

@@ -19,9 +19,9 @@ _OWN_ID = "knight:"
 _RECENT_MONTHS = 3
 
 
-def clean_prompt(prompt: str) -> str:
+def clean_prompt(prompt: str, conversation: Conversation) -> str:
     """The user's own words as they are stored."""
-    return quoting.safe(injected.own_words(prompt), MAX_PROMPT)
+    return quoting.safe(injected.own_words(prompt, conversation.label), MAX_PROMPT)
 
 
 def clean_reply(reply: str) -> str:
@@ -81,7 +81,7 @@ def _finished_turns(
     record: Pending, prompt: str | None, reply: str, turn: str | None, *, now: datetime
 ) -> list[Turn]:
     """The turn that just ended, after any prompts that were interrupted before it."""
-    words = None if prompt is None else clean_prompt(prompt)
+    words = None if prompt is None else clean_prompt(prompt, record.conversation)
     earlier = list(record.waiting)
     if earlier and words in (None, earlier[-1].prompt):
         heard = earlier.pop()
@@ -115,9 +115,8 @@ def _plan_new(
 
 def _is_stored(turn: Turn, mark: Mark, stored: list[Mark]) -> bool:
     # A message sent while the agent works can share the id of the turn that it joins.
-    if turn.id and any(
-        m.id == mark.id and (m.prompt == mark.prompt or not turn.prompt) for m in stored
-    ):
+    same_id = [other for other in stored if turn.id and other.id == mark.id]
+    if any(other.imported or other.prompt == mark.prompt or not turn.prompt for other in same_id):
         return True
     if not stored or stored[-1].reply != mark.reply:
         return False

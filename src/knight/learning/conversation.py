@@ -10,7 +10,12 @@ from knight.workspace.config import Config
 from knight.workspace.paths import expand
 from knight.workspace.text import digest
 
-_SPEAKERS = {"chatgpt": "ChatGPT", "opencode": "OpenCode", "openclaw": "OpenClaw"}
+_SPEAKERS = {
+    "claude-ai": "Claude",
+    "chatgpt": "ChatGPT",
+    "opencode": "OpenCode",
+    "openclaw": "OpenClaw",
+}
 
 
 def short_digest(text: str, length: int) -> str:

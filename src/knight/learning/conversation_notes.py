@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from knight.learning import quoting
 from knight.learning.conversation import Conversation, Turn, short_digest
-from knight.learning.statements import split_statements
+from knight.learning.statements import own_lines, split_statements
 from knight.workspace.conventions import CONVERSATIONS_DIR
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
@@ -22,6 +22,8 @@ from knight.workspace.secrets import redact
 USER = "User"
 FULL_NOTE = 32_000
 """Bytes after which a day's conversation continues in a new note."""
+
+NO_PROMPT = short_digest("", 6)
 
 Links = Callable[[str], list[str]]
 """Gives the wikilinks of the notes that a text mentions."""
@@ -132,8 +134,10 @@ def _opening(conversation: Conversation, day: str, title: str) -> str:
 
 def _render(conversation: Conversation, turn: Turn, mark: Mark, links: Links) -> str:
     lines = []
-    for piece in quoting.introduced(turn.prompt):
-        if piece.language is not None:
+    pieces = quoting.introduced(turn.prompt)
+    own = own_lines([piece.text if piece.language is None else "" for piece in pieces])
+    for at, piece in enumerate(pieces):
+        if piece.language is not None or at not in own:
             lines.append(quoting.quote(USER, piece))
             continue
         # A statement is written once, in its place, so that search finds it once.

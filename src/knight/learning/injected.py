@@ -23,6 +23,8 @@ _SPANS = re.compile(
     r"|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)"
     r"|^[A-Z][^\n]{0,80}(?:\(untrusted[^\n]{0,60}\):|⟦openclaw:ctx⟧)[ \t]*+\n"
     r"(?:```json\n.*?(?:\n```|\Z)|.*?(?:\n\n|\Z))"
+    r"|\A# Context from my IDE setup:.*?^## My request for Codex:"
+    r"|^Delivery: (?:to send a message|Final assistant text|No visible reply)[^\n]*+"
     r"|\AContext:\n(?=\n)"
     r"|^--- Content from referenced files ---$.*?(?:^--- End of content ---$|\Z)"
     r"|^System(?: \(untrusted\))?: \[\d{4}-\d\d-\d\d[^\n]*+"
@@ -31,6 +33,7 @@ _SPANS = re.compile(
 )
 _ENVELOPE = re.compile(r"\A\[[^\[\]\n]{0,120}?\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\[\]\n]{0,30}\][ \t]*")
 _COMMAND = re.compile(r"</?command-(?:name|args)>")
+_ARGUMENT = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.S)  # as `opencode run` quotes its own
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 
 _MACHINE_PROMPT = re.compile(
@@ -44,13 +47,19 @@ _MACHINE_PROMPT = re.compile(
 _QUIET_REPLY = re.compile(r"\W{0,4}(?:HEARTBEAT_OK|NO_REPLY)\W{0,4}")
 
 
-def own_words(prompt: str) -> str:
+def own_words(prompt: str, agent: str) -> str:
     """What the user typed. Empty where a program wrote it all, or it is only a command's name."""
-    text = _without_tags(prompt.replace("\r\n", "\n"))
-    text = _ENVELOPE.sub("", _SPANS.sub("", text).strip())
+    text = _without_context(prompt)
+    if agent == "opencode" and (argument := _ARGUMENT.fullmatch(text)):
+        text = argument[1].replace('\\"', '"')
     if text.startswith("<command-name>"):
         text = " ".join(filter(None, map(str.strip, _COMMAND.split(text))))
     return "" if _MACHINE_PROMPT.match(text) or _BARE_COMMAND.fullmatch(text) else text
+
+
+def is_automatic(prompt: str) -> bool:
+    """Whether a prompt starts a turn of the host's own, such as a heartbeat."""
+    return _MACHINE_PROMPT.match(_without_context(prompt)) is not None
 
 
 def reply_words(reply: str) -> str:
@@ -66,6 +75,11 @@ def is_quiet(reply: str) -> bool:
 def is_command(prompt: str) -> bool:
     """Whether a prompt starts with a slash command, rather than with a path."""
     return _BARE_COMMAND.fullmatch(prompt.split(" ", 1)[0]) is not None
+
+
+def _without_context(prompt: str) -> str:
+    text = _without_tags(prompt.replace("\r\n", "\n"))
+    return _ENVELOPE.sub("", _SPANS.sub("", text).strip())
 
 
 def _without_tags(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Agents' past conversations and memory files: finding them, and a small reader for each kind."""
