@@ -1,13 +1,19 @@
 """Reflections, candidates and rules."""
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
-from knight.errors import RefusedError
-from knight.hub import Caller, Operations
+from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
+from knight.hub import Caller, Listener, Operations
 from knight.learning import reflections
+from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
+from knight.workspace import settings
 from knight.workspace.plan import Plan
 from knight.workspace.writer import Outcome
+
+if TYPE_CHECKING:
+    from knight.learning.candidates import Analysis, Candidate
 
 
 class Reflected(TypedDict):
@@ -15,6 +21,34 @@ class Reflected(TypedDict):
 
     file_path: str
     reflection: reflections.Row
+
+
+class CandidateData(TypedDict):
+    """A lesson that recurs. Each piece of evidence is a reflection, or has the shape of one."""
+
+    id: str
+    text: str
+    count: int
+    evidence: list[reflections.Row]
+
+
+class RuleData(TypedDict):
+    """A rule, and how often its failure came up. One written by hand has no date or counts."""
+
+    id: str
+    text: str
+    line: int
+    accepted_at: str | None
+    before: int | None
+    after: int | None
+    recurring: bool
+
+
+class Rules(TypedDict):
+    """What `knight rules list --json` prints."""
+
+    candidates: list[CandidateData]
+    rules: list[RuleData]
 
 
 class Learning(Operations):
@@ -59,3 +93,145 @@ class Learning(Operations):
             return Reflected(file_path=path, reflection=row)
 
         return hub.writer.commit("reflect", build)
+
+    def analyse(self, min_count: int | None = None, listener: Listener | None = None) -> "Analysis":
+        """Look for lessons and lasting facts in the whole history. Nothing is written.
+
+        `listener` hears of what had to be skipped, in place of the hub's.
+        """
+        from knight.learning import candidates, sources
+        from knight.learning.meaning import Meaning
+
+        workspace, listener = self.hub.workspace, listener or self.hub.listener
+        if self.hub.caller is Caller.SHARED:
+            raise RefusedError("Reflections are private.", "Ask in a private conversation.")
+        workspace.require_folder()
+        least = workspace.config[settings.MIN_PATTERN_COUNT] if min_count is None else min_count
+        if least < 1:
+            raise UsageError(
+                f"A lesson cannot recur {least} times.",
+                f"Set --min-count or {settings.MIN_PATTERN_COUNT.key} to 1 or more.",
+            )
+        if notice := reflections.remote_store_notice(workspace):
+            listener.warn(notice)
+        evidence = sources.gather(
+            workspace, reflections.read_reflections(workspace, listener), listener
+        )
+        decisions = read_decisions(workspace, listener)
+        meaning = Meaning(lambda texts: self.hub.index.embed(texts, download=not self.hub.preview))
+        return candidates.analyse(workspace, evidence, decisions, meaning, least)
+
+    def rules(self, min_count: int | None = None) -> Rules:
+        """The candidates with their evidence, and the rules in force."""
+        return as_data(self.analyse(min_count))
+
+    def accept(self, chosen: "str | Candidate", text: str | None = None) -> Outcome[Decision]:
+        """Add a candidate, or `text` in its place, to its file, and refresh what agents load.
+
+        The id of one that was rejected or retired brings it back.
+        """
+        from knight.learning.rules import one_line
+
+        self._require_user()
+        candidate, is_in_force = self._find(chosen)
+        if is_in_force and text is not None:
+            raise RefusedError(
+                f"{candidate.id} is already in {candidate.target}.", "Reword it there."
+            )
+        words = one_line(candidate.text if text is None else text)
+        return self._decide(candidate._replace(text=words), "accepted", is_settled=is_in_force)
+
+    def reject(self, chosen: "str | Candidate") -> Outcome[Decision]:
+        """Turn a candidate down. It is not proposed again, in these words or others."""
+        self._require_user()
+        candidate, is_in_force = self._find(chosen)
+        if is_in_force:
+            raise RefusedError(
+                f"{candidate.id} is already in {candidate.target}.",
+                f"Take it out with `knight rules retire {candidate.id}`.",
+            )
+        return self._decide(candidate, "rejected")
+
+    def retire(self, rule: str) -> Outcome[Decision]:
+        """Take a rule, or an accepted fact, out of its file. It is not proposed again."""
+        self._require_user()
+        candidate, is_in_force = self._find(rule)
+        if not is_in_force:
+            raise RefusedError(
+                f"{candidate.id} is not a rule in force.",
+                f"Turn a candidate down with `knight rules reject {candidate.id}`.",
+            )
+        return self._decide(candidate, "retired")
+
+    def _require_user(self) -> None:
+        if self.hub.caller is not Caller.USER:
+            raise RefusedError("Only the user makes rules.", "Ask for `knight rules review`.")
+
+    def _find(self, chosen: "str | Candidate") -> "tuple[Candidate, bool]":
+        """What an id names, and whether it is in force."""
+        from knight.learning.candidates import find
+
+        if not isinstance(chosen, str):
+            return chosen, False
+        name = chosen.strip().lower()
+        found = find(self.hub.workspace, self.analyse(), name)
+        # It may have been listed under a lower --min-count than the usual one.
+        found = found or find(self.hub.workspace, self.analyse(1, Listener()), name)
+        if found is None:
+            raise NotFoundError(
+                f"No candidate or rule has the id {chosen}.", "See `knight rules list --all`."
+            )
+        return found
+
+    def _decide(
+        self, candidate: "Candidate", verdict: Verdict, *, is_settled: bool = False
+    ) -> Outcome[Decision]:
+        from knight.learning.rules import plan_addition, plan_removal
+
+        def build(plan: Plan) -> Decision:
+            time = time_after(read_decisions(self.hub.workspace, Listener()))
+            seen = dict(Counter(item.key for item in candidate.evidence))
+            decision = Decision(candidate.id, verdict, time, candidate.text, candidate.target, seen)
+            if is_settled:
+                return decision
+            if verdict != "rejected":
+                change = plan_addition if verdict == "accepted" else plan_removal
+                change(plan, candidate.target, candidate.text)
+            plan_decision(plan, decision)
+            return decision
+
+        verb = {"accepted": "accept", "rejected": "reject", "retired": "retire"}[verdict]
+        outcome = self.hub.writer.commit(f"rules {verb} {candidate.id}", build)
+        if outcome.entry and verdict != "rejected":
+            try:
+                self.hub.context.sync(automatic=True)
+            except KnightError as error:
+                self.hub.listener.warn(f"It is saved, but agents do not have it yet: {error}")
+        return outcome
+
+
+def as_data(analysis: "Analysis") -> Rules:
+    """An analysis as JSON, through the secret filter."""
+    return Rules(
+        candidates=[
+            CandidateData(
+                id=candidate.id,
+                text=candidate.text,
+                count=len(candidate.evidence),
+                evidence=[reflections.filtered(item.record) for item in candidate.evidence],
+            )
+            for candidate in analysis.candidates
+        ],
+        rules=[
+            RuleData(
+                id=rule.id,
+                text=rule.line.text,
+                line=rule.line.start,
+                accepted_at=rule.decision.time.isoformat() if rule.decision else None,
+                before=len(rule.before) if rule.decision else None,
+                after=len(rule.after) if rule.decision else None,
+                recurring=rule.is_recurring,
+            )
+            for rule in analysis.rules
+        ],
+    )

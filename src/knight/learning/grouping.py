@@ -22,7 +22,7 @@ _FEW_GROUPS = 48
 _RISE_PER_DOUBLING = 0.02
 _MOST_RISE = 0.12
 
-_PAIR_MARGIN = 0.04
+PAIR_MARGIN = 0.04
 """Two alone have no third to confirm them, and must be this much closer."""
 
 
@@ -46,14 +46,15 @@ def group(
         groups.offer_neighbours(sorted(changed))
         changed = groups.merge_offers()
     found = [sorted(groups.members.pop(seed[0])) for seed in seeds]
-    bar = _bar(threshold, len(found) + len(groups.members)) + _PAIR_MARGIN
+    pair_bar = bar(threshold, len(found) + len(groups.members)) + PAIR_MARGIN
     for rows in groups.members.values():
-        is_weak = len(rows) == 2 and vectors[rows[0]] @ vectors[rows[1]] < bar
+        is_weak = len(rows) == 2 and vectors[rows[0]] @ vectors[rows[1]] < pair_bar
         found += [[row] for row in rows] if is_weak else [sorted(rows)]
     return found
 
 
-def _bar(threshold: float, groups: int) -> float:
+def bar(threshold: float, groups: int) -> float:
+    """How alike two groups must be to join, among so many."""
     doublings = math.log2(max(groups / _FEW_GROUPS, 1))
     return threshold + min(_RISE_PER_DOUBLING * doublings, _MOST_RISE)
 
@@ -100,7 +101,7 @@ class _Groups:
     def merge_offers(self) -> set[int]:
         """Merge while the best offer clears the bar, and return the groups that grew."""
         grown = set()
-        while self._offers and -self._offers[0][0] >= _bar(self._threshold, len(self.members)):
+        while self._offers and -self._offers[0][0] >= bar(self._threshold, len(self.members)):
             _, first, second, size = heapq.heappop(self._offers)
             one, other = self._owner[first], self._owner[second]
             if self._size(one, other) != size or one == other:

@@ -1,0 +1,203 @@
+"""`reflect` and `rules`."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from knight.cli import terminal
+from knight.cli.command import Reply, changed, command, flag, option, positive
+from knight.cli.terminal import paint
+from knight.errors import KnightError, UsageError
+from knight.hub import Hub
+from knight.workspace import conventions
+from knight.workspace.text import plural
+
+if TYPE_CHECKING:
+    from knight.learning.candidates import Analysis, Candidate, Rule
+    from knight.learning.decisions import Decision
+    from knight.workspace.writer import Outcome
+
+_FIELDS = {
+    "what_worked": "what went well",
+    "what_failed": "what went wrong",
+    "next_time": "what to do instead; a rule is worded from this",
+    "task_type": "the kind of task",
+}
+_MIN_COUNT = option(
+    "--min-count", type=positive, metavar="N", help="how often a lesson must recur (2)"
+)
+_ID = option("id", metavar="ID", help="an id from `knight rules list`")
+_SHOWN = 3
+
+
+def _spellings(field: str) -> list[str]:
+    return [f"--{field}", f"--{field.replace('_', '-')}"]
+
+
+@command(
+    "reflect",
+    option("--context", required=True, metavar="TEXT", help="what the task was"),
+    *(option(*_spellings(f), default="", metavar="TEXT", help=text) for f, text in _FIELDS.items()),
+    option("--tags", default="execution", metavar="A,B", help="tags, with commas (execution)"),
+    option(
+        *_spellings("session_type"),
+        default="heartbeat",
+        metavar="TEXT",
+        help="the kind of session (heartbeat)",
+    ),
+    option("--confidence", type=int, default=3, metavar="N", help="how sure, from 1 to 5 (3)"),
+    example='knight reflect --context "Login fix" --what_failed "Shipped it untested" '
+    '--next_time "Run the tests first"',
+    writes=True,
+)
+def reflect(hub: Hub, args: Namespace) -> Reply:
+    """Record how a task went, so that a repeated mistake can become a rule."""
+    names = (*_FIELDS, "tags", "session_type", "confidence")
+    outcome = hub.learning.reflect(args.context, **{name: getattr(args, name) for name in names})
+    path = hub.workspace.root / outcome.value["file_path"]
+    return Reply(f"Reflection saved to {path}", changed("", outcome, **outcome.value).data)
+
+
+@command(
+    "rules list",
+    _MIN_COUNT,
+    flag("--all", help="also show what was rejected, retired or added to memory"),
+    example="knight rules list\nknight rules list --min-count 3 --json",
+)
+def list_rules(hub: Hub, args: Namespace) -> Reply:
+    """List the lessons that recur and the rules in force, and decide on them.
+
+    The whole history is analysed each time. An accepted rule shows how often its failure came up
+    before and since.
+    """
+    return _listing(hub.learning.analyse(args.min_count), args)
+
+
+@command(
+    "rules analyze",
+    _MIN_COUNT,
+    flag("--all", help="also show what was rejected, retired or added to memory"),
+    flag("--dry-run", "--plan", help="send nothing"),
+    example="knight rules analyze --min-count 2",
+)
+def analyze(hub: Hub, args: Namespace) -> Reply:
+    """List as `rules list` does, and send what is new to Telegram if that is set up."""
+    analysis = hub.learning.analyse(args.min_count)
+    if not args.dry_run:
+        hub.heartbeat.announce(analysis)
+    return _listing(analysis, args)
+
+
+@command("rules review", _MIN_COUNT, example="knight rules review", writes=True, reports=False)
+def review(hub: Hub, args: Namespace) -> Reply:
+    """Go through the candidates: accept, edit, reject or skip each one."""
+    if args.yes:
+        raise UsageError("A review needs your answers.", "In a script, use `knight rules accept`.")
+    candidates = hub.learning.analyse(args.min_count).candidates
+    left = len(candidates)
+    for number, candidate in enumerate(candidates, 1):
+        terminal.say(f"\n{number} of {len(candidates)}\n{_candidate(candidate)}")
+        choice = _choice()
+        if choice == "quit":
+            break
+        if choice != "skip" and (outcome := _carry_out(hub, candidate, choice)):
+            terminal.say(_verdict(outcome.value))
+            left -= 1
+    return Reply(f"\n{plural(left, 'candidate')} left." if left else "Nothing is left to review.")
+
+
+def _choice() -> str:
+    while True:
+        try:
+            answer = terminal.ask("[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit", "s").lower()
+        except UsageError:  # the input has ended
+            return "quit"
+        for choice in ("accept", "edit", "reject", "skip", "quit"):
+            if choice.startswith(answer):
+                return choice
+
+
+def _carry_out(hub: Hub, candidate: "Candidate", choice: str) -> "Outcome[Decision] | None":
+    try:
+        if choice == "reject":
+            return hub.learning.reject(candidate)
+        text = terminal.ask("Your wording", candidate.text) if choice == "edit" else None
+        return hub.learning.accept(candidate, text)
+    except KnightError as error:
+        terminal.complain(error.problem, error.next_step)
+        return None
+
+
+@command(
+    "rules accept",
+    _ID,
+    option("--text", metavar="TEXT", help="your own wording"),
+    example='knight rules accept 3f9a1c20 --text "Run the tests before every push"',
+    writes=True,
+)
+def accept(hub: Hub, args: Namespace) -> Reply:
+    """Make a candidate a rule, or a lasting fact, in every agent's next conversation."""
+    return _decided(hub.learning.accept(args.id, args.text))
+
+
+@command("rules reject", _ID, example="knight rules reject 3f9a1c20", writes=True)
+def reject(hub: Hub, args: Namespace) -> Reply:
+    """Turn a candidate down, so that it is not proposed again in any wording."""
+    return _decided(hub.learning.reject(args.id))
+
+
+@command("rules retire", _ID, example="knight rules retire 3f9a1c20", writes=True)
+def retire(hub: Hub, args: Namespace) -> Reply:
+    """Take a rule out. `rules accept` with the same id brings it back."""
+    return _decided(hub.learning.retire(args.id))
+
+
+def _verdict(decision: "Decision") -> str:
+    return f"{decision.verdict.capitalize()} {decision.id}: {decision.text}"
+
+
+def _decided(outcome: "Outcome[Decision]") -> Reply:
+    decision = outcome.value
+    return changed(
+        _verdict(decision), outcome, rule=decision.id, verdict=decision.verdict, text=decision.text
+    )
+
+
+def _listing(analysis: "Analysis", args: Namespace) -> Reply:
+    from knight.hub.learning import as_data
+
+    in_force = {rule.id for rule in analysis.rules}
+    others = [d for d in analysis.decisions if d.id not in in_force] if args.all else []
+    if args.json:
+        past = [{"id": d.id, "text": d.text, "verdict": d.verdict} for d in others]
+        return Reply(data={**as_data(analysis), **({"decisions": past} if args.all else {})})
+    parts = [_candidate(candidate) for candidate in analysis.candidates]
+    if parts:
+        parts.insert(0, paint(plural(len(parts), "candidate"), "bold"))
+        parts.append("Decide with `knight rules review`, or `knight rules accept ID`.")
+    else:
+        parts.append("No candidates. A lesson shows here once it recurs; see `knight reflect -h`.")
+    if analysis.rules:
+        heading = paint(f"{plural(len(analysis.rules), 'rule')} in {conventions.RULES}", "bold")
+        parts.append("\n".join([heading, *map(_rule, analysis.rules)]))
+    if others:
+        parts.append("\n".join([paint("Other decisions", "bold"), *map(_verdict, others)]))
+    return Reply("\n\n".join(parts))
+
+
+def _candidate(candidate: "Candidate") -> str:
+    count = len(candidate.evidence)
+    lines = [f"seen {plural(count, 'time')}, for {candidate.target}"]
+    lines += [f"- {item.summary}" for item in candidate.evidence[-_SHOWN:]]
+    if count > _SHOWN:
+        lines.append(f"  and {count - _SHOWN:,} earlier")
+    details = "".join(f"\n          {paint(line, 'dim')}" for line in lines)
+    return f"{candidate.id}  {paint(candidate.text, 'bold')}{details}"
+
+
+def _rule(rule: "Rule") -> str:
+    line = f"{rule.id}  {rule.line.text}"
+    if rule.decision is None:
+        return line
+    record = f"{len(rule.before):,} before, {len(rule.after):,} since {rule.decision.time:%Y-%m-%d}"
+    warning = paint("; it keeps recurring", "yellow") if rule.is_recurring else ""
+    return f"{line}\n          {paint(record, 'dim')}{warning}"

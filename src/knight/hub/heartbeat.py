@@ -1,0 +1,117 @@
+"""Periodic maintenance and its schedule."""
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from knight.errors import BusyError, KnightError, RefusedError
+from knight.hub import Caller, Operations
+from knight.upkeep import logs, telegram
+from knight.upkeep.heartbeat import ANALYSIS, LOG_ARCHIVE, MEMORY_SCAN, TASKS, Report
+from knight.workspace import conventions, settings
+from knight.workspace.lock import locked
+from knight.workspace.plan import Plan
+from knight.workspace.writer import Outcome
+
+if TYPE_CHECKING:
+    from knight.learning.candidates import Analysis
+
+
+class Heartbeat(Operations):
+    """Periodic maintenance and its schedule."""
+
+    def run(self) -> Report:
+        """Archive logs, refresh the index, look for candidates, sync, and send any news.
+
+        A task that fails is reported and the rest go on. A second run waits for the first.
+        """
+        self._require_user()
+        hub, report = self.hub, Report()
+        hub.workspace.require_folder()
+        with ExitStack() as held:
+            try:
+                if not hub.preview:
+                    lock = hub.workspace.state_dir / "heartbeat.lock"
+                    held.enter_context(locked(lock, hub.timeout))
+            except BusyError:
+                report.warn("An earlier heartbeat is still running, so this one did nothing.")
+            else:
+                self._run_tasks(report)
+        return report
+
+    def _run_tasks(self, report: Report) -> None:
+        hub, config = self.hub, self.hub.workspace.config
+        chosen = config[settings.HEARTBEAT_TASKS]
+        if unknown := [name for name in chosen if name not in TASKS]:
+            report.warn(
+                f"{config.origin(settings.HEARTBEAT_TASKS)}: {unknown[0]} is not a heartbeat task. "
+                f"Choose from {', '.join(TASKS)}."
+            )
+        if LOG_ARCHIVE in chosen:
+            with report.task(LOG_ARCHIVE):
+                self.compress(automatic=True)
+        if not hub.preview:
+            with report.task("index"):
+                hub.search.index()
+        if ANALYSIS in chosen or MEMORY_SCAN in chosen:
+            with report.task("analysis"):
+                _take_in(report, hub.learning.analyse(listener=report), chosen)
+        with report.task("sync"):
+            hub.context.sync(automatic=True)
+        with report.task("notification"):
+            if telegram.is_enabled(hub.workspace) and not hub.preview:
+                telegram.announce(hub.workspace, report.news(), report.problems)
+
+    def announce(self, analysis: "Analysis") -> None:
+        """Send what is new in an analysis to Telegram, if that is set up. A failure only warns."""
+        self._require_user()
+        if telegram.is_enabled(self.hub.workspace) and not self.hub.preview:
+            report = Report()
+            _take_in(report, analysis, list(TASKS))
+            try:
+                telegram.announce(self.hub.workspace, report.news())
+            except KnightError as error:
+                self.hub.listener.warn(str(error))
+
+    def compress(
+        self, days: int = logs.DAYS, threshold: int = logs.THRESHOLD, *, automatic: bool = False
+    ) -> Outcome[list[logs.Log]]:
+        """Archive the logs older than `days`, if all logs together pass `threshold` lines."""
+        self._require_user()
+        return self.hub.writer.commit(
+            "archive logs",
+            lambda plan: logs.plan_archive(plan, self.hub.workspace, days, threshold),
+            automatic=automatic,
+        )
+
+    def schedule(self, hours: int | None) -> Outcome[None]:
+        """Have cron or launchd run the heartbeat every so many hours, or with None stop."""
+        from knight.upkeep.configure import plan_config
+        from knight.upkeep.schedule import plan_schedule
+
+        self._require_user()
+        workspace = self.hub.workspace
+
+        def build(plan: Plan) -> None:
+            if not plan_schedule(plan, workspace, hours):
+                raise KnightError(plan.remarks[-1])
+            values: dict[str, object] = {settings.HEARTBEAT_ENABLED.key: hours is not None}
+            if hours:
+                values[settings.HEARTBEAT_HOURS.key] = hours
+            if hours or workspace.config[settings.HEARTBEAT_ENABLED]:
+                plan_config(plan, workspace.root / conventions.CONFIG, values)
+
+        return self.hub.writer.commit(f"{'' if hours else 'un'}schedule the heartbeat", build)
+
+    def _require_user(self) -> None:
+        if self.hub.caller is not Caller.USER:
+            raise RefusedError("Upkeep is the user's to run.", "Ask for `knight heartbeat`.")
+
+
+def _take_in(report: Report, analysis: "Analysis", tasks: list[str]) -> None:
+    report.candidates = [
+        candidate
+        for candidate in analysis.candidates
+        if (ANALYSIS if candidate.target == conventions.RULES else MEMORY_SCAN) in tasks
+    ]
+    if ANALYSIS in tasks:
+        report.recurring = [rule for rule in analysis.rules if rule.is_recurring]

@@ -1,0 +1,120 @@
+"""Evidence for a lesson or a lasting fact: a reflection, or a statement in a note."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import NamedTuple
+
+from knight.learning import quoting
+from knight.learning.conversation import short_digest
+from knight.learning.reflections import Row, Stored
+from knight.notes.model import Block, Note
+from knight.workspace.secrets import redact
+
+REFLECTION = "reflection"
+PREFERENCE = "preference"
+
+_NOTHING = re.compile(r"(?:n ?a|no(?:ne|thing)?(?: \w+)?|nil|null|same|ok|tbd|无|没有)?")
+_LEAD = re.compile(r"(?i)(?:(?:no+|nope|actually|wait|again|ok|okay)\s*+[,.!:;—–-]++\s*+)++")
+_MARKER = re.compile(r"(?:\s*+(?:[-*+]|\d{1,9}[.)])\s++)*+")
+_LONGEST_READ = 2_000
+
+
+class Evidence(NamedTuple):
+    """One occasion on which something went wrong or was said."""
+
+    key: str
+    """Names the wording, the same on every machine."""
+    advice: str
+    failure: str
+    time: datetime | None
+    """The latest that it can have been, where only its day or minute is known."""
+    category: str
+    record: Row
+    """The stored reflection, or a statement in a reflection's shape. Not yet filtered."""
+
+    @property
+    def text(self) -> str:
+        """What is compared. Advice comes first, which the model weighs most."""
+        return ". ".join(part.rstrip(".") for part in (self.advice, self.failure) if part)
+
+    @property
+    def summary(self) -> str:
+        """A line on when and where it happened, and what."""
+        where = " ".join(redact(str(self.record.get("context") or "")).text.split())
+        day = f"{self.time:%Y-%m-%d} " if self.time else ""
+        return f"{day}{where[:100]}{': ' if where else ''}{(self.failure or self.advice)[:200]}"
+
+
+def wording(text: str) -> str:
+    """Text less its case, spacing and punctuation."""
+    return " ".join(
+        re.findall(r"[^\W_]+(?:\+\+|#)?", unicodedata.normalize("NFC", text).casefold())
+    )
+
+
+def key_of(*texts: str) -> str:
+    """The key of a wording."""
+    return short_digest(" | ".join(wording(text) for text in texts if text), 12)
+
+
+def said_in(block: Block) -> str:
+    """A block's words on one line, without its list marker, table rules or escapes."""
+    text = " ".join(_MARKER.sub("", block.text, 1).split())
+    if block.kind == "row":
+        text = "; ".join(filter(None, map(str.strip, text.split("|"))))
+    return re.sub(r"^(\d*)\\(?=[^\w\s]|_)", r"\1", quoting.unescape(text))
+
+
+def from_reflections(stored: Iterable[Stored]) -> Iterator[Evidence]:
+    """The reflections that name a failure or give advice. Their context says what the task was,
+    not what it taught, and is not compared."""
+    for row, path, _ in stored:
+        advice, failure = _field(row, "next_time"), _field(row, "what_failed")
+        if advice or failure:
+            when = _moment(str(row.get("created_at"))) or _moment(f"{path.name[:10]}T23:59:59")
+            yield Evidence(key_of(advice, failure), advice, failure, when, REFLECTION, row)
+
+
+def _field(row: Row, name: str) -> str:
+    value = row.get(name)
+    parts = value if isinstance(value, list) else [value]
+    text = "; ".join(part for part in parts if isinstance(part, str))
+    text = " ".join(redact(text).text[:_LONGEST_READ].encode(errors="replace").decode().split())
+    return "" if _NOTHING.fullmatch(wording(text)) else text
+
+
+def _moment(text: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
+
+
+def statement(text: str, category: str, place: tuple[str, int], when: datetime) -> Evidence:
+    """Something that the user said, or that a note records, at a file and line."""
+    words = text[lead.end() :] or text if (lead := _LEAD.match(text)) else text
+    record: Row = {
+        "context": f"{place[0]}:{place[1]}",
+        "what_failed": "",
+        "next_time": text,
+        "category": category,
+        "created_at": when.date().isoformat(),
+    }
+    return Evidence(key_of(words), words[:_LONGEST_READ], "", when, category, record)
+
+
+def from_conversation(note: Note, zone: tzinfo | None, today: date) -> Iterator[Evidence]:
+    """The user's own statements in a captured conversation. The agent's words are no evidence."""
+    headings = {block.start_line: block.headings for block in note.blocks if not block.quoted}
+    for seen in note.observations if note.date else ():
+        assert note.date
+        if seen.line not in headings or (seen.validity and seen.validity.has_ended(today)):
+            continue
+        clock = re.match(r"([01]\d|2[0-3]):([0-5]\d)", "".join(headings[seen.line][-1:]))
+        latest = time(int(clock[1]), int(clock[2]), 59, 999_999) if clock else time.max
+        when = datetime.combine(note.date, latest, zone)
+        text = quoting.unescape(seen.text)
+        yield statement(text, seen.category.casefold(), (note.path, seen.line), when)

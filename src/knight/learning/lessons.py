@@ -1,0 +1,168 @@
+"""Sorting evidence into lessons: those the user has decided on, and those still open."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from knight.learning import grouping
+from knight.learning.decisions import Decision
+from knight.learning.evidence import REFLECTION, Evidence, key_of
+from knight.learning.grouping import Vectors
+from knight.learning.meaning import Meaning
+from knight.learning.stance import Stance, names_differ, opposed, stance_of
+
+ID_LENGTH = 8
+
+_SAMPLE = 6
+"""So many wordings speak for a group when it is checked for opposites."""
+_BENEFIT = 0.04
+"""A whole group this far short of joining a decided lesson still counts as that lesson."""
+_BARE = 0.9
+"""Statements have no failure to tell their lessons apart, so they must be closer."""
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+class Lesson(NamedTuple):
+    """Evidence that teaches one thing, oldest first, and the user's words for it."""
+
+    id: str
+    text: str
+    evidence: list[Evidence]
+
+
+class Sorted(NamedTuple):
+    """The open lessons, and the evidence for each decision, by its id."""
+
+    open: list[Lesson]
+    decided: dict[str, list[Evidence]]
+
+
+def sort_evidence(
+    evidence: Sequence[Evidence],
+    meaning: Meaning,
+    *,
+    least: int,
+    decisions: Sequence[Decision] = (),
+    standing: Sequence[str] = (),
+    facts: bool = False,
+) -> Sorted:
+    """Group evidence. A lesson is open if it has `least` pieces, and neither a decision nor a
+    `standing` text covers it. `facts` asks for the same statement, not only the same lesson."""
+    if not evidence:
+        return Sorted([], {})
+    pool = _Pool(evidence, decisions, meaning, facts)
+    groups = grouping.group(pool.vectors, pool.bar, pool.seeds, pool.are_opposed)
+    decided, rest = groups[: len(decisions)], groups[len(decisions) :]
+    rest = [rows for rows in rest if sum(len(pool.places[row]) for row in rows) >= least]
+    texts = [decision.text for decision in decisions] + list(standing)
+    text_vectors = meaning.vectors(texts) if texts and rest else pool.vectors[:0]
+    means = np.array([pool.mean(rows) for rows in decided]).reshape(-1, pool.vectors.shape[1])
+    near = grouping.bar(pool.bar, len(groups)) - _BENEFIT
+    covering = meaning.bars.fact if facts else meaning.bars.rule
+    lessons, grown = [], [list(rows) for rows in decided]
+    for rows in rest:
+        mean = pool.mean(rows)
+        kin = (at for at in _above(means @ mean, near) if not pool.are_opposed(rows, decided[at]))
+        covers = (
+            at
+            for at in _above(text_vectors @ mean, covering)
+            if not pool.contradicts(rows, texts[at])
+        )
+        owner = next(kin, next(covers, None))
+        if owner is None:
+            lessons.append(pool.lesson(rows))
+        elif owner < len(decisions):
+            grown[owner] += rows
+    said = {key_of(text) for text in texts}
+    return Sorted(
+        [lesson for lesson in lessons if key_of(lesson.text) not in said],
+        {decision.id: pool.evidence(rows) for decision, rows in zip(decisions, grown, strict=True)},
+    )
+
+
+def _above(scores: Vectors, bar: float) -> list[int]:
+    return sorted(np.flatnonzero(scores >= bar).tolist(), key=lambda at: -scores[at])
+
+
+class _Pool:
+    """One row for each wording, oldest first, so that repeats cost nothing and sway nothing."""
+
+    def __init__(
+        self,
+        evidence: Sequence[Evidence],
+        decisions: Sequence[Decision],
+        meaning: Meaning,
+        facts: bool,
+    ) -> None:
+        self._evidence = sorted(evidence, key=lambda item: item.time or _LONG_AGO)
+        places = defaultdict(list)
+        for place, item in enumerate(self._evidence):
+            places[item.key].append(place)
+        self.places = list(places.values())
+        self._items = [self._evidence[some[0]] for some in self.places]
+        self.seeds = self._seed(decisions)
+        self.bar = meaning.bars.fact if facts else meaning.bars.lesson
+        self.vectors = meaning.vectors([item.text for item in self._items])
+        if not facts:
+            self.vectors[[item.category != REFLECTION for item in self._items]] *= _BARE
+
+    def _seed(self, decisions: Sequence[Decision]) -> list[list[int]]:
+        """What the user saw when deciding stays together, whatever has been written since."""
+        owners = {key: at for at, decision in enumerate(decisions) for key in decision.evidence}
+        seeds: list[list[int]] = [[] for _ in decisions]
+        for row, item in enumerate(self._items):
+            if item.key in owners:
+                seeds[owners[item.key]].append(row)
+        for seed, decision in zip(seeds, decisions, strict=True):
+            if not seed:  # its evidence is gone, so its text stands in
+                seed.append(len(self._items))
+                self._items.append(Evidence("", decision.text, "", None, "decision", {}))
+                self.places.append([])
+        return seeds
+
+    def mean(self, rows: list[int]) -> Vectors:
+        return np.asarray(self.vectors[rows].mean(axis=0))
+
+    def evidence(self, rows: list[int]) -> list[Evidence]:
+        return [self._evidence[at] for at in sorted(p for row in rows for p in self.places[row])]
+
+    def are_opposed(self, some: list[int], others: list[int]) -> bool:
+        return any(
+            self._clash(self._items[one], stance_of(self._items[other].advice))
+            for one, other in product(some[:_SAMPLE], others[:_SAMPLE])
+        )
+
+    def contradicts(self, rows: list[int], text: str) -> bool:
+        return any(self._clash(self._items[row], stance_of(text)) for row in rows[:_SAMPLE])
+
+    def _clash(self, item: Evidence, other: Stance) -> bool:
+        own = stance_of(item.advice)
+        return opposed(own, other) or (item.category != REFLECTION and names_differ(own, other))
+
+    def lesson(self, rows: list[int]) -> Lesson:
+        evidence = self.evidence(rows)
+        return Lesson(self._founder(rows).key[:ID_LENGTH], self._text(rows, evidence), evidence)
+
+    def _founder(self, rows: list[int]) -> Evidence:
+        """The wording that was the first to recur, which later evidence cannot change."""
+        repeats = [(self.places[row][1], row) for row in rows if len(self.places[row]) > 1]
+        until, founder = min(repeats, default=(len(self._evidence), rows[0]))
+        for count, row in enumerate(rows[1:], 1):
+            if self.places[row][0] > until:
+                break
+            scores = self.vectors[rows[:count]] @ self.vectors[row]
+            if scores.max() >= self.bar + grouping.PAIR_MARGIN:
+                return self._items[rows[int(scores.argmax())]]
+        return self._items[founder]
+
+    def _text(self, rows: list[int], evidence: list[Evidence]) -> str:
+        """The advice given most often; among equals, that of the most typical evidence."""
+        given = Counter(item.advice for item in evidence if item.advice)
+        scores = (self.vectors[rows] @ self.mean(rows)).round(2).tolist()
+        items = [self._items[row] for row in rows]
+        best = max(range(len(rows)), key=lambda at: (given[items[at].advice], scores[at]))
+        return items[best].advice or f"Avoid this mistake: {items[best].failure}"

@@ -1,0 +1,131 @@
+"""Short texts as vectors whose product says whether they teach the same thing.
+
+Half of a vector is the sentence's and half the sum of its words', each embedded alone: the first
+follows the topic, the second finds "backup" in "snapshot". Where no model can read a text, each
+of its stems has a random vector, so that the product measures shared wording.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from knight.index import terms
+from knight.learning.grouping import Vectors
+
+Embed = Callable[[Sequence[str]], Vectors | None]
+"""Unit vectors for texts, or None where there is no model."""
+
+# Every lesson is told in these words, so they say nothing about which one it is.
+_COMMONPLACE = """always never first anything every use uses used user users make made sure please
+forgot forget wrong next dont didnt doesnt prefer prefers like likes instead without also"""
+# The commonest words of Spanish, Portuguese, French, Italian, German and Dutch.
+_OTHER_LANGUAGES = """de la el los las del que en un una por para con se al antes sin nao da dos em
+uma com ao os le les des du et une pas pour avec dans sur avant il di che non della prima der die
+das und nicht mit den dem ein eine zu vor ist im auf ohne het een van niet voor"""
+_FOREIGN = frozenset(_OTHER_LANGUAGES.split())
+_FILLERS = terms.STOP_WORDS | _FOREIGN | frozenset(_COMMONPLACE.split())
+
+# What these share is what any text has in a given model, and is taken out of every vector.
+_UNRELATED = """thing time way good work place part case day point group number house water music
+red run idea city animal"""
+_TRANSLATIONS = ("The weather is cold today", "今天天气很冷", "Das Wetter ist heute kalt")
+_WORDING_WIDTH = 768
+
+
+class Bars(NamedTuple):
+    """How alike two texts must be to count as the same."""
+
+    lesson: float
+    rule: float
+    """A lesson's evidence, and a rule that covers it."""
+    fact: float
+
+
+class Meaning:
+    """Vectors by the embedding model where there is one, else by wording."""
+
+    def __init__(self, embed: Embed) -> None:
+        self._embed = embed
+
+    @cached_property
+    def _common(self) -> Vectors | None:
+        unrelated = self._embed(_UNRELATED.split())
+        return None if unrelated is None else _unit(unrelated.mean(axis=0))
+
+    @cached_property
+    def _is_multilingual(self) -> bool:
+        english, *others = self._model(_TRANSLATIONS)
+        return all(english @ other > 0.6 for other in others)
+
+    @property
+    def bars(self) -> Bars:
+        """The bars for these vectors."""
+        return Bars(0.35, 0.5, 0.6) if self._common is None else Bars(0.38, 0.45, 0.65)
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        """A unit vector for each text."""
+        if self._common is None:
+            return _by_wording(texts, _WORDING_WIDTH)
+        found = np.zeros((len(texts), 2 * len(self._common)), np.float32)
+        # To an English model, all the sentences of another language look alike.
+        unread = [_is_foreign(text) and not self._is_multilingual for text in texts]
+        if foreign := [at for at, flag in enumerate(unread) if flag]:
+            found[foreign] = _by_wording([texts[at] for at in foreign], found.shape[1])
+        if known := [at for at, flag in enumerate(unread) if not flag]:
+            chosen, half = [texts[at] for at in known], len(self._common)
+            found[known, :half] = self._model(chosen)
+            found[known, half:] = _summed(chosen, terms.words, self._model)
+        return _unit(found)
+
+    def _model(self, texts: Sequence[str]) -> Vectors:
+        vectors = self._embed(texts)
+        assert vectors is not None and self._common is not None
+        return _unit(vectors - np.outer(vectors @ self._common, self._common))
+
+
+def is_filler(word: str) -> bool:
+    """Whether a folded word carries no subject."""
+    return word in _FILLERS
+
+
+def _is_foreign(text: str) -> bool:
+    if 3 * len(re.findall(r"[^\W\x00-\u024f]", text)) > len(re.findall("[A-Za-z]", text)):
+        return True
+    words = terms.fold(text).split()
+    return sum(w in _FOREIGN for w in words) > sum(w in terms.STOP_WORDS for w in words)
+
+
+def _by_wording(texts: Sequence[str], width: int) -> Vectors:
+    def noise(stems: Sequence[str]) -> Vectors:
+        data = b"".join(hashlib.shake_128(stem.encode()).digest(width // 8 + 1) for stem in stems)
+        bits = np.unpackbits(np.frombuffer(data, np.uint8)).reshape(len(stems), -1)
+        return bits[:, :width].astype(np.float32) * 2 - 1
+
+    def stems(text: str) -> list[str]:
+        return terms.terms(" ".join(w for w in text.split() if not is_filler(terms.fold(w))))
+
+    return _summed(texts, stems, noise)
+
+
+def _summed(
+    texts: Sequence[str],
+    split: Callable[[str], list[str]],
+    vectors_of: Callable[[Sequence[str]], Vectors],
+) -> Vectors:
+    """The direction of each text's words together. Numbers are details, and are left out."""
+    rows: dict[str, int] = {}
+    chosen = []
+    for text in texts:
+        words = [w for w in split(text) if not (is_filler(w) or w[0].isdigit())] or [text]
+        chosen.append([rows.setdefault(word, len(rows)) for word in words])
+    table = vectors_of(list(rows))
+    return _unit(np.array([table[some].sum(axis=0) for some in chosen]))
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return vectors

@@ -1,0 +1,113 @@
+"""Rules and lasting facts as lines of the user's files: reading, adding and removing them."""
+
+import re
+from typing import NamedTuple
+
+from knight.errors import NotFoundError, RefusedError, UsageError
+from knight.learning import quoting
+from knight.learning.evidence import key_of, said_in
+from knight.notes.edit import Edit, body_splices
+from knight.notes.parse import parse_note
+from knight.notes.splice import apply_splices, line_starts
+from knight.workspace import conventions, settings
+from knight.workspace.location import Workspace
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import has_mark, redact
+from knight.workspace.text import read_text
+
+LONGEST = 1_000
+"""The most characters in a rule. Every conversation pays for them."""
+
+_SECTIONS = {conventions.RULES: "Learned Rules", conventions.USER_PATTERNS: "User Patterns"}
+_MEMORY_SECTION = "Lasting Facts"
+
+
+class Line(NamedTuple):
+    """A list item, paragraph or table row that says something."""
+
+    key: str
+    text: str
+    start: int
+    end: int
+
+
+def targets(workspace: Workspace) -> tuple[str, str, str]:
+    """The files for rules, for preferences and for facts."""
+    return conventions.RULES, conventions.USER_PATTERNS, workspace.config[settings.MEMORY_FILE]
+
+
+def read_lines(workspace: Workspace, name: str) -> list[Line]:
+    """What a file says, with its secrets held back."""
+    return _lines(read_text(workspace.root / name) or "")
+
+
+def _lines(text: str) -> list[Line]:
+    text = redact(text).text
+    source, found = text.split("\n"), []
+    for block in parse_note("rules.md", text).blocks:
+        if block.kind not in ("item", "paragraph", "row") or block.quoted:
+            continue
+        following = "".join(source[block.end_line : block.end_line + 1])
+        if block.kind == "row" and re.fullmatch(r"[\s|:-]*+", following) and "-" in following:
+            continue  # a table's header
+        if any(map(str.isalpha, said := said_in(block))):
+            found.append(Line(key_of(said), said, block.start_line, block.end_line))
+    return found
+
+
+def one_line(text: str) -> str:
+    """Text that may become a rule, on one line."""
+    text = " ".join(quoting.safe(text, len(text) + LONGEST).split())
+    if not any(map(str.isalpha, text)):
+        raise UsageError("A rule needs words.", "Give them with --text.")
+    if has_mark(text):
+        raise RefusedError("That text holds a secret.", "Word it without one, using --text.")
+    if len(text) > LONGEST:
+        raise UsageError(
+            f"A rule holds at most {LONGEST:,} characters.", "Give a shorter one with --text."
+        )
+    return text
+
+
+def plan_addition(plan: Plan, name: str, text: str) -> None:
+    """Have a plan add a list item to the file's section for it, unless the file says it already."""
+    path = (plan.root / name).resolve()  # the user asked for this file, wherever they keep it
+    before = plan.read_text(path) or ""
+    if _says(before, text):
+        return
+    item, section = f"- {_inert(text)}\n", _SECTIONS.get(name, _MEMORY_SECTION)
+    try:
+        edit = Edit("append", item, section, replace_subsections=False)
+        splices = body_splices(name, before, edit)
+    except NotFoundError:
+        heading = f"\n## {section}" if before.strip() else f"# {section}"
+        plan.append(path, f"{heading}\n\n{item}")
+    else:
+        plan.write_text(path, apply_splices(before, splices))
+    if not _says(plan.read_text(path) or "", text):
+        raise RefusedError(
+            f"A line added to {name} would not reach any agent.",
+            "Close any open code fence, comment or <private> in it, or remove `private: true`.",
+        )
+
+
+def plan_removal(plan: Plan, name: str, text: str) -> None:
+    """Have a plan take out every line of the file that says this."""
+    path = (plan.root / name).resolve()
+    before = after = plan.read_text(path) or ""
+    starts = line_starts(before)
+    for line in reversed(_lines(before)):
+        if line.key == key_of(text):
+            after = after[: starts[line.start - 1]] + after[starts[line.end] :]
+    if after != before:
+        plan.write_text(path, after)
+
+
+def _says(file_text: str, text: str) -> bool:
+    return key_of(text) in {line.key for line in _lines(file_text)}
+
+
+def _inert(text: str) -> str:
+    """Text that starts no block of its own, and no link, markup or agent's `@file` import."""
+    text = re.sub(r"(?<=\s)@", r"\\@", quoting.escape(text))
+    return re.sub(r"^(?=[>\[+=~-]|[#*_]++(?:\s|$))|^\d++(?=[.)]\s)", r"\g<0>\\", text)
