@@ -40,7 +40,30 @@ MEMORY_FILE = Setting("storage.local.memory_file", "MEMORY.md", "The long-term m
 
 # Index and search
 
+MODEL = Setting(
+    "search.model",
+    "Xenova/all-MiniLM-L6-v2",
+    "An ONNX sentence model: a Hugging Face name, a folder, or `none` for keywords only.",
+    "KNIGHT_MODEL",
+)
+MODEL_FILE = Setting("search.model_file", "", "The model's ONNX file; empty tries the usual names.")
+MODEL_POOLING = Setting(
+    "search.pooling", "", "`mean`, `cls` or `last`; empty is what the model declares, else `mean`."
+)
+QUERY_PREFIX = Setting("search.query_prefix", "", "Text that the model expects before a query.")
+PASSAGE_PREFIX = Setting("search.passage_prefix", "", "Text that it expects before a passage.")
+EXTRA_FOLDERS: Setting[list[str]] = Setting(
+    "search.extra_folders", [], "Other folders to search and read, shown as `@name/…`."
+)
+PROJECTS: Setting[dict[str, object]] = Setting(
+    "projects", {}, "Folders of notes by name, for `--project`. Basic Memory's are known too."
+)
+
 # Agents, recall and capture
+
+CONTEXT_LIMIT = Setting(
+    "context.max_size", 0, "A lower limit than each agent's own on its context; 0 is none."
+)
 
 CAPTURE_ENABLED = Setting("capture.enabled", True, "Store each finished turn in a note.")
 CAPTURE_SKIP_AGENTS = Setting[list[str]](

@@ -1,0 +1,129 @@
+"""Index and search."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from knight.errors import BusyError, UsageError
+from knight.hub import Operations
+from knight.index.entries import REFLECTION_FIELDS
+from knight.index.filters import Filters
+from knight.index.model import NoModelError
+from knight.index.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Result, Results, page_of
+from knight.index.statistics import Statistics, statistics
+from knight.workspace.secrets import redact
+
+
+class IndexReport(Statistics):
+    """The index after a run, with how many notes it read and how many passages it embedded."""
+
+    updated: int
+    newly_embedded: int
+
+
+class Search(Operations):
+    """Index and search. Every answer is from the files as they are now."""
+
+    def search(
+        self,
+        query: str = "",
+        *,
+        page: int = 1,
+        page_size: int = 10,
+        search_type: str = "hybrid",
+        tags: Sequence[str] = (),
+        note_types: Sequence[str] = (),
+        entity_types: Sequence[str] = (),
+        categories: Sequence[str] = (),
+        status: str | None = None,
+        folder: str | None = None,
+        after_date: str | None = None,
+        before_date: str | None = None,
+        metadata_filters: Mapping[str, object] | None = None,
+        min_similarity: float | None = None,
+        valid_at: str | None = None,
+        valid_overlaps: str | None = None,
+        time_kind: str | None = None,
+        history: bool = False,
+        exclude_paths: Sequence[str] = (),
+        syntax: bool = True,
+        download: bool = True,
+        time_limit: float | None = None,
+    ) -> Results:
+        """Passages, best first. Filters alone list what passes them, newest first.
+
+        Hooks pass `syntax=False` for a prompt, `download=False`, and a `time_limit` in seconds
+        for catching up with changed files.
+        """
+        page_of(page, page_size)
+        if search_type not in SEARCH_TYPES:
+            raise UsageError(
+                f"There is no search type {search_type!r}.", f"Use {', '.join(SEARCH_TYPES)}."
+            )
+        filters = Filters(
+            *(tags, note_types, status, folder, after_date, before_date, metadata_filters),
+            *(categories, entity_types, valid_at, valid_overlaps, time_kind, history),
+            exclude_paths,
+        )
+        query = query[:MAX_QUERY_CHARS].encode(errors="replace").decode()
+        if not query.strip() and not any(filters._replace(history=False, exclude_paths=())):
+            raise UsageError("There is nothing to search for.", "Give some words, or a filter.")
+        request = Request(query, filters, search_type, page, page_size, min_similarity, syntax)
+        return self.hub.index.search(
+            request, self.hub.caller, download=download, time_limit=time_limit
+        )
+
+    def index(
+        self, *, embed: bool = True, download: bool = True, rebuild: bool = False
+    ) -> IndexReport:
+        """Bring the index up to date; with `embed`, until every passage has its vector."""
+        index, problem = self.hub.index, None
+        before = index.freshness.changed, index.encoded
+        if rebuild:
+            index.discard()
+        index.refresh()
+        try:
+            if embed:
+                index.embed_all("now" if download else "never")
+        except NoModelError as error:
+            problem = str(error)
+        with suppress(BusyError):
+            index.tidy()
+        counts = self.statistics()
+        counts["model_problem"] = problem or counts["model_problem"]
+        return IndexReport(
+            **counts,
+            updated=index.freshness.changed - before[0],
+            newly_embedded=index.encoded - before[1],
+        )
+
+    def statistics(self) -> Statistics:
+        """What the index holds, and what is wrong with files or the model."""
+        return statistics(self.hub.index, self.hub.caller)
+
+
+def render_results(found: Results) -> str:
+    """Search results as compact text. Each starts with the id that `forget` takes."""
+    parts = [f"{result_heading(result)}\n{result_text(result)}" for result in found["results"]]
+    more = [f"More on page {found['current_page'] + 1}."] if found["has_more"] else []
+    return "\n\n".join([*(parts or ["No results."]), *more, *found["notices"]])
+
+
+def result_heading(result: Result) -> str:
+    """Where a passage is, with whatever its path does not already say."""
+    path = result["file_path"]
+    names = dict.fromkeys((result["title"], result["heading"], result["date"] or ""))
+    details = [name for name in names if name.casefold() not in path.casefold()]
+    if result["superseded"]:
+        details.append("superseded")
+    return " · ".join([result["id"], *details])
+
+
+def result_text(result: Result) -> str:
+    """A passage for reading: a reflection shows its filled fields rather than its JSON."""
+    if result["type"] == "reflection" and result["file_path"].endswith(".jsonl"):
+        with suppress(ValueError, AttributeError):
+            row = json.loads(result["content"])
+            lines = [f"{key}: {row[key]}" for key in REFLECTION_FIELDS if row.get(key)]
+            return redact("\n".join(lines)).text or result["content"]
+    return result["content"]

@@ -1,0 +1,91 @@
+"""A long-lived process's thread: it watches, sweeps now and then, indexes and embeds."""
+
+import atexit
+import threading
+import time
+from typing import TYPE_CHECKING
+
+from knight.errors import KnightError
+from knight.index.database import Database
+from knight.index.scan import Scanner
+
+if TYPE_CHECKING:
+    from knight.index.index import Index
+
+IDLE_SECONDS = 1.0
+SWEEP_SECONDS = 30.0
+"""Network and virtual file systems send no events. A slow sweep is made less often."""
+
+
+class Background:
+    """Works in short steps, so that a question never waits long for the index's lock."""
+
+    def __init__(self, index: "Index") -> None:
+        self._index = index
+        self._stopping = threading.Event()
+        self._next_sweep = 0.0
+        self._failure = ""
+        self._thread = threading.Thread(target=self._run, name="knight-index", daemon=True)
+        self._thread.start()
+        atexit.register(self.stop)  # The model's runtime aborts if it is torn down while running.
+
+    def stop(self) -> None:
+        """Finish the current step and end."""
+        atexit.unregister(self.stop)
+        self._stopping.set()
+        self._thread.join(5)
+        with self._index.store.lock:
+            if watcher := self._index.freshness.watcher:
+                watcher.close()
+            self._index.freshness.watcher = None
+
+    def _run(self) -> None:
+        pause = 0.0
+        while not self._stopping.wait(pause):
+            try:
+                pause = 0.002 if self._step() else IDLE_SECONDS
+            except (KnightError, OSError, RuntimeError) as error:
+                pause = 5 * IDLE_SECONDS
+                if str(error) != self._failure and threading.main_thread().is_alive():
+                    self._failure = str(error)
+                    self._index.listener.warn(self._failure)
+
+    def _step(self) -> bool:
+        """Whether there is more to do at once."""
+        from knight.index import compact
+
+        index, freshness = self._index, self._index.freshness
+        if time.monotonic() >= self._next_sweep:
+            self._sweep()
+            if index.store.read(compact.is_due):
+                index.store.write(compact.compact)
+        if index.store.use(self._index_some):
+            return True
+        meaning = index.meaning("once")
+        if meaning:
+            index.store.load(meaning.model)
+        return bool(meaning and meaning.work()) or bool(freshness.stale)
+
+    def _index_some(self, _: Database) -> bool:
+        freshness = self._index.freshness
+        if not freshness.stale and freshness.watcher and freshness.watcher.working:
+            freshness.notice()
+        return bool(freshness.stale) and freshness.step(0.2)
+
+    def _sweep(self) -> None:
+        from knight.index.watcher import Watcher
+
+        index, started = self._index, time.monotonic()
+        index.workspace.require_folder()
+        scanner, old = Scanner(index.workspace), index.freshness.watcher
+        roots = list(scanner.roots.values())
+        if not old or old.roots != roots:
+            watcher = Watcher(roots)
+            with index.store.lock:
+                index.freshness.watcher = watcher
+                if old:
+                    old.close()
+        found = scanner.sweep()
+        index.store.use(lambda _: index.freshness.compare(scanner, found))
+        now = time.monotonic()
+        self._next_sweep = now + max(SWEEP_SECONDS, 100 * (now - started))

@@ -1,0 +1,255 @@
+"""The index as the rest of Knight uses it. Every answer first catches up with the files."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from knight.errors import BusyError
+from knight.index.database import Database
+from knight.index.freshness import Freshness
+from knight.index.model import Download, NoModelError, find_model
+from knight.index.scan import Scanner
+from knight.index.store import Store
+from knight.index.view import View
+from knight.workspace.conventions import Caller
+from knight.workspace.listener import Listener
+from knight.workspace.location import Workspace
+from knight.workspace.text import plural
+
+if TYPE_CHECKING:
+    from knight.index.background import Background
+    from knight.index.embedder import Encoded, Floats
+    from knight.index.meaning import Meaning
+    from knight.index.results import Request, Results
+    from knight.index.rows import Rows
+
+T = TypeVar("T")
+
+SERVER_SECONDS = 5.0
+"""How long a server's answer waits for keyword indexing, which then goes on behind it."""
+
+
+class Index:
+    """One workspace's index, for any number of threads and processes at once.
+
+    `timeout` is the longest wait for another process, in seconds.
+    """
+
+    def __init__(self, workspace: Workspace, listener: Listener, timeout: float = 30) -> None:
+        # Threads make products this small slower, and take time to start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        self.workspace, self.listener, self.timeout = workspace, listener, timeout
+        self.store = Store(workspace, listener, timeout)
+        self.freshness = Freshness(self.store.db, workspace)
+        self._meaning: Meaning | None = None
+        self._background: Background | None = None
+
+    def ask(
+        self,
+        question: Callable[[View], T],
+        caller: Caller = Caller.USER,
+        *,
+        time_limit: float | None = None,
+        complete: bool = False,
+    ) -> T:
+        """Answer from the files as they are now.
+
+        Past `time_limit`, the answer is from what has been indexed, with a notice on the view.
+        With `complete` there is no such answer: it waits, or fails.
+        """
+        deadline = None if complete else self._deadline(time_limit)
+
+        def fresh(db: Database) -> T:
+            self._catch_up(deadline, complete)
+            with db.reading():
+                return question(self._view(caller))
+
+        return self.store.use(fresh)
+
+    def search(
+        self,
+        request: "Request",
+        caller: Caller = Caller.USER,
+        *,
+        download: bool = True,
+        time_limit: float | None = None,
+    ) -> "Results":
+        """Rank passages. Without a usable model that is by keyword, with a notice."""
+        from knight.index.corpus import Corpus
+        from knight.index.query import Query, parse_query
+        from knight.index.search import search
+
+        deadline = self._deadline(time_limit)
+        query = parse_query(request.query) if request.syntax else Query(request.query.strip())
+        meaning, encoded, notices = None, None, list[str]()
+        if query.text and request.search_type in ("hybrid", "vector", "semantic"):
+            meaning, encoded, notices = self._understand(query.text, download)
+
+        def answer(db: Database) -> "Results":
+            self._catch_up(deadline, complete=False)
+            if meaning:
+                meaning.top_up(None if time_limit is None else deadline)
+            with db.reading():
+                view = self._view(caller)
+                view.notices += notices
+                self._rows.follow(db)
+                vectors = meaning.vectors if meaning else None
+                corpus = Corpus(view, self._rows, vectors, request.filters.sees_history)
+                if meaning and (waiting := int(corpus.visible[meaning.follow(db)].sum())):
+                    step = "" if self._background else " Run `knight index` to finish."
+                    view.notices.append(
+                        f"{plural(waiting, 'passage')} can be found only by keyword so far.{step}"
+                    )
+                return search(corpus, request, query, encoded)
+
+        return self.store.use(answer)
+
+    def refresh(self) -> None:
+        """Make keyword search and the graph current, however long that takes."""
+        self.store.use(lambda _: self._catch_up(None, complete=True))
+
+    def changed(self, paths: Iterable[str | Path]) -> None:
+        """Index these files now, without looking at the others. It never waits for long."""
+        scanner = Scanner(self.workspace)
+        files = (str(scanner.file_of(Path(path).as_posix())) for path in paths)
+        known = [path for file in files if (path := scanner.path_of(file))]
+
+        def update(_: Database) -> None:
+            self.freshness.add(filter(scanner.may_belong, known))
+            if self.freshness.stale:
+                self.freshness.step(0.05)
+
+        self.store.use(update)
+
+    def embed_all(self, download: Download = "now") -> None:
+        """Embed every passage, sharing the work with any other process that is doing so."""
+        meaning = self.meaning(download)
+        while meaning:
+            waiting, total = meaning.backlog()
+            self.listener.progress("Embedding passages", total - waiting, total)
+            if not waiting:
+                break
+            meaning.work(wait=1)
+
+    def embed(self, texts: Sequence[str], *, download: bool = False) -> "Floats | None":
+        """A cached unit vector for each text, as the rows of a matrix; None with no model."""
+        try:
+            meaning = self.meaning("once" if download else "never")
+            return meaning.embed(texts) if meaning else None
+        except NoModelError:
+            return None
+
+    def meaning(self, download: Download) -> "Meaning | None":
+        """The configured model's part of the index; None if the model is `none`."""
+        model = find_model(self.workspace, download, self.listener)
+        if not model:
+            return None
+        from knight.index.meaning import Meaning
+
+        if not self._meaning or self._meaning.model != model:
+            self._meaning = Meaning(self.store, self._rows, model)
+        return self._meaning
+
+    def file_of(self, path: str) -> Path:
+        """Where an indexed path is on disk; `@name/…` is in an extra folder."""
+        return Scanner(self.workspace).file_of(path)
+
+    def purge(self) -> None:
+        """Remove all that remains of text that is no longer in any file."""
+        from knight.index import compact
+
+        self.refresh()
+        self.store.write(compact.compact)
+        self.store.use(compact.scrub)
+        compact.drop_other_formats(self.store.db)
+
+    def tidy(self) -> None:
+        """Take back the room of dead rows, and of models and formats no longer in use."""
+        from knight.index import compact
+
+        compact.drop_other_formats(self.store.db)
+        meaning = self._meaning
+        if meaning and (
+            old := self.store.read(lambda db: compact.other_models(db, meaning.vectors))
+        ):
+            self.store.write(lambda db: compact.drop_models(db, old))
+        if self.store.read(compact.is_due):
+            self.store.write(compact.compact)
+
+    @property
+    def encoded(self) -> int:
+        """How many texts this process has run through the current model."""
+        return self._meaning.encoded if self._meaning else 0
+
+    def discard(self) -> None:
+        """Delete the index. The next question builds a new one."""
+        self.store.use(Database.discard)
+
+    def start(self) -> None:
+        """For a long-lived process: watch the files, and index and embed in the background."""
+        from knight.index.background import Background
+
+        if not self._background:
+            self._background = Background(self)
+
+    def close(self) -> None:
+        """Stop the background work and let go of the database. It reopens if used again."""
+        if self._background:
+            self._background.stop()
+            self._background = None
+        with self.store.lock:
+            self.store.db.close()
+
+    @cached_property
+    def _rows(self) -> "Rows":
+        from knight.index.rows import Rows
+
+        return Rows()
+
+    def _deadline(self, time_limit: float | None) -> float | None:
+        if time_limit is None and self._background:
+            time_limit = SERVER_SECONDS
+        return None if time_limit is None else time.monotonic() + time_limit
+
+    def _understand(
+        self, text: str, download: bool
+    ) -> "tuple[Meaning | None, Encoded | None, list[str]]":
+        try:
+            # A server downloads in the background, so that no answer waits for the network.
+            meaning = self.meaning("once" if download and not self._background else "never")
+            if meaning:
+                return meaning, meaning.embedder.query(text), []
+            cause = "No model is configured."
+        except NoModelError as error:
+            cause = str(error)
+        return None, None, [f"Searched by keyword only. {cause}"]
+
+    def _catch_up(self, deadline: float | None, complete: bool) -> None:
+        self.workspace.require_folder()
+        freshness = self.freshness
+        freshness.notice()
+        total, patience = len(freshness.stale), time.monotonic() + self.timeout
+        while freshness.stale:
+            left = self.timeout if deadline is None else deadline - time.monotonic()
+            version = self.store.db.value("SELECT version FROM state")
+            stepped = freshness.step(max(left, 0.01))
+            if stepped or version != self.store.db.value("SELECT version FROM state"):
+                patience = time.monotonic() + self.timeout
+            self.listener.progress("Indexing notes", total - len(freshness.stale), total)
+            if time.monotonic() > patience and complete:
+                raise BusyError(
+                    f"Another Knight process holds {self.store.db.path}.", "Try again later."
+                )
+            if time.monotonic() > min(patience, deadline or patience):
+                break
+
+    def _view(self, caller: Caller) -> View:
+        view = View(self.store.db, self.workspace, caller)
+        if self.freshness.stale:
+            # What was deleted or made private must not be served while it waits its turn.
+            view.withhold(self.freshness.stale)
+            view.notices.append("Indexing has not finished, so some notes are missing.")
+        return view

@@ -1,0 +1,216 @@
+"""Which files belong in the index, and a cheap signature that changes when one does."""
+
+import os
+import posixpath
+import stat
+import time
+import zlib
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from knight.errors import KnightError
+from knight.notes.names import is_note_path
+from knight.workspace import conventions, paths, projects, settings
+from knight.workspace.location import Workspace
+from knight.workspace.text import read_text
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+IGNORE_FILES = (".gitignore", ".bmignore")
+UNSETTLED = 0
+"""The signature of a file so new that it could change again within one tick of its clock."""
+
+_SKIPPED_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages"))
+_LOG_SUFFIXES = (".log", ".txt", ".jsonl")
+# People keep their memory out of Git because it is personal, not because it is noise.
+_NEVER_GIT_IGNORED = frozenset(("memory", "IDENTITY.md", *conventions.CORE_FILES))
+# Basic Memory writes these into its global list itself, though people keep notes there.
+_STOCK_PATTERNS = frozenset(("build", "dist", "env", "venv"))
+
+
+class _Rules:
+    """The ignore patterns of one folder, on top of those of the folders above."""
+
+    def __init__(self, folder: str, lines: list[str], above: "_Rules | None") -> None:
+        self.folder, self.lines, self.above = folder, lines, above
+        self.salt: int = zlib.crc32("\n".join(lines).encode(), above.salt if above else 0)
+
+    @cached_property
+    def _spec(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        patterns: list[GitIgnoreSpecPattern] = []
+        for line in self.lines:
+            try:
+                patterns += GitIgnoreSpec.from_lines([line]).patterns
+            except ValueError:  # Git passes over a malformed pattern too.
+                continue
+        return GitIgnoreSpec(patterns, backend="simple")
+
+    def ignore(self, path: str) -> bool:
+        verdict = self._spec.check_file(path[len(self.folder) :]).include if self.lines else None
+        return bool(self.above and self.above.ignore(path)) if verdict is None else verdict
+
+
+class Scanner:
+    """One look at a workspace and its extra folders, whose paths start `@name/`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        config, self.root = workspace.config, workspace.root
+        self.roots = {"": self.root}
+        for typed in config[settings.EXTRA_FOLDERS]:
+            folder = paths.expand(typed, self.root).resolve()
+            if self.roots.setdefault(f"@{folder.name}/", folder) != folder:
+                raise KnightError(
+                    f"{config.origin(settings.EXTRA_FOLDERS)}: two extra folders are both called "
+                    f"{folder.name}.",
+                    "Name the folder above one of them instead.",
+                )
+        self.reflections, self.logs = (
+            Path(os.path.relpath(paths.expand(config[key], self.root), self.root)).as_posix() + "/"
+            for key in (settings.REFLECTIONS_DIR, settings.LOGS_DIR)
+        )
+        self.warnings: list[str] = []
+        self._rules: dict[str, _Rules | None] = {}
+
+    def file_of(self, path: str) -> Path:
+        """Where an indexed path is on disk."""
+        prefix = path[: path.find("/") + 1]
+        return (
+            self.roots[prefix] / path[len(prefix) :] if prefix in self.roots else self.root / path
+        )
+
+    def path_of(self, file: str) -> str | None:
+        """The indexed path of an absolute one, or None if that is outside every folder."""
+        for prefix, root in reversed(self.roots.items()):
+            if file.startswith(start := os.path.join(root, "")):
+                return prefix + file[len(start) :].replace(os.sep, "/")
+        return None
+
+    def sweep(self) -> dict[str, int]:
+        """The signature of every file that may belong. `is_ignored` has the last word."""
+        found: dict[str, int] = {}
+        folders = list(self.roots)
+        while folders:
+            folder = folders.pop()
+            try:
+                folders += self._list(folder, found)
+            except OSError as error:
+                if folder in self.roots or not isinstance(error, FileNotFoundError):
+                    self.warnings.append(f"{self.file_of(folder)}: {error.strerror}; not indexed.")
+        return found
+
+    def may_belong(self, path: str) -> bool:
+        """Whether a file of this name could be indexed."""
+        return self._wanted(*_split(path)) and _is_text(path)
+
+    def saved_at(self, path: str) -> float:
+        """A file's modification time, or 0 if it has gone."""
+        try:
+            return os.path.getmtime(self.file_of(path))
+        except OSError:
+            return 0
+
+    def look(self, path: str) -> tuple[int, float] | None:
+        """One file's signature and modification time, or None if a sweep would not list it."""
+        try:
+            rules = self._rules_in(_split(path)[0])
+            if not rules or not self.may_belong(path):
+                return None
+            status = os.lstat(self.file_of(path))
+        except OSError:
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        tick = 0.02 if status.st_mtime_ns % 10**9 or status.st_ctime_ns % 10**9 else 2.0
+        settled = abs(time.time() - status.st_ctime) > tick
+        return (_signature(status, rules.salt) if settled else UNSETTLED), status.st_mtime
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether a pattern excludes a file. Matching is slow, so only changed files are asked."""
+        rules = self._rules_in(_split(path)[0])
+        return not rules or rules.ignore(path)
+
+    def _list(self, folder: str, found: dict[str, int]) -> list[str]:
+        rules = self._rules_in(folder)
+        if not rules:
+            return []
+        below, salt = [], rules.salt
+        with os.scandir(self.file_of(folder)) as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == ".":
+                    continue
+                if not _is_text(name):
+                    self.warnings.append(f"{folder}{name!a}: the name is not UTF-8; not indexed.")
+                elif entry.is_file(follow_symlinks=False):
+                    if name.endswith(".md") or self._wanted(folder, name):
+                        try:
+                            found[folder + name] = _signature(entry.stat(), salt)
+                        except FileNotFoundError:
+                            continue
+                elif entry.is_symlink():
+                    self._report_link(folder + name, entry.path)
+                elif entry.is_dir():
+                    below.append(f"{folder}{name}/")
+        return below
+
+    def _report_link(self, path: str, file: str) -> None:
+        """No link is followed: what it leads to is indexed under its own name, or is not ours."""
+        target = os.path.realpath(file)
+        outside = self.path_of(os.path.join(target, "")) is None
+        if outside and (is_note_path(path) or os.path.isdir(target)):
+            self.warnings.append(
+                f"{path} is a link that leads outside the workspace, and was not followed. "
+                f"To search there, add the folder to {settings.EXTRA_FOLDERS.key}."
+            )
+
+    def _wanted(self, folder: str, name: str) -> bool:
+        if name.startswith("."):
+            return False
+        if folder.startswith(self.logs) and name.endswith(_LOG_SUFFIXES):
+            return not name.startswith("heartbeat")
+        return is_note_path(name) or (folder == self.reflections and name.endswith(".jsonl"))
+
+    def _rules_in(self, folder: str) -> _Rules | None:
+        """The rules inside a folder, or None if the whole of it is left out."""
+        if folder not in self._rules:
+            self._rules[folder] = self._read_rules(folder)
+        return self._rules[folder]
+
+    def _read_rules(self, folder: str) -> _Rules | None:
+        place, above = self.file_of(folder), None
+        if folder in self.roots:
+            lines = _patterns(projects.basic_memory_home() / ".bmignore", _STOCK_PATTERNS)
+        else:
+            parent, name = _split(folder[:-1])
+            above, lines = self._rules_in(parent), []
+            if not above or name.startswith(".") or name in _SKIPPED_FOLDERS:
+                return None
+            if above.ignore(folder) or place.is_symlink() or place in self.roots.values():
+                return None
+        lines += _patterns(place / ".gitignore", frozenset() if folder else _NEVER_GIT_IGNORED)
+        lines += _patterns(place / ".bmignore", frozenset())
+        return above if above and not lines else _Rules(folder, lines, above)
+
+
+def _patterns(file: Path, left_out: frozenset[str]) -> list[str]:
+    lines = (read_text(file) or "").splitlines() if os.path.isfile(file) else []
+    return [line for line in lines if line.rstrip("/* ").lstrip("/") not in left_out]
+
+
+def _split(path: str) -> tuple[str, str]:
+    name = posixpath.basename(path)
+    return path[: len(path) - len(name)], name
+
+
+def _is_text(name: str) -> bool:
+    return name.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in name)
+
+
+def _signature(status: os.stat_result, salt: int) -> int:
+    # The change time gives away an edit that keeps the size and puts the old mtime back.
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, salt))

@@ -1,0 +1,215 @@
+"""Bringing the index in line with files, a batch at a time.
+
+A note's passages take consecutive rows, and a changed note takes new ones. Its old rows are only
+marked dead, so an edit appends to the postings and never has to search them.
+"""
+
+import json
+import struct
+import time
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from datetime import date
+
+from knight.index.database import CHUNK_ROWS, Database, key_of
+from knight.index.entries import Entry, read_entry
+from knight.index.passages import prose
+from knight.index.resolver import tail_of
+from knight.index.scan import UNSETTLED, Scanner
+from knight.index.terms import fold
+from knight.notes.model import Observation
+from knight.notes.names import is_note_path, slug
+from knight.workspace.location import Workspace
+
+MAX_FILE_BYTES = 32 * 2**20
+MAX_HEADINGS = 400
+BUCKET_ROWS = 1 << 15
+"""A term's rows are stored in buckets, which bounds what one edit rewrites."""
+
+FOREVER = date.max.toordinal()
+RECORD = struct.Struct("<qiiIiHH")
+"""For each row: text key, note (0 when dead), day, time saved, last valid day, length, audience."""
+
+_APPEND_POSTINGS = """INSERT INTO postings VALUES (?, ?, ?)
+    ON CONFLICT (term, bucket) DO UPDATE SET rows = CAST(rows || excluded.rows AS BLOB)"""
+
+
+def facet(kind: str, value: str) -> str:
+    """The name under which notes of a tag, type or status are found."""
+    value = fold(value).strip()
+    return f"{kind}={slug(value) or value if kind == 'type' else value.lstrip('#')}"
+
+
+class Batch:
+    """Changes to make inside one write transaction, which `finish` completes.
+
+    Files are read under that lock, so an older reading can never replace a newer one.
+    """
+
+    def __init__(self, db: Database, workspace: Workspace, scanner: Scanner) -> None:
+        self._db, self._workspace, self._scanner = db, workspace, scanner
+        self._zone = workspace.now().tzinfo
+        self._row: int = db.value("SELECT next_row FROM state")
+        self._postings: defaultdict[int, defaultdict[str, list[int]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        self._chunks: dict[int, bytearray] = {}
+        self.changed = 0
+
+    def check(self, path: str) -> None:
+        """Make the index agree with whatever is at a path now."""
+        db, seen = self._db, self._scanner.look(path)
+        known = db.execute("SELECT signature, digest FROM files WHERE path = ?", path).fetchone()
+        if seen is None:
+            self.changed += self._remove(path)
+            db.execute("DELETE FROM files WHERE path = ?", path)
+            return
+        signature, touched = seen
+        if known and known[0] == signature != UNSETTLED:
+            return
+        data, warning = self._read(path)
+        digest = key_of(b"%f %b" % (touched, data)) if data is not None else 0
+        if known and known[1] == digest != 0:
+            db.execute("UPDATE files SET signature = ? WHERE path = ?", signature, path)
+            return
+        removed, entry = self._remove(path), None
+        if data is not None:
+            reflections = path.startswith(self._scanner.reflections)
+            entry = read_entry(self._workspace, path, data, reflections)
+        if entry:
+            self._add(entry, touched)
+            warning = "\n".join(entry.note.warnings)
+        self.changed += bool(removed or entry)
+        db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", path, signature, digest, warning)
+
+    def finish(self) -> None:
+        """Write what was gathered for all the batch's notes together."""
+        for bucket, postings in self._postings.items():
+            self._db.many(
+                _APPEND_POSTINGS,
+                ((term, bucket, array("i", postings[term]).tobytes()) for term in sorted(postings)),
+            )
+        for number, data in self._chunks.items():
+            self._db.put_chunk("rows", number, data)
+        self._db.execute("UPDATE state SET next_row = ?", self._row)
+
+    def _read(self, path: str) -> tuple[bytes | None, str]:
+        if self._scanner.is_ignored(path):
+            return None, ""
+        try:
+            with open(self._scanner.file_of(path), "rb") as file:
+                if file.seek(0, 2) > MAX_FILE_BYTES:
+                    return None, f"{path} is over {MAX_FILE_BYTES >> 20} MB; split it to index it."
+                file.seek(0)
+                return file.read(), ""
+        except OSError as error:
+            return None, f"{path}: {error.strerror}; not indexed."
+
+    def _remove(self, path: str) -> bool:
+        db = self._db
+        found = db.execute("SELECT id, first_row, rows FROM notes WHERE path = ?", path).fetchone()
+        if not found:
+            return False
+        note, first, count = found
+        db.execute("DELETE FROM notes WHERE id = ?", note)
+        db.execute("DELETE FROM passages WHERE row >= ? AND row < ?", first, first + count)
+        for table in ("names", "links", "observations", "checkboxes"):
+            db.execute(f"DELETE FROM {table} WHERE note = ?", note)
+        for row in range(first, first + count):
+            self._record(row, 0, 0, 0, 0, 0, 0, 0)
+        return True
+
+    def _add(self, entry: Entry, touched: float) -> None:
+        db, note = self._db, entry.note
+        modified = touched
+        if note.modified and 1970 < note.modified.year < 3000:
+            modified = note.modified.replace(tzinfo=note.modified.tzinfo or self._zone).timestamp()
+        number = db.execute(
+            "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(note.path, _storable(note.title), _storable(note.permalink), _storable(note.type)),
+            *(note.status and _storable(note.status), note.date and note.date.isoformat()),
+            *(modified, touched, entry.audience, is_note_path(note.path), entry.withholds),
+            *(self._row, len(entry.passages), json.dumps(note.aliases), json.dumps(note.metadata)),
+        ).lastrowid
+        assert number
+        names = {facet("type", note.type), facet("status", note.status or ""), *entry.names}
+        for tag in note.tags:
+            parts = tag.split("/", 8)  # `#work/acme` is also `#work`.
+            names.update(facet("tag", "/".join(parts[: at + 1])) for at in range(len(parts)))
+        db.many("REPLACE INTO names VALUES (?, ?)", ((key_of(name), number) for name in names))
+        db.many(
+            "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                (
+                    number,
+                    r.line,
+                    _storable(r.type),
+                    r.target,
+                    r.markdown,
+                    r.context,
+                    tail_of(r.target),
+                )
+                for r in note.relations
+            ),
+        )
+        db.many(
+            "INSERT INTO checkboxes VALUES (?, ?, ?, ?, ?)",
+            ((number, box.line, box.text, box.mark, box.done) for box in note.checkboxes),
+        )
+        self._add_passages(entry, number, touched, self._add_observations(entry, number))
+
+    def _add_observations(self, entry: Entry, number: int) -> dict[int, int]:
+        """Returns the day on which each superseded line stopped being true."""
+        ends = [passage.end_line for passage in entry.passages]
+        blocks = {block.start_line: block.end_line for block in entry.note.blocks}
+        rows, ended = [], dict[int, int]()
+        for found in entry.note.observations:
+            kind, first, last = found.validity or (None, None, None)
+            until = _until(found)
+            if until < FOREVER:
+                ended |= dict.fromkeys(range(found.line, blocks[found.line] + 1), until)
+            text = (found.category, found.text, json.dumps(found.tags), found.context)
+            days = (first.toordinal() if first else 0, last.toordinal() if last else FOREVER, until)
+            rows.append((number, found.line, *text, kind, *days, bisect_left(ends, found.line)))
+        self._db.many("INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        return ended
+
+    def _add_passages(self, entry: Entry, note: int, touched: float, ended: dict[int, int]) -> None:
+        day = entry.note.date.toordinal() if entry.note.date else 0
+        saved = int(min(max(touched, 0), time.time()))
+        blocks, rows = entry.note.blocks, []
+        starts = [block.start_line for block in blocks]
+        for row, passage in enumerate(entry.passages, self._row):
+            postings = self._postings[row // BUCKET_ROWS]
+            for term in passage.terms:
+                postings[term].append(row)
+            key = key_of(passage.text or prose(passage.content))
+            until = ended.get(passage.start_line, FOREVER)
+            length = min(passage.length, 0xFFFF)
+            self._record(row, key, note, day, saved, until, length, entry.audience)
+            at = bisect_right(starts, passage.start_line)
+            headings = "\n".join(blocks[at - 1].headings)[-MAX_HEADINGS:] if at else ""
+            rows.append(
+                (row, passage.start_line, passage.end_line, passage.content, headings, passage.text)
+            )
+        self._db.many("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._row += len(rows)
+
+    def _record(self, row: int, *values: int) -> None:
+        number, at = divmod(row, CHUNK_ROWS)
+        if number not in self._chunks:
+            self._chunks[number] = self._db.chunk("rows", number, CHUNK_ROWS * RECORD.size)
+        RECORD.pack_into(self._chunks[number], at * RECORD.size, *values)
+
+
+def _until(observation: Observation) -> int:
+    validity = observation.validity
+    if validity and validity.end and validity.has_ended(validity.end):
+        return validity.end.toordinal()
+    return FOREVER
+
+
+def _storable(text: str) -> str:
+    """A YAML escape can spell half a character, which SQLite refuses."""
+    return text.encode(errors="replace").decode()
