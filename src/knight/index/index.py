@@ -21,6 +21,7 @@ from knight.workspace.text import plural
 
 if TYPE_CHECKING:
     from knight.index.background import Background
+    from knight.index.corpus import Corpus
     from knight.index.embedder import Encoded, Floats
     from knight.index.meaning import Meaning
     from knight.index.results import Request, Results
@@ -78,7 +79,6 @@ class Index:
         time_limit: float | None = None,
     ) -> "Results":
         """Rank passages. Without a usable model that is by keyword, with a notice."""
-        from knight.index.corpus import Corpus
         from knight.index.query import Query, parse_query
         from knight.index.search import search
 
@@ -95,9 +95,7 @@ class Index:
             with db.reading():
                 view = self._view(caller)
                 view.notices += notices
-                self._rows.follow(db)
-                vectors = meaning.vectors if meaning else None
-                corpus = Corpus(view, self._rows, vectors, request.filters.sees_history)
+                corpus = self.corpus(view, meaning, request.filters.sees_history)
                 if meaning and (waiting := int(corpus.visible[meaning.follow(db)].sum())):
                     step = "" if self._background else " Run `knight index` to finish."
                     view.notices.append(
@@ -106,6 +104,15 @@ class Index:
                 return search(corpus, request, query, encoded)
 
         return self.store.use(answer)
+
+    def corpus(
+        self, view: View, meaning: "Meaning | None" = None, history: bool = False
+    ) -> "Corpus":
+        """The passages behind a view, for use inside the question that was given it."""
+        from knight.index.corpus import Corpus
+
+        self._rows.follow(view.db)
+        return Corpus(view, self._rows, meaning.vectors if meaning else None, history)
 
     def refresh(self) -> None:
         """Make keyword search and the graph current, however long that takes."""

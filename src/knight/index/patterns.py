@@ -1,8 +1,10 @@
 """`memory://` URLs: a note, a folder, or a pattern in which `*` is any run of characters."""
 
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from knight.errors import UsageError
+from knight.index.links import Edge, Edges
 from knight.index.resolver import Resolver, bare
 from knight.index.terms import fold
 from knight.index.view import NoteRef, View
@@ -32,6 +34,33 @@ def notes_at(view: View, url: str) -> list[NoteRef]:
         for note in view.notes("n.markdown ORDER BY n.modified DESC, n.path")
         if any(fnmatchcase(name, p) for name in _addresses(resolver, note) for p in patterns)
     ]
+
+
+def edges_at(view: View, url: str) -> tuple[list[NoteRef], Callable[[Edge], bool] | None]:
+    """For `note/relation-type/target` and `note/observations/…`: the note, and its edges meant."""
+    text = bare(url)
+    for cut in range(min(text.count("/") - 1, 20), 0, -1):
+        pieces = text.split("/", cut + 1)
+        owner, rest = "/".join(pieces[:cut]), pieces[cut:]
+        notes = Resolver(view).identify(owner)
+        if len(notes) != 1:
+            continue
+        if rest[0] == "observations":
+            return notes, lambda _: False
+        kind, target = map(_slugged, rest)
+        edges = [
+            edge
+            for edge in Edges(view).outgoing(notes[0])
+            if fnmatchcase(slug(edge.type), kind)
+            and any(fnmatchcase(slug(name), target) for name in _ends(edge))
+        ]
+        if edges:
+            return notes, edges.__contains__
+    return [], None
+
+
+def _ends(edge: Edge) -> list[str]:
+    return [edge.target, edge.destination.permalink] if edge.destination else [edge.target]
 
 
 def _slugged(pattern: str) -> str:

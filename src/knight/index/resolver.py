@@ -3,10 +3,12 @@
 Links are stored as written and resolved when asked for, so none can go stale.
 """
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 
 from knight.index.database import key_of
 from knight.index.terms import fold
@@ -100,11 +102,23 @@ class Resolver:
         parts = re.split("::|/", text, maxsplit=1)
         return parts[1] if len(parts) > 1 and slug(parts[0]) in self._own_names else text
 
+    def leads_elsewhere(self, source: NoteRef, target: str) -> bool:
+        """Whether a link names a folder, a file that is not indexed, or another project."""
+        project = slug(re.split("::|/", target, maxsplit=1)[0])
+        if project != slug(target) and project in self._projects.keys() - self._own_names:
+            return True
+        file = self._view.workspace.root / path_from(source.path, target)
+        return ("/" in target or "." in target) and os.path.exists(file)
+
+    @cached_property
+    def _projects(self) -> dict[str, Path]:
+        return {slug(name): root for name, root in known_projects(self._view.workspace).items()}
+
     @cached_property
     def _own_names(self) -> set[str]:
-        workspace = self._view.workspace
-        names = [name for name, root in known_projects(workspace).items() if root == workspace.root]
-        return set(map(slug, ["main", workspace.root.name, *names]))
+        root = self._view.workspace.root
+        unclaimed = {"main": root, slug(root.name): root}
+        return {name for name, folder in (unclaimed | self._projects).items() if folder == root}
 
     def _first(self, names: Iterator[str], hidden: bool) -> list[NoteRef]:
         """The first name that fits decides. Only an exact title or path breaks a tie."""

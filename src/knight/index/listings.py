@@ -1,0 +1,163 @@
+"""Lists drawn from the index: recent notes, tasks, observations and names."""
+
+import json
+from collections.abc import Sequence
+from typing import TypedDict
+
+from knight.index.database import EACH, each
+from knight.index.filters import notes_with
+from knight.index.terms import fold
+from knight.index.view import NoteRef, View
+
+CLOSED = frozenset(
+    ("done", "completed", "complete", "finished", "closed", "abandoned", "cancelled", "canceled")
+)
+
+
+class Summary(TypedDict):
+    """A note in a list."""
+
+    type: str
+    note_type: str
+    title: str
+    permalink: str
+    file_path: str
+    date: str | None
+    updated_at: str
+
+
+class Statement(TypedDict):
+    """An observation, with where it stands."""
+
+    category: str
+    content: str
+    tags: list[str]
+    context: str | None
+    file_path: str
+    line: int
+    date: str | None
+
+
+class Task(TypedDict):
+    """A `note` of type task, a `checkbox`, or an `observation` of category task or todo."""
+
+    kind: str
+    text: str
+    status: str
+    file_path: str
+    line: int
+    date: str | None
+    next_step: str | None
+    """A task note's first open checkbox."""
+
+
+def summary(view: View, note: NoteRef) -> Summary:
+    """A note as lists show it."""
+    return Summary(
+        type="entity",
+        note_type=note.type,
+        title=note.title,
+        permalink=note.permalink,
+        file_path=note.path,
+        date=note.date,
+        updated_at=view.time_of(note),
+    )
+
+
+def observations(
+    view: View, categories: Sequence[str] = (), note: NoteRef | None = None
+) -> list[Statement]:
+    """The observations that still hold, of any of these categories, newest note first."""
+    where, parameters = (f"x.note = {note.id}" if note else "1"), []
+    if wanted := set(map(fold, categories)):
+        present = view.db.column("SELECT DISTINCT category FROM observations")
+        where += f" AND x.category IN {EACH}"
+        parameters.append(each(category for category in present if fold(category) in wanted))
+    rows = view.parts(
+        "observations",
+        "x.category, x.text, x.tags, x.context, x.line",
+        f"{where} AND x.until > {view.today} ORDER BY n.modified DESC, n.path, x.line",
+        *parameters,
+    )
+    return [
+        Statement(
+            category=category,
+            content=text,
+            tags=json.loads(tags),
+            context=context,
+            file_path=note.path,
+            line=line,
+            date=note.date,
+        )
+        for note, (category, text, tags, context, line) in rows
+    ]
+
+
+def tasks(view: View, closed: bool) -> list[Task]:
+    """Task notes, then the other notes' checkboxes and stated tasks, each newest note first."""
+    notes = view.notes(
+        f"n.id IN {EACH} ORDER BY n.modified DESC, n.path", each(notes_with(view, "type", ["task"]))
+    )
+    boxes = view.parts(
+        "checkboxes",
+        "x.text, x.line, x.done",
+        f"({int(closed)} OR NOT x.done) ORDER BY n.modified DESC, n.path, x.line",
+    )
+    steps = {note.id: text for note, (text, _, done) in reversed(boxes) if not done}
+    found = [
+        _task("note", note.title, note.status or "active", note.path, 1, note.date)
+        | {"next_step": steps.get(note.id)}
+        for note in notes
+        if closed or note.status not in CLOSED
+    ]
+    finished = {note.id for note in notes if note.status in CLOSED}
+    found += [
+        _task("checkbox", text, "done" if done else "open", note.path, line, note.date)
+        for note, (text, line, done) in boxes
+        if text.strip() and not _is_template(note.path) and (closed or note.id not in finished)
+    ]
+    return found + [
+        _task("observation", o["content"], "open", o["file_path"], o["line"], o["date"])
+        for o in observations(view, ["task", "todo"])
+        if not _is_template(o["file_path"])
+    ]
+
+
+def _task(kind: str, text: str, status: str, path: str, line: int, date: str | None) -> Task:
+    return Task(
+        kind=kind, text=text, status=status, file_path=path, line=line, date=date, next_step=None
+    )
+
+
+def _is_template(path: str) -> bool:
+    """A template's boxes are there to be copied, not done."""
+    *folders, name = path.casefold().split("/")
+    return "templates" in folders or name.startswith("template-")
+
+
+def names(view: View) -> dict[str, list[str]]:
+    """Each title and alias, with the paths of the notes that have it."""
+    found: dict[str, list[str]] = {}
+    sql = f"SELECT path, title, aliases FROM notes n WHERE markdown AND {view.visible}"
+    for path, title, aliases in view.db.execute(sql):
+        for name in (title,) if aliases == "[]" else dict.fromkeys([title, *json.loads(aliases)]):
+            found.setdefault(name, []).append(path)
+    return found
+
+
+def similar(view: View, text: str, limit: int) -> list[NoteRef]:
+    """The notes whose title, alias or file name is spelt most like a text."""
+    from difflib import get_close_matches
+
+    from knight.notes.names import stem
+
+    paths: dict[str, list[str]] = {}
+    for name, owners in names(view).items():
+        paths.setdefault(fold(name), []).extend(owners)
+        for path in owners:
+            paths.setdefault(fold(stem(path)), []).append(path)
+    wanted = fold(stem(text))[:200]
+    close = get_close_matches(wanted, paths, limit, 0.7)
+    close += sorted((name for name in paths if len(wanted) > 2 and wanted in name), key=len)[:limit]
+    chosen = list(dict.fromkeys(path for name in close for path in sorted(paths[name])))[:limit]
+    return sorted(view.notes(f"n.path IN {EACH}", each(chosen)), key=lambda n: chosen.index(n.path))
