@@ -104,5 +104,5 @@ TELEGRAM_CHAT = Setting(
 
 # Chat
 
-CHAT_MODEL = Setting("model.name", "claude-sonnet-4-5", "The model of `knight chat`.")
+CHAT_MODEL = Setting("model.name", "claude-sonnet-5-6", "The model of `knight chat`.")
 CHAT_MAX_TOKENS = Setting("model.max_tokens", 8096, "The longest reply in `knight chat`.")
