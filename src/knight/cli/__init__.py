@@ -34,6 +34,8 @@ def main(argv: Sequence[str]) -> int:
         return reply.status
     except KnightError as error:
         terminal.complain(error.problem, error.next_step)
+        if argv[0] == "hook":  # to an agent, status 2 means "refuse the user's prompt"
+            return 0
         return 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:  # the reader has what it wanted, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

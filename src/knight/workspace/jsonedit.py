@@ -135,3 +135,14 @@ def _step(text: str) -> str:
 def _render(text: str, value: object, indent: str) -> str:
     rendered = json.dumps(value, indent=_step(text), ensure_ascii=False)
     return rendered.replace("\n", newline_of(text) + indent)
+
+
+def plain(text: str) -> str:
+    """JSON with comments and trailing commas as strict JSON, with everything in its place."""
+    string = r'"(?:[^"\\]|\\.)*+"?'
+
+    def blank(found: re.Match[str]) -> str:
+        return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
+
+    text = re.sub(rf"{string}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)", blank, text)
+    return re.sub(rf"{string}|,(?=\s*+[}}\]])", blank, text)

@@ -1,14 +1,18 @@
 """A plan: the changes that an operation would make, as data."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from knight.errors import RefusedError
 from knight.workspace.disk import Node, look
 from knight.workspace.paths import shorten
 from knight.workspace.text import decode, encoding_of, newline_of, with_newline
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +145,22 @@ class Plan:
         """Add a step that must succeed, under the lock, before any file changes: a backup."""
         self.preludes.append((description, action))
 
+    def fork(self) -> "Plan":
+        """A copy to try changes on, which leaves this plan as it is."""
+        copy = Plan(self.root, self.title)
+        copy._seen = dict(self._seen)
+        return copy
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Drop what is planned inside the block if it raises."""
+        kept = dict(self._seen), list(self.steps), list(self.remarks)
+        try:
+            yield
+        except Exception:
+            self._seen, self.steps, self.remarks = kept
+            raise
+
     def then(self, description: str, action: Callable[[], object]) -> None:
         """Add a step that is no file change, such as a command. It runs last; undo skips it."""
         self.steps.append((description, action))
@@ -152,3 +172,15 @@ class Plan:
             found = look(full)
             self._seen[full] = Change(full, found, found)
         return self._seen[full]
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    """A plan, what its builder returned, and whether it was carried out."""
+
+    plan: Plan
+    value: T
+    applied: bool
+    """False in a dry run."""
+    entry: int | None = None
+    """The journal entry; None where no file changed."""

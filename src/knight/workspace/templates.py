@@ -31,3 +31,8 @@ def render(name: str, values: Mapping[str, str]) -> str:
 def is_blank(name: str, text: str) -> bool:
     """Whether text is template `name` with nothing of the user's in it, not even a name."""
     return with_newline(text, "\n").split() == _source(name).split()
+
+
+def outline(name: str) -> set[str]:
+    """The headings and table heads of template `name`."""
+    return {line for line in _source(name).split("\n") if line.startswith(("#", "|"))}

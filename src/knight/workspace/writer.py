@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from knight.errors import ChangedSinceReadError, KnightError, NotFoundError, RefusedError
 from knight.workspace import disk
@@ -15,24 +15,14 @@ from knight.workspace.journal import Entry, Journal, is_damage
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
 from knight.workspace.lock import locked
-from knight.workspace.plan import Plan
+from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
+
+__all__ = ["Outcome", "Writer"]
 
 T = TypeVar("T")
 
 _ATTEMPTS = 5
-
-
-@dataclass(frozen=True)
-class Outcome(Generic[T]):
-    """A plan, what its builder returned, and whether it was carried out."""
-
-    plan: Plan
-    value: T
-    applied: bool
-    """False in a dry run."""
-    entry: int | None = None
-    """The journal entry; None where no file changed."""
 
 
 @dataclass

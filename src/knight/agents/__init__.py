@@ -1,0 +1,27 @@
+"""A module per agent: what it loads, its config and its hooks. Each defines `AGENT`."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from knight.errors import UsageError
+
+if TYPE_CHECKING:
+    from knight.agents.base import Agent
+
+# OpenClaw is first: its adapter may be AGENTS.md, which the others read and must not repeat.
+NAMES = ("openclaw", "claude", "codex", "gemini", "opencode", "cursor", "copilot", "hermes")
+
+
+def agent_named(name: str) -> "Agent":
+    """The agent of this name."""
+    if name not in NAMES:
+        raise UsageError(f"{name!r} is not an agent.", f"Choose from: {', '.join(NAMES)}.")
+    agent: Agent = import_module(f"knight.agents.{name}").AGENT
+    return agent
+
+
+def agents_named(names: Iterable[str]) -> "list[Agent]":
+    """These agents, each once, in the order to handle them."""
+    chosen = {name: agent_named(name) for name in names}
+    return [chosen[name] for name in NAMES if name in chosen]

@@ -1,0 +1,181 @@
+"""What Knight knows about an agent. A new agent is a subclass and a name in `NAMES`."""
+
+import os
+import shlex
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from knight.context.compose import Budget, Composition, sources_in
+from knight.context.generated import stamp
+from knight.context.site import Site
+from knight.workspace.paths import expand
+from knight.workspace.plan import Plan
+
+if TYPE_CHECKING:
+    from knight.agents.parts import Part
+
+AMPLE = Budget(120_000)
+"""For agents that cut nothing. Claude Code warns at 150,000 characters, its own files included."""
+
+TITLE = "Knight context"
+
+_STAMP_ROOM = " " * 200
+
+
+class Link(NamedTuple):
+    """One agent's connection to one workspace, on this machine."""
+
+    root: Path
+    variables: Mapping[str, str]
+    """The agent's own variables as they were at connect: hooks and cron may not have them."""
+    notes: dict[str, object]
+    """JSON that the agent's module keeps from connect until disconnect."""
+
+    def folder(self, variable: str, default: str) -> Path:
+        """The folder that a variable names, else the default."""
+        return expand(self.variables.get(variable) or default)
+
+    def command(self, *words: str) -> list[str]:
+        """The command line that runs Knight on this workspace. It survives upgrades."""
+        from knight.workspace.launcher import launcher_path
+
+        return [str(launcher_path()), *words, "--workspace", str(self.root)]
+
+    def hook(self, agent: str) -> str:
+        """The hook's command, for a shell."""
+        return shlex.join(self.command("hook", agent))
+
+
+class Check(NamedTuple):
+    """Whether one part of a connection is in place."""
+
+    agent: str
+    part: str
+    """`context`, `server` or `hooks`."""
+    ok: bool
+    path: Path | None = None
+    problem: str = ""
+    fix: str = ""
+
+
+class Agent:
+    """An agent with one adapter that carries the context, and nothing to connect."""
+
+    name: str
+    title: str
+    adapter: str
+    fallback: str | None = None
+    """Where the adapter goes when its own name is the user's."""
+    frontmatter = ""
+    budget = AMPLE
+    loads: Collection[str] = ()
+    """Sources that the agent reads from the workspace by itself."""
+    reads_agents_md = False
+    verified = True
+    """False where support rests on the agent's documentation, not on runs of it."""
+    program: str = ""
+    """The name of its command, if that is not `name`."""
+    variables: Collection[str] = ()
+    """The environment variables that move its settings."""
+    captures = False
+    """Whether connecting it records conversations."""
+
+    def home(self, link: Link) -> Path:
+        """The folder of its user-level settings."""
+        return Path.home() / f".{self.name}"
+
+    def installed(self, link: Link) -> bool:
+        """Whether this machine has the agent's command or its settings."""
+        from shutil import which
+
+        return bool(which(self.program or self.name)) or self.home(link).is_dir()
+
+    def link(self, root: Path) -> Link:
+        """A new connection, by the present environment."""
+        given = {name: str(expand(os.environ[name])) for name in self.variables if os.getenv(name)}
+        return Link(root, given, {})
+
+    # What it gets
+
+    def quote(self, text: str) -> str:
+        """Text that the agent's loader passes on as text."""
+        return text
+
+    def composition(self, site: Site, *, connected: bool, beside: str = "") -> Composition:
+        """The context within the agent's budget, with room for `beside` in the same file."""
+        without = set(self.loads)
+        if self.reads_agents_md and not connected and site.owner("AGENTS.md") == "knight":
+            without.update(sources_in(site.text("AGENTS.md")))
+        budget = self.budget_at(connected=connected)
+        return site.compose(budget.less(_STAMP_ROOM + self.frontmatter + beside), without=without)
+
+    def budget_at(self, *, connected: bool) -> Budget:
+        """The budget at user level, or inside one folder."""
+        return self.budget
+
+    def carried(self, site: Site, *, connected: bool) -> str:
+        """The user's own instructions that Knight's file hides, and so must repeat."""
+        return ""
+
+    def render(
+        self, site: Site, *, connected: bool = False, beside: str = "", unmeasured: str = ""
+    ) -> str:
+        """A file that carries the context, followed by `beside` or by text outside the budget."""
+        composition = self.composition(site, connected=connected, beside=beside)
+        site.notice(*composition.shortfalls(self.name))
+        body = self.quote(composition.text + beside + unmeasured)
+        return stamp("adapter", TITLE, body, frontmatter=self.frontmatter)
+
+    # In a workspace and in an export
+
+    def adapter_path(self, site: Site) -> str:
+        """The adapter's name here: the fallback once the first name is the user's."""
+        if self.fallback and (site.owner(self.adapter) == "user" or self.adapter in site.kept):
+            return self.fallback
+        return self.adapter
+
+    def write_adapter(self, site: Site, text: str) -> str:
+        """Plan the adapter under the one name that it has now, and return that name."""
+        path = self.adapter_path(site)
+        site.generate(path, text, agent=self.name)
+        if self.fallback:
+            site.retire(self.fallback if path == self.adapter else self.adapter, self.name)
+        return path
+
+    def sync(self, site: Site, *, connected: bool) -> None:
+        """Plan the files by which the agent, started in the workspace, loads the context."""
+        self.write_adapter(site, self.render(site, beside=self.carried(site, connected=False)))
+
+    def export(self, site: Site, links: str) -> dict[str, str]:
+        """The agent's files in a bundle, the one that it loads last."""
+        return {self.adapter: self.render(site, beside=links)}
+
+    # At user level
+
+    def context_parts(self, site: Site, link: Link) -> "list[Part]":
+        """What holds the context. These are kept current without being asked."""
+        return []
+
+    def parts(self, link: Link) -> "list[Part]":
+        """What else connect installs: the server, the hooks, and settings that load the context."""
+        return []
+
+    def advice(self, link: Link) -> list[str]:
+        """What the user must know or do after connecting."""
+        return []
+
+    def connect(self, plan: Plan, link: Link) -> None:
+        """Plan whatever parts cannot express, such as `plan.then` steps."""
+
+    def disconnect(self, plan: Plan, link: Link) -> None:
+        """Take back what `connect` did."""
+
+    def check(self, link: Link) -> list[Check]:
+        """Checks beyond the presence of the parts."""
+        return []
+
+
+def repeated(name: str, text: str) -> str:
+    """The user's own instruction file as a section of Knight's; empty for an empty one."""
+    return f"\n## The user's own {name}\n\n{text.strip()}\n" if text.strip() else ""

@@ -1,0 +1,71 @@
+"""Claude Code. It reads its rule files after the start hook, which so keeps them current."""
+
+import re
+from pathlib import Path
+
+from knight.agents.base import TITLE, Agent, Link
+from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, hooks, server
+from knight.context.generated import stamp
+from knight.context.projections import PROJECTIONS
+from knight.context.site import Site
+
+_RULE = ".claude/rules/knight.md"
+_READ_ONLY_TOOLS = ("search_notes", "read_note", "build_context", "recent_activity")
+
+_SIGNPOST = (
+    f"Claude Code loads the user's context from `{_RULE}`. Any other agent that has not been "
+    "given it should read " + ", ".join(f"`{path}`" for path in PROJECTIONS.values()) + ".\n"
+)
+
+
+class Claude(Agent):
+    name = "claude"
+    title = "Claude Code"
+    adapter = "CLAUDE.md"
+    fallback = "CLAUDE.knight.md"
+    variables = ("CLAUDE_CONFIG_DIR",)
+    captures = True
+
+    def home(self, link: Link) -> Path:
+        return link.folder("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    def quote(self, text: str) -> str:
+        """It would import the file that `@path` names, and drop HTML comments."""
+        path = r"(?<![^\W_])@(?=[./~]|\S{1,200}?\.[\w/])"
+        return re.sub(rf"(\\.)|{path}", lambda m: m[1] or r"\@", text).replace("<!--", r"<\!--")
+
+    def sync(self, site: Site, *, connected: bool) -> None:
+        """The context goes in a rule file, which hides nothing and no other agent reads."""
+        site.generate(_RULE, self.render(site), agent=self.name)
+        signpost = _SIGNPOST
+        if self.adapter_path(site) == self.adapter and site.users_text("AGENTS.md"):
+            signpost += "\n@AGENTS.md\n"  # which Claude Code read until there was a CLAUDE.md
+        self.write_adapter(site, stamp("adapter", TITLE, signpost))
+
+    def context_parts(self, site: Site, link: Link) -> list[Part]:
+        path = self.home(link) / "rules" / "knight.md"
+        return [OwnFile("context", path, self.render(site, connected=True))]
+
+    def parts(self, link: Link) -> list[Part]:
+        settings = self.home(link) / "settings.json"
+        servers = link.folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
+        entry = {"type": "stdio", **server(link.command("mcp"))}
+        parts: list[Part] = [
+            JsonServer("server", servers, ("mcpServers", "knight"), entry),
+            *hooks(
+                settings, ("SessionStart", "UserPromptSubmit", "Stop"), link.hook(self.name), 15
+            ),
+            *(
+                JsonItem("server", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
+                for tool in _READ_ONLY_TOOLS
+            ),
+        ]
+        # In the workspace itself, its own copy of the context would come second.
+        pattern = re.sub(r"[][(){}*?!+@|\\]", r"\\\g<0>", str(link.root / _RULE))
+        return [*parts, JsonItem("context", settings, ("claudeMdExcludes",), pattern)]
+
+    def advice(self, link: Link) -> list[str]:
+        return ["It may search and read your notes without asking; it asks before it writes."]
+
+
+AGENT = Claude()

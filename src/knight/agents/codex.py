@@ -1,0 +1,148 @@
+"""Codex. It has no imports and no rules folder, and takes one instruction file per folder.
+
+Knight's file is AGENTS.override.md. That hides the AGENTS.md beside it, so it repeats that text.
+Where the name is the user's, the context goes into `developer_instructions`.
+"""
+
+from pathlib import Path
+
+from knight.agents.base import Agent, Check, Link, repeated
+from knight.agents.parts import MANAGED, JsonHook, OwnFile, Part, hooks, read_json, server
+from knight.agents.refresher import NAME, refresher
+from knight.context.compose import Budget
+from knight.context.site import Site
+from knight.workspace.paths import shorten
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import redact
+from knight.workspace.text import dig, read_text
+
+_OVERRIDE = "AGENTS.override.md"
+_PROJECT_CONFIG = ".codex/config.toml"
+_EVENTS = {
+    "SessionStart": "session_start",
+    "UserPromptSubmit": "user_prompt_submit",
+    "Stop": "stop",
+}
+_APPROVE = "Start `codex` once and approve Knight's three hooks when it offers to review them."
+
+
+class Codex(Agent):
+    name = "codex"
+    title = "Codex"
+    adapter = "AGENTS.codex.md"
+    fallback = "AGENTS.codex.knight.md"
+    budget = Budget(32_768, "bytes")
+    variables = ("CODEX_HOME",)
+    captures = True
+
+    def home(self, link: Link) -> Path:
+        return link.folder("CODEX_HOME", "~/.codex")
+
+    def budget_at(self, *, connected: bool) -> Budget:
+        return Budget(64_000, "bytes") if connected else self.budget
+
+    def carried(self, site: Site, *, connected: bool) -> str:
+        """Only in a workspace does the user's file count against the budget."""
+        own = "" if connected else redact(site.users_text("AGENTS.md")).text
+        fits = self.budget.measure(own) < self.budget.limit // 2
+        return repeated("AGENTS.md", own) if fits and site.owner(_OVERRIDE) != "user" else ""
+
+    def sync(self, site: Site, *, connected: bool) -> None:
+        own = self.carried(site, connected=False)
+        text = self.render(site, beside=own)
+        self.write_adapter(site, text)
+        by_file = site.owner(_OVERRIDE) != "user" and bool(
+            own or not site.users_text("AGENTS.md").strip()
+        )
+        # A connected Codex has the context already, and cannot be told to skip a file.
+        if by_file and not connected:
+            site.generate(_OVERRIDE, text, agent=self.name)
+        else:
+            site.retire(_OVERRIDE, self.name)
+        self._sync_config(site, None if by_file or connected else text)
+
+    def _sync_config(self, site: Site, text: str | None) -> None:
+        if site.leads_out(_PROJECT_CONFIG):
+            if text:
+                site.notice(f"codex: {_PROJECT_CONFIG} is a link; run `knight connect codex`.")
+            return
+        if text is None and MANAGED not in site.text(_PROJECT_CONFIG):
+            return
+        from knight.agents.toml_parts import TomlInstructions, read_toml, users_instructions
+
+        if text:
+            site.notice("codex: it loads the context here once you have trusted this folder.")
+            # The project's value replaces the user's, which must still be heard.
+            config = self.home(self.link(site.workspace.root)) / "config.toml"
+            own = users_instructions(read_toml(site.plan, config)[1].get("developer_instructions"))
+            text += repeated("developer instructions", redact(own).text)
+        TomlInstructions(site.workspace.root / _PROJECT_CONFIG, text).install(site.plan)
+
+    def export(self, site: Site, links: str) -> dict[str, str]:
+        return dict.fromkeys((self.adapter, "AGENTS.md"), self.render(site, beside=links))
+
+    def context_parts(self, site: Site, link: Link) -> list[Part]:
+        from knight.agents.toml_parts import TomlInstructions
+
+        home = self.home(link)
+        override = OwnFile("context", home / _OVERRIDE, None)
+        instructions = TomlInstructions(home / "config.toml", None)
+        if self._override_is_taken(link):
+            instructions.text = self.render(site, connected=True)
+            return [instructions]
+        own = repeated("AGENTS.md", read_text(home / "AGENTS.md") or "")
+        override.content = self.render(site, connected=True, unmeasured=own)
+        return [override, instructions]
+
+    def parts(self, link: Link) -> list[Part]:
+        from knight.agents.toml_parts import TomlServer
+
+        config = self.home(link) / "config.toml"
+        patience = {"startup_timeout_sec": 30}
+        waited_for = refresher(link, self.name) | patience | {"required": True}
+        return [
+            TomlServer("server", config, "knight", server(link.command("mcp")) | patience),
+            TomlServer("context", config, NAME, waited_for),
+            *self._hooks(link),
+        ]
+
+    def advice(self, link: Link) -> list[str]:
+        home = self.home(link)
+        lines = [] if self._approved(link) else [f"{_APPROVE} Recall and capture wait for that."]
+        if self._override_is_taken(link):
+            return [
+                *lines,
+                f"{_OVERRIDE} is yours, so the context is in {shorten(home / 'config.toml')}: do "
+                "not publish that file. An edit to a source arrives one conversation late.",
+            ]
+        return [*lines, f"Go on editing {shorten(home / 'AGENTS.md')}: {_OVERRIDE} follows it."]
+
+    def check(self, link: Link) -> list[Check]:
+        if self._approved(link):
+            return []
+        problem = "Codex skips Knight's hooks until you approve them, so it recalls nothing."
+        return [Check(self.name, "hooks", False, self.home(link) / "hooks.json", problem, _APPROVE)]
+
+    def _hooks(self, link: Link) -> list[JsonHook]:
+        return hooks(self.home(link) / "hooks.json", tuple(_EVENTS), link.hook(self.name), 15)
+
+    def _override_is_taken(self, link: Link) -> bool:
+        path = self.home(link) / _OVERRIDE
+        return path.is_symlink() or (path.exists() and MANAGED not in (read_text(path) or ""))
+
+    def _approved(self, link: Link) -> bool:
+        """Codex files an approval under the hook's file, event and position."""
+        from knight.agents.toml_parts import read_toml
+
+        plan, home = Plan(link.root, ""), self.home(link)
+        state = dig(read_toml(plan, home / "config.toml")[1], "hooks", "state")
+        data = read_json(plan, home / "hooks.json")[1]
+        keys = [
+            f"{home / 'hooks.json'}:{event}:{found[2]}:{found[4]}" if found else ""
+            for event, hook in zip(_EVENTS.values(), self._hooks(link), strict=True)
+            for found in [hook.find(data)]
+        ]
+        return all(dig(state, key, "trusted_hash") for key in keys)
+
+
+AGENT = Codex()

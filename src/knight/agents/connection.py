@@ -1,0 +1,180 @@
+"""Connecting an agent at user level, and the record that lets disconnect put everything back."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from knight.agents import NAMES
+from knight.agents.base import Agent, Check, Link
+from knight.context.generated import OWNER_ONLY
+from knight.context.site import Site
+from knight.errors import KnightError
+from knight.workspace.paths import knight_home, shorten
+from knight.workspace.plan import Plan
+from knight.workspace.text import digest, parse_json_object, read_text, to_json
+
+if TYPE_CHECKING:
+    from knight.agents.parts import Part
+
+
+class _Record(NamedTuple):
+    link: Link
+    found: dict[str, object]
+    """For each path that connecting changed, what was there: None, or what `_remember` keeps."""
+
+
+def _record_path(name: str) -> Path:
+    return knight_home() / "connections" / f"{name}.json"
+
+
+def _load(name: str) -> _Record | None:
+    path = _record_path(name)
+    try:
+        data = parse_json_object(read_text(path) or "", path)
+    except KnightError:
+        return None  # connecting again writes a new one
+    match data:
+        case {"workspace": str(root), "variables": dict(v), "notes": dict(n), "found": dict(f)}:
+            return _Record(Link(Path(root), v, n), f)
+    return None
+
+
+def links(root: Path | None = None) -> dict[str, Link]:
+    """The connected agents; with `root`, those of that workspace."""
+    records = {name: _load(name) for name in NAMES}
+    return {name: r.link for name, r in records.items() if r and root in (None, r.link.root)}
+
+
+def plan_connect(site: Site, agent: Agent) -> Link:
+    """Plan the agent's context, server and hooks, in place of any earlier connection."""
+    plan, link = site.plan, agent.link(site.workspace.root)
+    record = _load(agent.name)
+    if record and record.link[:2] != link[:2]:
+        plan_disconnect(site, agent)
+        plan.remarks.append(f"{agent.title} was connected to {shorten(record.link.root)} before.")
+        record = None
+    record = record or _Record(link, {})
+    parts = [*agent.parts(record.link), *agent.context_parts(site, record.link)]
+    _install(plan, parts, record, parts)
+    agent.connect(plan, record.link)
+    _save(plan, agent.name, record)
+    return record.link
+
+
+def plan_refresh(site: Site, agent: Agent) -> None:
+    """Plan to bring a connected agent's context up to date, and nothing else of its settings."""
+    if record := _load(agent.name):
+        parts = agent.context_parts(site, record.link)
+        _install(site.plan, parts, record, [*agent.parts(record.link), *parts])
+        _save(site.plan, agent.name, record)
+
+
+def plan_disconnect(site: Site, agent: Agent) -> None:
+    """Plan to take out Knight's parts, and the files and folders that were made for them."""
+    plan = site.plan
+    record = _load(agent.name) or _Record(agent.link(site.workspace.root), {})
+    for part in reversed([*agent.parts(record.link), *agent.context_parts(site, record.link)]):
+        part.remove(plan)
+    agent.disconnect(plan, record.link)
+    for name, found in sorted(record.found.items(), reverse=True):  # a folder after its contents
+        _restore(plan, Path(name), found)
+    plan.delete(_record_path(agent.name))
+    _restore(plan, _record_path(agent.name).parent, None)
+
+
+def check(site: Site, agent: Agent, link: Link) -> list[Check]:
+    """Whether each of context, server and hooks is in place: would installing it change a file?"""
+    from knight.workspace.launcher import launcher_path
+
+    fix = f"Run `knight connect {agent.name}`."
+    results: dict[str, Check] = {}
+    for part in [*agent.context_parts(site, link), *agent.parts(link)]:
+        result = Check(agent.name, part.role, True, part.path)
+        trial = Plan(link.root, "")
+        try:
+            part.install(trial)
+        except KnightError as error:
+            result = result._replace(ok=False, problem=error.problem, fix=error.next_step)
+        # A file that is merely behind its sources is refreshed when a conversation starts.
+        behind = part.role == "context" and part.is_there(Plan(link.root, ""))
+        if trial.changes and not behind:
+            problem = f"{agent.title}: Knight's {part.role} entry is missing or out of date."
+            result = result._replace(ok=False, problem=problem, fix=fix)
+        elif part.role != "context" and not os.access(launcher_path(), os.X_OK):
+            problem = f"{shorten(launcher_path())}, which {agent.title} runs, is missing."
+            result = result._replace(ok=False, problem=problem, fix=fix)
+        if part.role not in results or (results[part.role].ok and not result.ok):
+            results[part.role] = result
+    for extra in agent.check(link):
+        if extra.part not in results or results[extra.part].ok:
+            results[extra.part] = extra
+    return list(results.values())
+
+
+def _install(plan: Plan, parts: "list[Part]", record: _Record, every: "list[Part]") -> None:
+    """Install parts, all or none, noting what stood at each path that is changed."""
+    trial = plan.fork()
+    for part in parts:
+        part.install(trial)
+    for change in trial.changes:
+        before = plan.node(change.path)
+        if before == change.after:
+            continue
+        own = [part for part in every if part.path == change.path and part.shared]
+        if before is None:
+            record.found[str(change.path)] = None
+        elif own and str(change.path) not in record.found:
+            record.found[str(change.path)] = _remember(plan, trial.fork(), own)
+        plan.put(change.path, change.after, change.why)
+
+
+def _remember(before: Plan, after: Plan, parts: "list[Part]") -> dict[str, object]:
+    """The file's mode, and the splice that turns it, with the parts removed, into what it was.
+
+    Removing is not always enough: the file may have held an empty list, or a string in other
+    quotes. Only the stretch that differs is kept, since these files hold keys.
+    """
+    path = parts[0].path
+    node, original = before.node(path), before.read_text(path) or ""
+    for part in reversed(parts):
+        part.remove(after)
+    undone = after.read_text(path) or ""
+    head = _in_common(original, undone)
+    tail = _in_common(original[head:][::-1], undone[head:][::-1])
+    piece = original[head : len(original) - tail]
+    from knight.agents.parts import runs_knight
+
+    splice = None if runs_knight(piece) else [head, len(undone) - tail, piece]
+    return {"mode": node and node.mode, "hash": digest(undone.encode()), "splice": splice}
+
+
+def _in_common(one: str, other: str) -> int:
+    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
+
+
+def _restore(plan: Plan, path: Path, found: object) -> None:
+    node = plan.node(path)
+    if node is None or node.kind == "link":
+        return
+    if node.kind == "folder":
+        with suppress(FileNotFoundError):
+            planned = [change.path for change in plan.changes if change.path.parent == path]
+            if not any(map(plan.node, [*path.iterdir(), *planned])):
+                plan.delete(path)
+        return
+    text = plan.read_text(path) or ""
+    match found:
+        case None if "".join(text.split()) in ("", "{}"):
+            plan.delete(path)
+        case {"mode": int(mode), "hash": str(hashed), "splice": [int(a), int(b), str(piece)]}:
+            if digest(text.encode()) == hashed:
+                text = text[:a] + piece + text[b:]
+            plan.write_text(path, text, mode=mode if node.mode == OWNER_ONLY else None)
+
+
+def _save(plan: Plan, name: str, record: _Record) -> None:
+    root, variables, notes = record.link
+    data = {"workspace": str(root), "variables": variables, "notes": notes, "found": record.found}
+    plan.write(_record_path(name), to_json(data).encode(), mode=OWNER_ONLY)

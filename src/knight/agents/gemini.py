@@ -1,0 +1,92 @@
+"""Gemini CLI. At user level the context is an extension's, which hides none of the user's files."""
+
+import re
+from pathlib import Path
+
+from knight.agents.base import Agent, Link
+from knight.agents.parts import (
+    MANAGED,
+    JsonItem,
+    JsonServer,
+    OwnFile,
+    Part,
+    hooks,
+    read_json,
+    server,
+)
+from knight.agents.refresher import NAME, refresher
+from knight.context.site import Site
+from knight.workspace import jsonedit
+from knight.workspace.text import dig, to_json
+
+_SETTINGS = ".gemini/settings.json"
+_NAMES = ("context", "fileName")
+_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent")
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    adapter = "KNIGHT.md"
+    variables = ("GEMINI_CLI_HOME",)
+    captures = True
+
+    def home(self, link: Link) -> Path:
+        return link.folder("GEMINI_CLI_HOME", "~") / ".gemini"
+
+    def quote(self, text: str) -> str:
+        """Outside code as it defines it, `@word` is an import, and a failed one is dropped."""
+        pattern = r"(`{1,9})[\s\S]*?\1|(?<![^ \t\r\n])@(?=[A-Za-z./])"
+        return re.sub(pattern, lambda found: found[0] if found[1] else r"\@", text)
+
+    def sync(self, site: Site, *, connected: bool) -> None:
+        super().sync(site, connected=connected)
+        if site.leads_out(_SETTINGS):
+            site.notice(f"gemini: {_SETTINGS} is a link; add {self.adapter} to context.fileName.")
+            return
+        item = JsonItem("context", site.workspace.root / _SETTINGS, _NAMES, self.adapter, True)
+        text, data = read_json(site.plan, item.path, comments=True)
+        if not isinstance(names := dig(data, *_NAMES), list):
+            # The project's list replaces the user's, so it starts from theirs.
+            theirs = self.home(self.link(site.workspace.root)) / "settings.json"
+            names = names or dig(read_json(site.plan, theirs, comments=True)[1], *_NAMES)
+            names = names if isinstance(names, list) else [names or "GEMINI.md"]
+            with item.naming_the_file():
+                item.save(site.plan, jsonedit.put(text, _NAMES, names))
+        item.install(site.plan)
+
+    def export(self, site: Site, links: str) -> dict[str, str]:
+        return {"GEMINI.md": self.render(site, beside=links)}
+
+    def context_parts(self, site: Site, link: Link) -> list[Part]:
+        # Gemini loads a file once however it is reached, so a link keeps the workspace's
+        # adapter from coming second.
+        content: str | Path = link.root / self.adapter
+        if site.owner(self.adapter) != "knight":
+            content = self.render(site, connected=True)
+        return [OwnFile("context", self._extension(link) / "GEMINI.md", content)]
+
+    def parts(self, link: Link) -> list[Part]:
+        settings = self.home(link) / "settings.json"
+        extension = {
+            "name": "knight",
+            "version": "1.0.0",
+            "description": f"{MANAGED}: your context. Remove with `knight disconnect gemini`.",
+            "contextFileName": "GEMINI.md",
+            "mcpServers": {NAME: refresher(link, self.name)},
+        }
+        entry = server(link.command("mcp")) | {"trust": True}
+        return [
+            OwnFile("context", self._extension(link) / "gemini-extension.json", to_json(extension)),
+            JsonServer("server", settings, ("mcpServers", "knight"), entry, True),
+            *hooks(settings, _EVENTS, link.hook(self.name), 15_000, comments=True),
+        ]
+
+    def advice(self, link: Link) -> list[str]:
+        return ["It may use Knight's tools without asking, and only in folders that you trust."]
+
+    def _extension(self, link: Link) -> Path:
+        return self.home(link) / "extensions" / "knight"
+
+
+AGENT = Gemini()

@@ -1,0 +1,63 @@
+"""OpenCode. Its config lists instruction files, and a small plugin stands in for hooks."""
+
+import json
+from pathlib import Path
+
+from knight.agents.base import Agent, Link
+from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part
+from knight.context.site import Site
+
+_PROJECT_CONFIG = ".opencode/opencode.json"
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    title = "OpenCode"
+    adapter = "AGENTS.opencode.md"
+    reads_agents_md = True
+    variables = ("XDG_CONFIG_HOME",)
+    captures = True
+
+    def home(self, link: Link) -> Path:
+        return link.folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
+
+    def sync(self, site: Site, *, connected: bool) -> None:
+        super().sync(site, connected=connected)
+        if site.leads_out(_PROJECT_CONFIG):
+            site.notice(f"opencode: {_PROJECT_CONFIG} is a link; list {self.adapter} there.")
+            return
+        config = site.workspace.root / _PROJECT_CONFIG
+        JsonItem("context", config, ("instructions",), self.adapter, True).install(site.plan)
+
+    def export(self, site: Site, links: str) -> dict[str, str]:
+        return {"AGENTS.md": self.render(site, beside=links)}
+
+    def context_parts(self, site: Site, link: Link) -> list[Part]:
+        return [OwnFile("context", self._context(link), self.render(site, connected=True))]
+
+    def parts(self, link: Link) -> list[Part]:
+        home = self.home(link)
+        # Chosen once: the user may add a file of the other name later.
+        commented = (home / "opencode.jsonc").exists()
+        name = link.notes.setdefault("config", "opencode.jsonc" if commented else "opencode.json")
+        config = home / str(name)
+        entry = {"type": "local", "command": link.command("mcp")}
+        known = {
+            "command": link.command("hook", self.name),
+            "workspace": str(link.root),
+            "context": str(self._context(link)),
+            "adapter": self.adapter,
+        }
+        plugin = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
+        plugin = plugin.replace("KNIGHT_SETTINGS", json.dumps(known, indent=2))
+        return [
+            JsonItem("context", config, ("instructions",), known["context"], True),
+            JsonServer("server", config, ("mcp", "knight"), entry, True),
+            OwnFile("hooks", home / "plugins" / "knight.js", plugin),
+        ]
+
+    def _context(self, link: Link) -> Path:
+        return self.home(link) / "knight.md"
+
+
+AGENT = OpenCode()

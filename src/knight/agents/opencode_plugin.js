@@ -1,0 +1,86 @@
+// Knight-managed: gives OpenCode's events to `knight hook`. `knight disconnect opencode` removes it.
+import { execFile, spawnSync } from "node:child_process";
+import { sep } from "node:path";
+
+const knight = KNIGHT_SETTINGS;
+
+const [program, ...args] = knight.command;
+const timeout = 15_000;
+
+/** The text that Knight adds for an event. It is empty if anything fails. */
+function ask(event) {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { timeout }, (_error, out) => {
+      try {
+        resolve(JSON.parse(out).hookSpecificOutput.additionalContext);
+      } catch {
+        resolve("");
+      }
+    });
+    child.stdin?.on("error", () => {});
+    child.stdin?.end(JSON.stringify(event));
+  }).catch(() => "");
+}
+
+export const Knight = async ({ directory }) => {
+  /** By session: the opening brief, what was recalled since, and the turn in progress. */
+  const sessions = new Map();
+  /** Subagents' sessions, whose prompts are not the user's words. */
+  const children = new Set();
+  const about = (id, name) => ({ session_id: id, cwd: directory, hook_event_name: name });
+
+  async function start(id, source) {
+    const brief = await ask({ ...about(id, "SessionStart"), source });
+    sessions.set(id, { turn: sessions.get(id)?.turn, added: [brief] });
+  }
+
+  function finish(id) {
+    const session = sessions.get(id);
+    if (!session?.turn?.reply) return;
+    const { prompt, reply, turn_id } = session.turn;
+    session.turn = undefined;
+    const event = { ...about(id, "Stop"), prompt, turn_id, last_assistant_message: reply };
+    // `opencode run` exits without waiting for event handlers.
+    spawnSync(program, args, { input: JSON.stringify(event), timeout });
+  }
+
+  return {
+    async config(config) {
+      // A synced workspace lists its own copy of the context.
+      const inside = (directory + sep).startsWith(knight.workspace + sep);
+      if (inside && config.instructions?.includes(knight.adapter)) {
+        config.instructions = config.instructions.map((path) =>
+          path === knight.adapter ? knight.context : path,
+        );
+      }
+    },
+
+    async "chat.message"({ sessionID: id }, { message, parts }) {
+      if (children.has(id)) return;
+      if (!sessions.has(id)) await start(id, "startup");
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const prompt = typed.map((part) => part.text).join("\n");
+      const session = sessions.get(id);
+      session.turn = { prompt, turn_id: message.id };
+      session.added.push(await ask({ ...about(id, "UserPromptSubmit"), ...session.turn }));
+    },
+
+    async "experimental.chat.system.transform"({ sessionID: id }, { system }) {
+      system.push(...(sessions.get(id)?.added.filter(Boolean) ?? []));
+    },
+
+    async "experimental.text.complete"({ sessionID: id }, { text }) {
+      const turn = sessions.get(id)?.turn;
+      if (turn) turn.reply = text;
+    },
+
+    async event({ event: { type, properties } }) {
+      if (type === "session.created" && properties.info?.parentID) children.add(properties.info.id);
+      if (type === "session.idle") finish(properties.sessionID);
+      if (type === "session.deleted") sessions.delete(properties.info?.id);
+      if (type === "session.compacted" && sessions.has(properties.sessionID)) {
+        await start(properties.sessionID, "compact");
+      }
+    },
+  };
+};

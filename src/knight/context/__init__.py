@@ -1,0 +1,1 @@
+"""From sources to what agents load: projections, budgets, the manifest and export."""

@@ -1,0 +1,174 @@
+"""The user's files that agents are given, read once and filtered."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from knight.errors import KnightError
+from knight.workspace import conventions, templates
+from knight.workspace.secrets import PRIVATE_NOTE, Held, is_private, redact, summarise
+from knight.workspace.text import decode, digest, encoding_warning, with_newline
+
+DOMAINS = ("identity", "user", "rules", "memory", "projects")
+REDLINES = "REDLINES.md"
+PROJECT_LIST = f"{conventions.PROJECTS_DIR}/"
+
+_TEMPLATE_OF = {sidecar: name for name, sidecar in conventions.SIDECARS.items()}
+
+
+class Source(NamedTuple):
+    """One source. `text` is filtered, and keeps every line at its number in the file."""
+
+    id: str
+    domain: str
+    path: str
+    hash: str | None = None
+    """Of the file's bytes; None for the list of projects, which is no file."""
+    text: str = ""
+    held: Sequence[Held] = ()
+    skipped: str = ""
+    """Why nothing of it is given, if that is so."""
+    warning: str = ""
+    outside: bool = False
+    """Whether it is reached through a link out of the workspace."""
+
+    @property
+    def body(self) -> str:
+        """The text without the blank lines around it."""
+        return re.sub(r"\n{3,}", "\n\n", self.text).strip("\n").rstrip()
+
+
+def read_sources(
+    root: Path, memory_file: str = "MEMORY.md", adopted: Mapping[str, float] | None = None
+) -> list[Source]:
+    """Every source that exists, in projection order.
+
+    `adopted` holds when knight-os put each sidecar there. It kept no hash of them, so one that
+    has not been saved since then counts as unedited.
+    """
+    listed = [
+        ("identity-soul", "identity", "SOUL.md"),
+        ("identity-card", "identity", "IDENTITY.md"),
+        ("user-profile", "user", "USER.md"),
+        ("memory-main", "memory", memory_file),
+        ("memory-user-patterns", "memory", conventions.USER_PATTERNS),
+        *((f"memory-{_slug(name[:-3])}", "memory", f"memory/{name}") for name in _extras(root)),
+        ("rules-redlines", "rules", REDLINES),
+        ("rules-ai-patterns", "rules", conventions.RULES),
+        ("projects-index", "projects", "PROJECTS.md"),
+    ]
+    sources = [
+        _without_stock(root, read_source(root, *entry), adopted or {})
+        for entry in listed
+        if os.path.lexists(root / entry[2])
+    ]
+    names = [name for name in project_names(root) if not is_private_project(root, name)]
+    return [*sources, *project_list(names)]
+
+
+def read_source(root: Path, identifier: str, domain: str, path: str) -> Source:
+    """One file through the secret filter."""
+    file = root / path
+    source = Source(identifier, domain, path)
+    if not file.is_file():
+        why = "a link to nothing" if file.is_symlink() else "not a file"
+        return source._replace(skipped=why, warning=f"{path} is {why}, and was left out.")
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        if domain == "rules":  # the last good context is safer than one without its rules
+            raise KnightError(
+                f"Cannot read {file}: {error.strerror}.", "Correct its permissions and try again."
+            ) from None
+        return source._replace(skipped="unreadable", warning=f"{path}: {error.strerror}.")
+    text, held = redact(with_newline(decode(data), "\n"))
+    outside = not file.resolve().is_relative_to(root)
+    link = f"{path} is a link to a file outside the workspace." if outside else ""
+    warning = " ".join(filter(None, [link, encoding_warning(path, text)]))
+    source = source._replace(hash=digest(data), held=held, warning=warning, outside=outside)
+    if held and held[0].kind == PRIVATE_NOTE:
+        return source._replace(skipped="marked private")
+    return source._replace(text=text, skipped="" if text.strip() else "empty")
+
+
+def project_names(root: Path) -> list[str]:
+    """The folders under `memory/projects`."""
+    folder = root / conventions.PROJECTS_DIR
+    return [name for name in _names_in(folder) if (folder / name).is_dir()]
+
+
+def is_private_project(root: Path, name: str) -> bool:
+    """Whether a project's main note is private, which makes its name private too."""
+    try:
+        return is_private(decode((root / PROJECT_LIST / name / "main.md").read_bytes()))
+    except OSError:
+        return False
+
+
+def project_list(names: Sequence[str]) -> list[Source]:
+    """The source that names these projects; none for no projects."""
+    text, held = redact("\n".join(f"- {' '.join(name.split())}" for name in names))
+    text = text.encode(errors="replace").decode()
+    return [Source("projects-directory", "projects", PROJECT_LIST, None, text, held)] * bool(names)
+
+
+def held_back(sources: Sequence[Source]) -> list[dict[str, object]]:
+    """What the filter took out, for `--json`: never the values."""
+    return [{"path": s.path, "kind": h.kind, "line": h.line} for s in sources for h in s.held]
+
+
+def notices(sources: Sequence[Source]) -> list[str]:
+    """What the user should be told about these sources."""
+    held = [f"Held back from {s.path}: {summarise(list(s.held))}." for s in sources if s.held]
+    return held + [source.warning for source in sources if source.warning]
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def _extras(root: Path) -> list[str]:
+    return [
+        name
+        for name in _names_in(root / "memory")
+        if name.lower().endswith(("pattern.md", "patterns.md"))
+        and f"memory/{name}" not in (conventions.RULES, conventions.USER_PATTERNS)
+    ]
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
+
+
+def _without_stock(root: Path, source: Source, adopted: Mapping[str, float]) -> Source:
+    """Leave out what a template put there and the user never filled in. Red lines always count."""
+    name = _TEMPLATE_OF.get(source.path, source.path)
+    if source.skipped or name == REDLINES or name not in templates.TEMPLATES:
+        return source
+    text = _without_unused(source.text, templates.outline(name))
+    untouched = name != source.path and (
+        all(line.startswith("#") for line in text.split("\n") if line.strip())
+        or (root / source.path).stat().st_mtime < adopted.get(source.path, 0) + 60
+    )
+    if untouched or not text.strip() or templates.is_blank(name, source.text):
+        return source._replace(text="", skipped="an unedited template")
+    return source._replace(text=text)
+
+
+def _without_unused(text: str, outline: set[str]) -> str:
+    """Blank the template's headings and table heads that have nothing under them."""
+    lines = text.split("\n")
+    depth_below = 0  # of the next thing kept: 7 for text, a heading's level, 0 for the end
+    for at in reversed(range(len(lines))):
+        line = lines[at].rstrip()
+        level = len(line) - len(line.lstrip("#"))
+        if line in outline and depth_below <= (level or 6):
+            lines[at] = ""
+        elif line:
+            depth_below = level if 0 < level < 7 and line[level : level + 1] == " " else 7
+    return "\n".join(lines)

@@ -1,0 +1,130 @@
+"""Connecting agents at user level, and checking on them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from knight.agents import NAMES, agents_named, connection, delivery, failures
+from knight.agents.base import Agent, Check
+from knight.context.site import Site
+from knight.context.sources import notices
+from knight.errors import KnightError
+from knight.hub import Operations
+from knight.workspace import settings
+from knight.workspace.conventions import CONFIG, CONVERSATIONS_DIR
+from knight.workspace.launcher import plan_launcher
+from knight.workspace.plan import Outcome, Plan
+
+
+class Connected(NamedTuple):
+    """The agents that an operation reached, and the reason for each that it left alone."""
+
+    agents: list[str]
+    failed: dict[str, str]
+
+
+class Agents(Operations):
+    """Connect and disconnect agents."""
+
+    def installed(self) -> list[str]:
+        """The agents whose command or settings are on this machine."""
+        root = self.hub.workspace.root
+        return [agent.name for agent in agents_named(NAMES) if agent.installed(agent.link(root))]
+
+    def connected(self, *, anywhere: bool = False) -> list[str]:
+        """The agents connected to this workspace; with `anywhere`, to any."""
+        return list(connection.links(None if anywhere else self.hub.workspace.root))
+
+    def connect(self, names: Iterable[str], *, capture: bool | None = None) -> Outcome[Connected]:
+        """Give agents the context, the MCP server and the hooks, in every folder.
+
+        An agent whose settings cannot be edited is left as it was, and named in `failed`.
+        `capture` turns their capture on or off; None leaves it. Show the plan's remarks.
+        """
+        agents = agents_named(names)
+
+        def build(plan: Plan) -> Connected:
+            site, result = self.hub.context.site(plan), Connected([], {})
+            site.require_workspace()
+            for agent in agents:
+                try:
+                    with plan.all_or_nothing():
+                        link = connection.plan_connect(site, agent)
+                        plan.remarks += [f"{agent.title}: {line}" for line in agent.advice(link)]
+                except KnightError as error:
+                    result.failed[agent.name] = str(error)
+                    continue
+                result.agents.append(agent.name)
+                if not agent.verified:
+                    plan.remarks.append(f"{agent.title}: set up from its documentation, untested.")
+            if result.agents:
+                plan_launcher(plan)
+                self._settle_capture(plan, [a for a in agents if a.name in result.agents], capture)
+                self._follow(site, {*self.connected(), *result.agents}, result.agents)
+                plan.remarks += [*notices(site.sources), *site.notices]
+            return result
+
+        return self.hub.writer.commit(f"connect {' '.join(a.name for a in agents)}", build)
+
+    def disconnect(self, names: Iterable[str]) -> Outcome[Connected]:
+        """Take out all that `connect` put in, whichever workspace it was for."""
+        agents = agents_named(names)
+
+        def build(plan: Plan) -> Connected:
+            site, result = Site(self.hub.workspace, plan), Connected([], {})
+            for agent in agents:
+                try:
+                    with plan.all_or_nothing():
+                        connection.plan_disconnect(site, agent)
+                    result.agents.append(agent.name)
+                except KnightError as error:
+                    result.failed[agent.name] = str(error)
+            self._follow(site, {*self.connected()} - {*result.agents}, result.agents)
+            return result
+
+        return self.hub.writer.commit(f"disconnect {' '.join(a.name for a in agents)}", build)
+
+    def check(self) -> list[Check]:
+        """For each connected agent, whether its context, server and hooks are in place."""
+        links = connection.links(self.hub.workspace.root)
+        if not links:
+            return []
+        site = self.hub.context.site()
+        return [
+            result
+            for agent in agents_named(links)
+            for result in connection.check(site, agent, links[agent.name])
+        ]
+
+    def hook_failures(self) -> list[failures.HookFailure]:
+        """What went wrong in hooks in the last three days, latest first."""
+        return failures.recent(self.hub.workspace.root)
+
+    def clear_hook_failures(self) -> None:
+        """Forget those failures."""
+        if not self.hub.preview:
+            failures.clear(self.hub.workspace.root)
+
+    def _settle_capture(self, plan: Plan, agents: list[Agent], wanted: bool | None) -> None:
+        """Switch capture as asked, and say for which agents it is on."""
+        config, names = self.hub.workspace.config, [a.name for a in agents if a.captures]
+        skipped = before = config[settings.CAPTURE_SKIP_AGENTS]
+        if wanted is not None and set(before) & set(names) != (set() if wanted else set(names)):
+            from knight.upkeep.configure import plan_config
+
+            skipped = [name for name in before if name not in names] + ([] if wanted else names)
+            plan_config(plan, plan.root / CONFIG, {settings.CAPTURE_SKIP_AGENTS.key: skipped})
+        on = [name for name in names if config[settings.CAPTURE_ENABLED] and name not in skipped]
+        if on:
+            plan.remarks.append(
+                f"Capture is on for {', '.join(on)}: each prompt and final reply is stored in "
+                f"{CONVERSATIONS_DIR}/, without secrets. Turn it off with `knight connect AGENT "
+                f"--no-capture`, or for a folder with {settings.CAPTURE_SKIP_FOLDERS.key}."
+            )
+        if off := [name for name in names if name not in on]:
+            plan.remarks.append(f"Capture is off for {', '.join(off)}.")
+
+    @staticmethod
+    def _follow(site: Site, connected: set[str], changed: list[str]) -> None:
+        """Some adapters stand back for a connection, so that nothing arrives twice."""
+        if delivery.was_synced(site) and {*changed} & {*delivery.adapters_in_use(site)}:
+            delivery.plan_workspace(site, connected=connected)
