@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    """A project folder that has nothing to do with the workspace."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    return folder

@@ -1,0 +1,107 @@
+"""One conversation with a real client, in a scratch home, and what it sent to the model."""
+
+import json
+import os
+import platform
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from tests.clients.model import serving
+
+CLIENTS = ("claude", "codex", "gemini", "opencode")
+
+_NODE = shutil.which("node")  # found before any test narrows PATH
+_CPU = "arm64" if platform.machine() == "aarch64" else "x64"
+_KEY = "not-a-key"
+
+
+def _claude(url, prompt, home):
+    quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+    command = [f"@anthropic-ai/claude-code-linux-{_CPU}/claude", "-p", prompt]
+    return command, {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": _KEY, **quiet}
+
+
+def _codex(url, prompt, home):
+    command = [".bin/codex", "exec", "--skip-git-repo-check", prompt]
+    for setting in (
+        "model_provider=mock",
+        f"model_providers.mock={{name='mock',base_url='{url}/v1',env_key='MOCK_KEY'}}",
+        *("analytics.enabled=false", "check_for_update_on_startup=false"),
+        *("features.plugins=false", "features.daemon_auto_start=false"),
+    ):
+        command += ["-c", setting]
+    return command, {"MOCK_KEY": _KEY}
+
+
+def _gemini(url, prompt, home):
+    path = home / ".gemini" / "settings.json"
+    path.parent.mkdir(exist_ok=True)
+    settings = json.loads(path.read_text()) if path.exists() else {}
+    settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
+    settings["privacy"] = {"usageStatisticsEnabled": False}
+    settings["general"] = {"enableAutoUpdate": False}
+    path.write_text(json.dumps(settings, indent=2))
+    variables = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": _KEY}
+    command = [".bin/gemini", "-m", "gemini-2.5-flash", "-p", prompt]
+    return command, {**variables, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
+
+
+def _opencode(url, prompt, home):
+    options = {"baseURL": f"{url}/v1", "apiKey": _KEY}
+    provider = {"npm": "@ai-sdk/anthropic", "models": {"mock": {}}, "options": options}
+    config = {"provider": {"mock": provider}, "model": "mock/mock"}
+    off = ("AUTOUPDATE", "DEFAULT_PLUGINS", "MODELS_FETCH", "LSP_DOWNLOAD")
+    variables = {f"OPENCODE_DISABLE_{feature}": "1" for feature in off}
+    variables |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
+    return [f"opencode-linux-{_CPU}/bin/opencode", "run", prompt], variables
+
+
+_STARTS = dict(zip(CLIENTS, (_claude, _codex, _gemini, _opencode), strict=True))
+
+
+def _strings(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for item in value for text in _strings(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def converse(
+    client, folder, prompt="Say hello.", *, reply="Hello.", call=None, hooks=False, env=()
+):
+    """Run one turn in `folder`, and return all the text of each model request.
+
+    `call` is a tool call for the model to make first. `hooks` stands in for the user's approval
+    of Codex's hooks.
+    """
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "use tests/clients/run"
+    home, modules = Path.home(), Path(os.environ["KNIGHT_TEST_CLIENTS"], "node_modules")
+    with serving(reply, call) as (url, requests), tempfile.TemporaryDirectory() as tools:
+        Path(tools, "node").symlink_to(_NODE)
+        settings_home = Path(dict(env).get("GEMINI_CLI_HOME", home))
+        (program, *words), variables = _STARTS[client](url, prompt, settings_home)
+        if hooks and client == "codex":
+            words.append("--dangerously-bypass-hook-trust")
+        variables |= {"HOME": str(home), "PWD": str(folder), "LANG": "C.UTF-8", "TERM": "dumb"}
+        variables |= {"PATH": f"{tools}:{os.environ['PATH']}", **dict(env)}
+        variables["KNIGHT_MODEL"] = os.environ["KNIGHT_MODEL"]
+        with subprocess.Popen(
+            [modules / program, *words],
+            cwd=folder,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as process:
+            try:
+                assert process.wait(120) == 0
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    assert requests, f"{client} never called the model"
+    return ["\n".join(_strings(request)) for request in requests]

@@ -1,0 +1,86 @@
+"""A model on loopback that speaks the Anthropic, OpenAI Responses and Gemini streams."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def _anthropic(serial, reply, call):
+    opened, added = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
+    if call:
+        opened = {"type": "tool_use", "id": f"toolu_{serial}", "name": call[0], "input": {}}
+        added = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    counts = {"input_tokens": 5, "output_tokens": 5}
+    shell = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": "mock"}
+    ending = {"stop_reason": "tool_use" if call else "end_turn"}
+    return [
+        {"type": "message_start", "message": {**shell, "content": [], "usage": counts}},
+        {"type": "content_block_start", "index": 0, "content_block": opened},
+        {"type": "content_block_delta", "index": 0, "delta": added},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": ending, "usage": counts},
+        {"type": "message_stop"},
+    ]
+
+
+def _openai(serial, reply, call):
+    said = [{"type": "output_text", "text": reply}]
+    item = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": said}
+    if call:
+        item = {"type": "custom_tool_call", "call_id": "call", "name": call[0], "input": call[1]}
+    counts = {"input_tokens": 5, "output_tokens": 5, "total_tokens": 10}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{serial}"}},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": {"id": f"resp_{serial}", "usage": counts}},
+    ]
+
+
+def _google(serial, reply, call):
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": reply}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"responseId": f"resp_{serial}", "candidates": [candidate]}]
+
+
+_STREAMS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}
+
+
+@contextmanager
+def serving(reply, call=None):
+    """Yield the model's address and the list that receives each request of the conversation.
+
+    Its first answer is `call`, a tool's (name, input), if one is given. Requests that offer no
+    tools, such as for a title, are not the conversation.
+    """
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
+            route = self.path.split("?")[0]
+            streams = [stream for ending, stream in _STREAMS.items() if route.endswith(ending)]
+            if not streams:
+                return self.send_error(404)
+            body = json.loads(raw)
+            main = any(part.get("tools") for part in [body, *body.get("input", [])])
+            if main:
+                requests.append(body)
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            first = main and len(requests) == 1
+            for event in streams[0](len(requests), reply, call if first else None):
+                label = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{label}data: {json.dumps(event)}\n\n".encode())
+            return None
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()

@@ -1,0 +1,41 @@
+"""Search, recall and capture through each real client."""
+
+import json
+
+import pytest
+
+from tests.clients.harness import CLIENTS, converse
+from tests.files import put
+
+pytestmark = pytest.mark.clients
+
+QUERY = {"query": "kiln temperature"}
+SEARCH = {
+    "claude": ("mcp__knight__search_notes", QUERY),
+    "codex": ("exec", f"text(await tools.mcp__knight__search_notes({json.dumps(QUERY)}))"),
+    "gemini": ("mcp_knight_search_notes", QUERY),
+    "opencode": ("knight_search_notes", QUERY),
+}
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_an_agent_completes_a_search(client, knight, root, elsewhere):
+    put(root, {"pottery.md": "# Pottery\n\n- The kiln temperature is 1222 degrees.\n"})
+    knight("connect", client)
+    before, after = converse(client, elsewhere, call=SEARCH[client])
+    assert "1222 degrees" not in before
+    assert "1222 degrees" in after
+
+
+@pytest.mark.parametrize(
+    ("told", "asked"), list(zip(CLIENTS, [*CLIENTS[1:], CLIENTS[0]], strict=True))
+)
+def test_a_fact_told_to_one_agent_reaches_another(told, asked, knight, hub, root, elsewhere):
+    knight("connect", told, asked)
+    fact = "The staging database for the bakery site is called quokka-seven."
+    converse(told, elsewhere, fact, reply="Understood, noted.", hooks=True)
+    [note] = (root / "memory/conversations").rglob("*.md")
+    assert "Understood, noted." in note.read_text()
+    question = "What is the staging database for the bakery site called?"
+    assert "quokka-seven" in converse(asked, elsewhere, question, hooks=True)[0]
+    assert hub.agents.hook_failures() == []
