@@ -56,7 +56,8 @@ class Heartbeat(Operations):
             with report.task("analysis"):
                 _take_in(report, hub.learning.analyse(listener=report), chosen)
         with report.task("sync"):
-            hub.context.sync(automatic=True)
+            for obstacle in hub.learning.deliver():
+                report.warn(obstacle)
         with report.task("notification"):
             if telegram.is_enabled(hub.workspace) and not hub.preview:
                 telegram.announce(hub.workspace, report.news(), report.problems)

@@ -163,6 +163,12 @@ class Learning(Operations):
             )
         return self._decide(candidate, "retired")
 
+    def deliver(self) -> list[str]:
+        """Refresh what agents load, and say what stood in the way."""
+        synced = self.hub.context.sync(automatic=True).value
+        blocked = [f"{c.path} was not refreshed; see `knight status`." for c in synced.conflicts]
+        return [*blocked, *synced.problems]
+
     def _require_user(self) -> None:
         if self.hub.caller is not Caller.USER:
             raise RefusedError("Only the user makes rules.", "Ask for `knight rules review`.")
@@ -204,9 +210,11 @@ class Learning(Operations):
         outcome = self.hub.writer.commit(f"rules {verb} {candidate.id}", build)
         if outcome.entry and verdict != "rejected":
             try:
-                self.hub.context.sync(automatic=True)
+                obstacles = self.deliver()
             except KnightError as error:
-                self.hub.listener.warn(f"It is saved, but agents do not have it yet: {error}")
+                obstacles = [str(error)]
+            for obstacle in obstacles:
+                self.hub.listener.warn(f"It is saved, but may not reach every agent. {obstacle}")
         return outcome
 
 

@@ -13,7 +13,7 @@ from knight.learning.decisions import Decision
 from knight.learning.evidence import REFLECTION, Evidence, key_of
 from knight.learning.grouping import Vectors
 from knight.learning.meaning import Meaning
-from knight.learning.stance import Stance, names_differ, opposed, stance_of
+from knight.learning.stance import Stance, is_one_word_off, names_differ, opposed, stance_of
 
 ID_LENGTH = 8
 
@@ -21,8 +21,6 @@ _SAMPLE = 6
 """So many wordings speak for a group when it is checked for opposites."""
 _BENEFIT = 0.04
 """A whole group this far short of joining a decided lesson still counts as that lesson."""
-_BARE = 0.9
-"""Statements have no failure to tell their lessons apart, so they must be closer."""
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -65,11 +63,11 @@ def sort_evidence(
     covering = meaning.bars.fact if facts else meaning.bars.rule
     lessons, grown = [], [list(rows) for rows in decided]
     for rows in rest:
-        mean = pool.mean(rows)
+        mean, scores = pool.mean(rows), text_vectors @ pool.vectors[rows].T
         kin = (at for at in _above(means @ mean, near) if not pool.are_opposed(rows, decided[at]))
         covers = (
             at
-            for at in _above(text_vectors @ mean, covering)
+            for at in _above((scores.mean(axis=1) + scores.max(axis=1)) / 2, covering)
             if not pool.contradicts(rows, texts[at])
         )
         owner = next(kin, next(covers, None))
@@ -86,6 +84,14 @@ def sort_evidence(
 
 def _above(scores: Vectors, bar: float) -> list[int]:
     return sorted(np.flatnonzero(scores >= bar).tolist(), key=lambda at: -scores[at])
+
+
+def _reach(item: Evidence) -> float:
+    """Scales a vector, and so moves the bar for it. Accounts of one failure differ more than
+    advice does, while statements that share only a topic are often alike."""
+    if item.category != REFLECTION:
+        return 0.9
+    return 1.0 if item.advice else 1.06
 
 
 class _Pool:
@@ -105,10 +111,11 @@ class _Pool:
         self.places = list(places.values())
         self._items = [self._evidence[some[0]] for some in self.places]
         self.seeds = self._seed(decisions)
+        self._facts = facts
         self.bar = meaning.bars.fact if facts else meaning.bars.lesson
         self.vectors = meaning.vectors([item.text for item in self._items])
         if not facts:
-            self.vectors[[item.category != REFLECTION for item in self._items]] *= _BARE
+            self.vectors *= np.array([[_reach(item)] for item in self._items], np.float32)
 
     def _seed(self, decisions: Sequence[Decision]) -> list[list[int]]:
         """What the user saw when deciding stays together, whatever has been written since."""
@@ -141,7 +148,11 @@ class _Pool:
 
     def _clash(self, item: Evidence, other: Stance) -> bool:
         own = stance_of(item.advice)
-        return opposed(own, other) or (item.category != REFLECTION and names_differ(own, other))
+        return (
+            opposed(own, other)
+            or (item.category != REFLECTION and names_differ(own, other))
+            or (self._facts and len(own.wanted) <= 2 and is_one_word_off(own, other))
+        )
 
     def lesson(self, rows: list[int]) -> Lesson:
         evidence = self.evidence(rows)

@@ -21,7 +21,7 @@ Embed = Callable[[Sequence[str]], Vectors | None]
 
 # Every lesson is told in these words, so they say nothing about which one it is.
 _COMMONPLACE = """always never first anything every use uses used user users make made sure please
-forgot forget wrong next dont didnt doesnt prefer prefers like likes instead without also"""
+forgot forget wrong next dont didnt doesnt prefer prefers like likes instead without also failed"""
 # The commonest words of Spanish, Portuguese, French, Italian, German and Dutch.
 _OTHER_LANGUAGES = """de la el los las del que en un una por para con se al antes sin nao da dos em
 uma com ao os le les des du et une pas pour avec dans sur avant il di che non della prima der die
@@ -64,7 +64,7 @@ class Meaning:
     @property
     def bars(self) -> Bars:
         """The bars for these vectors."""
-        return Bars(0.35, 0.5, 0.6) if self._common is None else Bars(0.38, 0.45, 0.65)
+        return Bars(0.35, 0.5, 0.6) if self._common is None else Bars(0.38, 0.45, 0.68)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""

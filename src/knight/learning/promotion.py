@@ -6,7 +6,6 @@ from datetime import date, datetime, time, tzinfo
 
 from knight.learning.evidence import PREFERENCE, Evidence, said_in, statement
 from knight.notes import inline
-from knight.notes.facts import statements
 from knight.notes.model import Block, Note
 from knight.workspace.secrets import has_mark
 
@@ -39,9 +38,12 @@ def from_note(note: Note, zone: tzinfo | None, today: date) -> Iterator[Evidence
         return
     when = datetime.combine(note.date, time.max, zone)
     observed = {seen.line: seen for seen in note.observations}
-    boxes = {box.line for box in note.checkboxes}
-    for block, holds in statements(note, today):
-        if not holds or block.start_line in boxes:
+    passed_over = {box.line for box in note.checkboxes} | {
+        line for line, seen in observed.items() if seen.validity and seen.validity.has_ended(today)
+    }
+    for block in note.blocks:
+        is_prose = block.kind in ("item", "paragraph") and not block.quoted
+        if not is_prose or block.start_line in passed_over:
             continue
         text, category = said_in(block), ""
         if inline.category(text) and (seen := observed.get(block.start_line)):

@@ -31,6 +31,11 @@ _POLES = {
     for side, words in enumerate(sides)
     for word in words.split()
 }
+# A project has one of each, so advice that names one is never advice for another.
+_RIVALS = tuple(
+    frozenset(map(stem, names.split()))
+    for names in ("npm pnpm yarn bun", "pip uv poetry conda", "tabs spaces", "jest vitest mocha")
+)
 
 
 class Stance(NamedTuple):
@@ -103,15 +108,19 @@ def opposed(one: Stance, other: Stance) -> bool:
     if one.choice and other.choice and not is_agreed:
         return True
     only_one, only_other = set(one.wanted) - set(other.wanted), set(other.wanted) - set(one.wanted)
-    if (
-        len(only_one) == 1 == len(only_other)
-        and only_one <= one.means
-        and only_other <= other.means
-    ):
+    if any(only_one & rivals and only_other & rivals for rivals in _RIVALS):
+        return True
+    if is_one_word_off(one, other) and only_one <= one.means and only_other <= other.means:
         return True
     is_one_subject = len(only_one) + len(only_other) <= 3
     flipped = {(scale, 1 - side) for scale, side in one.poles - other.poles}
     return is_one_subject and not flipped.isdisjoint(other.poles - one.poles)
+
+
+def is_one_word_off(one: Stance, other: Stance) -> bool:
+    """Whether two sentences are the same but for one word: "likes tea" and "likes coffee"."""
+    own, others = set(one.wanted), set(other.wanted)
+    return len(own - others) == 1 == len(others - own) and not one.poles & other.poles
 
 
 def names_differ(one: Stance, other: Stance) -> bool:
@@ -128,10 +137,11 @@ def _forbids(one: Stance, other: Stance) -> bool:
     shared = against.intersection(other.wanted)
     if not shared:
         return False
-    if shared == set(other.wanted):
+    urged = [word for word in other.wanted if word not in one.wanted]
+    if shared == set(urged):
         return True
     act = one.avoided[0]
-    if act in (other.wanted[0], other.choice):
+    if act in (urged[0], other.choice):
         return act in shared and (shared == against or len(shared) > 1)
     # "Mask tokens in logs" is not for what "never log tokens" is against; a choice would be.
     return shared == against and bool(one.choice or other.choice)

@@ -1,0 +1,42 @@
+"""Reflections and conversations for tests to learn from."""
+
+import json
+from datetime import UTC, datetime
+
+from knight.learning.conversation import Conversation, Turn
+from knight.learning.conversation_notes import Mark, plan_turns
+
+UNTESTED = [
+    ("Pushed the release without running any tests", "Run the test suite before pushing"),
+    ("The change went out untested and broke checkout", "Test changes before they are released"),
+    ("Skipped the unit tests and a regression got through", "Never skip the tests"),
+]
+WRONG_PERSON = ("Sent the email to the wrong person", "Check the recipient")
+WRONG_COLUMN = ("wrong column name", "")
+
+
+def reflect(hub, *lessons):
+    for failure, advice in lessons:
+        hub.learning.reflect("A task", what_failed=failure, next_time=advice)
+
+
+def lines(*lessons, **more):
+    rows = ({"context": "A task", "what_failed": f, "next_time": n, **more} for f, n in lessons)
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def say(hub, words, day=1, reply="Understood."):
+    """A captured turn on a day in January."""
+    conversation = Conversation("claude", f"{day} {words}")
+    turn = Turn(words, reply, datetime(2026, 1, day, 9, 30, tzinfo=UTC))
+    turns = [(turn, Mark.of(conversation, turn))]
+    hub.writer.commit("capture", lambda plan: plan_turns(plan, conversation, turns, lambda _: []))
+
+
+def candidates(hub, min_count=None):
+    return hub.learning.rules(min_count)["candidates"]
+
+
+def only(items):
+    assert len(items) == 1, items
+    return items[0]
