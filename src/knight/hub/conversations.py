@@ -1,37 +1,71 @@
 """Recall, capture and import."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from knight.errors import RefusedError
 from knight.hub import Operations
 from knight.learning import capture
-from knight.learning.conversation import Conversation, captures
+from knight.learning.conversation import Conversation, captures, recalls
 from knight.learning.pending import Pending
+from knight.workspace import settings
 from knight.workspace.conventions import Caller
 
 if TYPE_CHECKING:
+    from knight.index.results import Result
     from knight.learning.importing import Report
+
+# How long a hook spends indexing files that changed, before it answers from the rest.
+_BRIEF_SECONDS = 1.0
+_RECALL_SECONDS = 0.25
 
 
 class Conversations(Operations):
     """What every agent's hooks call. Failures are raised; a hook decides what to do with them."""
 
     def brief(self, conversation: Conversation) -> str:
-        """What to tell an agent at the start and after compaction, or an empty text."""
-        record = Pending.of(self.hub.workspace, conversation)
+        """What to tell an agent at the start and after compaction, or an empty text.
+
+        The agent's context is new, so nothing counts as shown but this.
+        """
+        from knight.learning.briefing import brief
+
+        hub = self.hub
+        if not recalls(hub.workspace.config, conversation):
+            return ""
+        record = Pending.of(hub.workspace, conversation)
         record.shown = []
-        self._save(record)
-        return ""
+        try:
+            return hub.index.ask(
+                lambda view: brief(view, conversation, record.shown),
+                hub.caller,
+                time_limit=_BRIEF_SECONDS,
+            )
+        finally:
+            self._save(record)
 
     def recall(self, conversation: Conversation, prompt: str, turn: str | None = None) -> str:
         """The passages that bear on a prompt, or an empty text. Keeps the prompt for `capture`."""
-        record = Pending.of(self.hub.workspace, conversation)
+        from knight.learning import recall
+
+        workspace = self.hub.workspace
+        record = Pending.of(workspace, conversation)
         words = capture.clean_prompt(prompt, conversation)
-        if self._captures(conversation):
-            capture.hear(record, words, self.hub.workspace.now(), turn)
+        if self._captures(conversation):  # First, so that a failed search cannot lose the turn.
+            capture.hear(record, words, workspace.now(), turn)
             self._save(record)
-        return ""
+        if not (recalls(workspace.config, conversation) and recall.is_worth_searching(words)):
+            return ""
+        shown = list(record.shown)
+        text = recall.recall(
+            self._search, conversation, words, shown, self._projected(conversation)
+        )
+        if text:
+            record = Pending.of(workspace, conversation)
+            record.shown = shown
+            self._save(record)
+        return text
 
     def capture(
         self,
@@ -44,21 +78,67 @@ class Conversations(Operations):
 
         Without `prompt`, it is the one last given to `recall`. `turn` is the agent's id for it.
         """
+        from knight.learning.mentions import Mentions
+
         if not self._captures(conversation):
             return None
         self.hub.workspace.require_folder()
-        return capture.capture(self.hub.writer, conversation, (prompt, reply, turn), lambda _: [])
+        links = Mentions(self.hub.workspace)
+        return capture.capture(self.hub.writer, conversation, (prompt, reply, turn), links)
 
     def import_history(self, sources: Sequence[str] = ()) -> "Report":
         """Import agents' files, by agent name or path; with none, whatever is on the machine."""
         from knight.agents.transcripts.sources import find_sources, read_sources
         from knight.learning.importing import Importer
+        from knight.learning.mentions import Mentions
 
-        if self.hub.caller is not Caller.USER:
+        hub = self.hub
+        if hub.caller is not Caller.USER:
             raise RefusedError("Only the user can import.", "Run `knight import`.")
-        importer = Importer(self.hub.writer, lambda _: [])
-        read_sources(find_sources(self.hub.workspace, sources), importer, self.hub.listener)
+        found = find_sources(hub.workspace, sources)
+        if found and not hub.preview:
+            hub.index.ask(lambda _: None, time_limit=10)  # so that mentions can become links
+        importer = Importer(hub.writer, Mentions(hub.workspace))
+        read_sources(found, importer, hub.listener)
         return importer.finish()
+
+    def _search(self, query: str, without: Sequence[str]) -> "list[Result]":
+        from knight.hub.search import result_text
+        from knight.learning.recall import PAGE
+
+        found = self.hub.search.search(
+            query,
+            page_size=PAGE,
+            exclude_paths=without,
+            syntax=False,
+            download=False,
+            time_limit=0 if without else _RECALL_SECONDS,
+        )
+        return [hit | {"content": result_text(hit)} for hit in found["results"]]
+
+    def _projected(self, conversation: Conversation) -> "Callable[[Result], bool]":
+        """Whether the agent has a passage from its context. What did not fit there, it has not."""
+        memory_file = self.hub.workspace.config[settings.MEMORY_FILE]
+
+        @cache
+        def cut_sources() -> tuple[set[str], set[str], str]:
+            from knight.agents import NAMES, agent_named
+
+            agent = conversation.agent if conversation.agent in NAMES else None
+            given = self.hub.context.text_for(agent)
+            whole = {a.path for a in given.accounts if not a.left_out}
+            whole.update(agent_named(agent).loads if agent else ())
+            return whole, {a.path for a in given.accounts}, given.text
+
+        def is_projected(hit: "Result") -> bool:
+            path = hit["file_path"]
+            may_be_source = "/" not in path or "pattern" in path.lower() or path == memory_file
+            if not may_be_source or self.hub.caller is Caller.SHARED:
+                return False
+            whole, sources, text = cut_sources()
+            return path in whole or (path in sources and hit["content"].strip() in text)
+
+        return is_projected
 
     def _captures(self, conversation: Conversation) -> bool:
         shared = self.hub.caller is Caller.SHARED

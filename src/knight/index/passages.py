@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from knight.index.terms import STOP_WORDS, terms
 from knight.notes.model import Block, Note
+from knight.workspace.conventions import RECORD_MARK, is_quoted
 
 CONTEXT = "^"
 """Opens a term that comes from a title, alias, tag or heading rather than the passage itself."""
@@ -40,10 +41,11 @@ def split_note(note: Note, text: str) -> list[Passage]:
     """A note's passages in order. There is always one, so that its title can be found."""
     passages: list[Passage] = []
     context = [note.title, *note.aliases, *note.tags]
-    if note.metadata.keys() - _BOOKKEEPING:
+    if note.metadata.keys() - _BOOKKEEPING and not is_quoted(note.path):
         lines = text.replace("\r\n", "\n").split("\n", note.body_line)[1 : note.body_line - 2]
         passages += split_lines(2, "\n".join(lines))
-    for block in _worth_returning(note.blocks):
+    said = [block for block in note.blocks if not block.text.startswith(RECORD_MARK)]
+    for block in _worth_returning(said):
         if block.kind == "heading":
             context.append(block.headings[-1])
         else:

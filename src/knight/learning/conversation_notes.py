@@ -15,9 +15,10 @@ from typing import NamedTuple
 from knight.learning import quoting
 from knight.learning.conversation import Conversation, Turn, short_digest
 from knight.learning.statements import own_lines, split_statements
-from knight.workspace.conventions import CONVERSATIONS_DIR
+from knight.workspace.conventions import CONVERSATIONS_DIR, DELETED_TURNS, RECORD_MARK
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
+from knight.workspace.text import decode
 
 USER = "User"
 FULL_NOTE = 32_000
@@ -28,7 +29,7 @@ NO_PROMPT = short_digest("", 6)
 Links = Callable[[str], list[str]]
 """Gives the wikilinks of the notes that a text mentions."""
 
-_MARK = re.compile(r"^<!-- turn (\w+) (\w+) ([\w-]+)( imported)? -->", re.M)
+_MARK = re.compile(rf"^{RECORD_MARK}turn (\w+) (\w+) ([\w-]+)( imported)? -->", re.M)
 _NAME = re.compile(r"\d{4}-\d\d-\d\d-(.+-[0-9a-f]{10})(?:-(\d+))?\.md")
 _UNIQUE_ID = 20  # An id this long is unique beyond its conversation, so forks share it.
 
@@ -51,7 +52,7 @@ class Mark(NamedTuple):
 
     def __str__(self) -> str:
         origin = " imported" if self.imported else ""
-        return f"<!-- turn {self.prompt} {self.reply} {self.id}{origin} -->"
+        return f"{RECORD_MARK}turn {self.prompt} {self.reply} {self.id}{origin} -->"
 
 
 def marks_in(text: str) -> list[Mark]:
@@ -100,6 +101,18 @@ def plan_turns(
     for path, (day, texts) in added.items():
         plan.append(path, "".join(texts), opening=_opening(conversation, day, title))
     return list(added)
+
+
+def keep_marks(plan: Plan) -> None:
+    """Record the turns of the notes that a plan deletes, so that no import brings them back."""
+    lines = [
+        f"{mark} {key}\n"
+        for change in plan.changes
+        if change.before and not change.after and (key := key_of(plan.name(change.path)))
+        for mark in marks_in(decode(change.before.data))
+    ]
+    if lines:
+        plan.append(DELETED_TURNS, "".join(lines), why="so that an import leaves them out")
 
 
 def frontmatter(**values: str) -> str:

@@ -10,14 +10,14 @@ from knight.learning.conversation import Conversation, short_digest
 from knight.learning.conversation_notes import frontmatter
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.names import slug
-from knight.workspace.conventions import IMPORTED_DIR
+from knight.workspace.conventions import IMPORTED_DIR, RECORD_MARK
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import is_private
 
 MAX_CHARACTERS = 2_000_000
 
-_MARK = re.compile(r"^<!-- lines ([0-9a-f ]+) -->", re.M)
+_MARK = re.compile(rf"^{RECORD_MARK}lines ([0-9a-f ]+) -->", re.M)
 
 
 class MemoryFile(NamedTuple):
@@ -63,7 +63,7 @@ def plan_file(plan: Plan, file: MemoryFile, text: str, today: date) -> str | Non
         project=project.name if (project := owner.project_folder) else "",
         source=shorten(file.path),
     )
-    section = f"\n## Imported on {today}\n<!-- lines {' '.join(digests)} -->\n\n"
+    section = f"\n## Imported on {today}\n{RECORD_MARK}lines {' '.join(digests)} -->\n\n"
     plan.append(path, section + "\n".join(lines) + "\n", opening=opening)
     return path
 

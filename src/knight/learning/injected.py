@@ -67,6 +67,11 @@ def reply_words(reply: str) -> str:
     return _without_tags(reply).strip()
 
 
+def disarm(text: str) -> str:
+    """Text that can neither open nor close any block that is injected around it."""
+    return re.sub(rf"(?i)(?:<|&lt;)(?=[\s/]{{0,9}}(?:{'|'.join(_TAGS)}))", "‹", text)
+
+
 def is_quiet(reply: str) -> bool:
     """Whether a reply is a heartbeat's way of saying nothing."""
     return _QUIET_REPLY.fullmatch(reply.strip()) is not None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from knight.learning.conversation_notes import NO_PROMPT, Mark, key_of, list_notes, marks_in
+from knight.workspace.conventions import DELETED_TURNS
 from knight.workspace.text import read_text
 
 # From the surest likeness to the loosest. Hooks are not always told a turn's id, and what they
@@ -25,6 +26,8 @@ class Ledger:
         self._read: dict[str, tuple[int, int]] = {}
         self._known: set[int] = set()
         self._live: dict[str, list[Mark]] = {}
+        for line in (read_text(root / DELETED_TURNS) or "").splitlines():
+            self._take(line.rpartition(" ")[2], marks_in(line))
 
     def refresh(self) -> None:
         """Take in the turns written since the last call, by this process or any other."""
@@ -35,10 +38,7 @@ class Ledger:
                 continue
             marks, key = marks_in(read_text(Path(full)) or ""), key_of(path) or ""
             self._read[path] = now, len(marks)
-            for mark in marks[count:]:
-                self.add(key, mark)
-                if not mark.imported:
-                    self._live.setdefault(key, []).append(mark)
+            self._take(key, marks[count:])
 
     def add(self, key: str, mark: Mark) -> None:
         """Count a turn as stored."""
@@ -62,6 +62,12 @@ class Ledger:
                     self._live[key].remove(alike.pop(0))
                     self.add(key, left.pop(at))
         return list(left)
+
+    def _take(self, key: str, marks: list[Mark]) -> None:
+        for mark in marks:
+            self.add(key, mark)
+            if not mark.imported:
+                self._live.setdefault(key, []).append(mark)
 
 
 def _identities(key: str, mark: Mark) -> tuple[int, int]:

@@ -33,7 +33,7 @@ class Pending:
     @classmethod
     def of(cls, workspace: Workspace, conversation: Conversation) -> "Pending":
         """The record of a conversation; empty if there is none, or it is damaged."""
-        path = _folder(workspace) / f"{conversation.key}.json"
+        path = workspace.state_dir / "conversations" / f"{conversation.key}.json"
         found = _load(path) or cls(path, conversation)
         found.conversation = conversation
         return found
@@ -41,6 +41,7 @@ class Pending:
     def save(self) -> None:
         """Replace the record atomically."""
         if not self.path.exists():
+            private_folder(self.path.parent.parent)
             _drop_stale(private_folder(self.path.parent))
         agent, session, folder = self.conversation
         record = {
@@ -57,19 +58,14 @@ class Pending:
 
 def postpone(workspace: Workspace, conversation: Conversation, turns: list[Turn]) -> None:
     """Keep finished turns that could not be written, for whichever capture comes next."""
-    path = _folder(workspace) / "postponed" / f"{time.time_ns()}-{os.getpid()}.json"
-    private_folder(_folder(workspace))
+    path = workspace.state_dir / "postponed-turns" / f"{time.time_ns()}-{os.getpid()}.json"
     Pending(path, conversation, turns).save()
 
 
 def postponed(workspace: Workspace) -> list[Pending]:
     """The oldest few postponed records."""
-    paths = sorted((_folder(workspace) / "postponed").glob("*.json"))[:MAX_WAITING]
+    paths = sorted((workspace.state_dir / "postponed-turns").glob("*.json"))[:MAX_WAITING]
     return [record for path in paths if (record := _load(path))]
-
-
-def _folder(workspace: Workspace) -> Path:
-    return workspace.state_dir / "conversations"
 
 
 def _load(path: Path) -> Pending | None:

@@ -15,6 +15,7 @@ USER_PATTERNS = "memory/user-patterns.md"
 PROJECTS_DIR = "memory/projects"
 CONVERSATIONS_DIR = "memory/conversations"
 DECISIONS_DIR = "memory/rule-decisions"
+DELETED_TURNS = "memory/.deleted-turns"
 IMPORTED_DIR = "memory/imported"
 
 DATA_VERSION = 1
@@ -53,6 +54,9 @@ SIDECARS = {
 GENERATED_MARK = "<!-- Knight-managed "
 """Opens a comment near the top of every projection and adapter, here and in knight-os."""
 
+RECORD_MARK = "<!-- knight:"
+"""Opens a one-line comment in which Knight keeps a record inside a note. It is not searched."""
+
 
 class Caller(Enum):
     """Who is asking, which decides what they may read and change."""
@@ -68,6 +72,11 @@ class Caller(Enum):
 def daily_note(day: date) -> str:
     """The path of a day's note."""
     return f"memory/{day.isoformat()}.md"
+
+
+def is_quoted(path: str) -> bool:
+    """Whether a note holds captured or imported text."""
+    return path.startswith((f"{CONVERSATIONS_DIR}/", f"{IMPORTED_DIR}/"))
 
 
 def is_generated(text: str) -> bool:

@@ -16,9 +16,8 @@ NAME = "claude"
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
 
 
-def find() -> Iterator[Path | MemoryFile]:
-    """The transcripts and memory files on this machine."""
-    home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+def find(home: Path) -> Iterator[Path | MemoryFile]:
+    """The transcripts and memory files under its settings folder."""
     for pattern in ("CLAUDE.md", "rules/**/*.md"):
         yield from (MemoryFile(NAME, path) for path in sorted(home.glob(pattern)))
     for project in sorted(home.glob("projects/*/")):

@@ -1,6 +1,5 @@
 """Codex: a JSON Lines "rollout" per session. Its events hold what the user saw and typed."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,9 +13,8 @@ from knight.workspace.text import dig
 NAME = "codex"
 
 
-def find() -> Iterator[Path | MemoryFile]:
-    """The transcripts and memory files on this machine."""
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+def find(home: Path) -> Iterator[Path | MemoryFile]:
+    """The transcripts and memory files under its settings folder."""
     for pattern in ("AGENTS.md", "AGENTS.override.md", "memories/*.md"):
         yield from (MemoryFile(NAME, path) for path in sorted(home.glob(pattern)))
     for pattern in ("archived_sessions/**/*.jsonl", "sessions/**/*.jsonl"):

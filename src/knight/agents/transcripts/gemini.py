@@ -1,6 +1,5 @@
 """Gemini CLI: a header, then messages that later lines replace or patch."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,9 +15,8 @@ NAME = "gemini"
 _WINDOW = 200  # Only recent messages are rewritten, so older ones need not stay in memory.
 
 
-def find() -> Iterator[Path | MemoryFile]:
-    """The transcripts and memory files on this machine."""
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+def find(home: Path) -> Iterator[Path | MemoryFile]:
+    """The transcripts and memory files under its settings folder."""
     yield from (MemoryFile(NAME, path) for path in home.glob("GEMINI.md"))
     for path in sorted(home.glob("tmp/*/memory/*.md")):
         yield MemoryFile(NAME, path, _folder_of(path) or Path(path.parts[-3]))

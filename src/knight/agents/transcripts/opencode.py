@@ -20,11 +20,10 @@ _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_cre
 _PARTS = "SELECT data FROM part WHERE message_id = ? ORDER BY id"
 
 
-def find() -> Iterator[Path | MemoryFile]:
+def find(home: Path) -> Iterator[Path | MemoryFile]:
     """The database and instruction file on this machine."""
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-    yield from (MemoryFile(NAME, path) for path in config.glob("opencode/AGENTS.md"))
+    yield from (MemoryFile(NAME, path) for path in home.glob("AGENTS.md"))
     yield from sorted(data.glob("opencode/opencode*.db"))
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from knight.agents import agent_named
 from knight.agents.transcripts import claude, codex, gemini, opencode
 from knight.agents.transcripts.files import EXPORT_NAME, Reader, UnrecognisedError
 from knight.errors import NotFoundError
@@ -95,7 +96,7 @@ def _read_memory(file: MemoryFile, size: int, importer: Importer) -> None:
 
 def _sources(name: str) -> Iterator[Source]:
     if name.lower() in AGENTS:
-        yield from map(Source, AGENTS[name.lower()].find())
+        yield from map(Source, _files_of(name.lower()))
         return
     path = expand(name)
     if path.is_dir():
@@ -107,6 +108,11 @@ def _sources(name: str) -> Iterator[Source]:
         )
     elif ".deleted" not in path.suffixes:
         yield Source(_memory_file(path) if is_note_path(path.name) else path, named=True)
+
+
+def _files_of(name: str) -> Iterator[Path | MemoryFile]:
+    agent = agent_named(name)
+    yield from AGENTS[name].find(agent.home(agent.link(Path.home())))
 
 
 def _walk(top: Path) -> Iterator[Path | MemoryFile]:
@@ -136,9 +142,9 @@ def _may_hold_conversations(path: Path) -> bool:
 
 def _memory_file(path: Path) -> MemoryFile:
     """The file as its agent lists it, so that naming it and finding it give the same note."""
-    for agent, module in AGENTS.items():
+    for agent in AGENTS:
         if agent in (part.lstrip(".") for part in path.parts):
-            for found in module.find():
+            for found in _files_of(agent):
                 if isinstance(found, MemoryFile) and found.path == path:
                     return found
     return MemoryFile(_INSTRUCTIONS.get(path.name, "other"), path, path.parent)
