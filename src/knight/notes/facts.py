@@ -6,12 +6,13 @@ import unicodedata
 
 from knight.errors import UsageError
 from knight.notes import inline
-from knight.notes.model import Block, Note, Validity
+from knight.notes.model import Block, Note
 from knight.notes.splice import Splice
 from knight.notes.validity import format_range, split_validity
 
 DEFAULT_CATEGORY = "fact"
 
+_BLANK = re.compile(r"\r?\n")
 _MARKERS = re.compile(r"(?:[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]++)*+[ \t]*+")
 
 
@@ -30,45 +31,66 @@ def fact_line(text: str, category: str | None, tags: list[str]) -> str:
     return f"- {label}{text}" + "".join(f" #{n}" for n in names if n and n not in present)
 
 
-def wording(lines: str) -> str:
-    """What a fact says, less its marker, category, validity, closing tags, case and full stop."""
-    text = lines[_after_markers(lines) :]
+def claim(lines: str) -> str:
+    """What a fact says, as written, less its marker, category, validity and closing tags."""
+    text = lines[_after_markers(lines) :].rstrip()
     if match := inline.category(text):
         text = split_validity(text[match.end() :])[1]
-    words = unicodedata.normalize("NFC", text).casefold().split()
-    while len(words) > 1 and inline.tags_in(words[-1]):
-        words.pop()
-    return " ".join(words).rstrip(".!。")
+    end = len(text)
+    while (gap := text.rfind(" ", 0, end)) > 0 and inline.tags_in(text[gap + 1 : end]):
+        end = gap
+    return text[:end].rstrip()
 
 
-def statements(note: Note, today: dt.date) -> list[tuple[Block, bool]]:
-    """The note's list items and paragraphs, each with whether it still holds."""
+def wording(lines: str) -> str:
+    """A claim in the form in which two are compared: without case, spacing or a full stop."""
+    return " ".join(unicodedata.normalize("NFC", claim(lines)).casefold().split()).rstrip(".!。")
+
+
+def repeats(new: str, old: str) -> bool:
+    """Whether two facts say the same. `[likes] nuts` does not repeat `[allergy] nuts`."""
+    matches = (inline.category(text[_after_markers(text) :]) for text in (new, old))
+    categories = {match[1].casefold() for match in matches if match} - {DEFAULT_CATEGORY}
+    return len(categories) < 2 and wording(new) == wording(old)
+
+
+def current(note: Note, today: dt.date) -> list[Block]:
+    """The note's list items and paragraphs that have not been superseded."""
     ended = {o.line for o in note.observations if o.validity and o.validity.has_ended(today)}
     return [
-        (block, block.start_line not in ended)
+        block
         for block in note.blocks
         if block.kind in ("item", "paragraph") and not block.quoted
+        if block.start_line not in ended
     ]
 
 
-def end_validity(block: Block, offset: int, since: dt.date | None, today: dt.date) -> list[Splice]:
+def end_validity(block: Block, offset: int, since: dt.date | None, today: dt.date) -> Splice:
     """What marks the block, which starts at `offset`, as having held until today.
 
     Only an observation can carry a range, so a plain item or paragraph is made into one.
     """
-    start = _after_markers(block.text)
-    bullet = "" if block.kind == "item" and block.text[:start].strip() else "- "
-    label, end, validity = f"{bullet}[{DEFAULT_CATEGORY}] ", start, None
+    start = end = _after_markers(block.text)
+    bullet = "" if block.text[:start].strip() else "- "
+    category = DEFAULT_CATEGORY
     if match := inline.category(block.text[start:]):
         validity, rest = split_validity(block.text[start + match.end() :])
-        label, end = f"{bullet}[{match[1]}] ", len(block.text) - len(rest)
-    first = _first_day(validity, since, today)
-    return [Splice(offset + start, offset + end, f"{label}{format_range(first, today)} ")]
+        category, end = match[1], len(block.text) - len(rest)
+        since = validity.start if validity else since
+    qualifier = format_range(since and min(since, today), today)
+    return Splice(offset + start, offset + end, f"{bullet}[{category}] {qualifier} ")
 
 
-def _first_day(validity: Validity | None, since: dt.date | None, today: dt.date) -> dt.date | None:
-    first = validity.start if validity else since
-    return first and min(first, today)
+def removals(text: str, spans: list[tuple[int, int]]) -> list[Splice]:
+    """What takes out ordered spans, and the blank line that a whole paragraph would leave over."""
+    joined: list[tuple[int, int]] = []
+    for start, end in spans:
+        if joined and start <= joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        if text.endswith(("\n\n", "\n\r\n"), 0, start) and (blank := _BLANK.match(text, end)):
+            end = blank.end()
+        joined.append((start, end))
+    return [Splice(start, end, "") for start, end in joined]
 
 
 def _after_markers(text: str) -> int:

@@ -1,0 +1,153 @@
+"""Moving and deleting notes and folders."""
+
+import os
+import posixpath
+import re
+from pathlib import Path
+
+from knight.errors import NotFoundError, RefusedError, UsageError
+from knight.hub import Hub
+from knight.hub.guard import Guard
+from knight.hub.lookup import Named, is_open_to
+from knight.hub.placing import require_portable
+from knight.hub.relinking import Relinker
+from knight.notes.names import is_note_path
+from knight.notes.parse import parse_note
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import redact
+from knight.workspace.text import decode
+
+_LITTER = ".DS_Store"
+
+
+class Moved(Named):
+    """A note or folder at its new path, and the notes whose links were changed to follow."""
+
+    moved: bool
+    source: str
+    destination: str
+    files: int
+    links_updated: list[str]
+    warnings: list[str]
+
+
+class Deleted(Named):
+    """A note or folder that is gone, until it is undone."""
+
+    deleted: bool
+    files: int
+
+
+def existing_folder(guard: Guard, typed: str) -> str:
+    """A real folder of the workspace, other than its root."""
+    folder = guard.relative(typed)
+    if not folder:
+        raise RefusedError("That is the whole workspace.", "Name a folder inside it.")
+    if not (guard.root / folder).is_dir() or (guard.root / folder).resolve() != guard.root / folder:
+        raise NotFoundError(f"There is no folder {folder}.", "Give its path in the workspace.")
+    return folder
+
+
+def destination_of(
+    guard: Guard, source: str, destination: str | None, folder: str | None, is_directory: bool
+) -> str:
+    """The new path. For a note, a destination that is a folder keeps the file's name."""
+    if bool(destination) == bool(folder):
+        raise UsageError("A move needs one destination.", "Give either a new path or a folder.")
+    typed = destination or folder or ""
+    path = guard.relative(typed)
+    is_folder = typed.endswith("/") or (guard.root / path).is_dir()
+    if folder or not path or (is_folder and not is_directory):
+        path = posixpath.join(path, posixpath.basename(source))
+    elif not is_directory and not is_note_path(path):
+        if re.search(r"\.[A-Za-z]{1,5}$|(?:^|/)\.[^/]*$", path):
+            raise RefusedError(f"{path} is not the name of a note.", "End the name in .md.")
+        path += ".md"
+    require_portable(guard, path)
+    if path == source or path.startswith(f"{source}/"):
+        raise RefusedError(f"{source} cannot be moved onto or into itself.", "Choose another path.")
+    # The index knows a file by its real path, whichever linked folder leads to it.
+    real = (guard.root / path).parent.resolve() / posixpath.basename(path)
+    return real.relative_to(guard.root).as_posix() if real.is_relative_to(guard.root) else path
+
+
+def plan_move(
+    hub: Hub, guard: Guard, plan: Plan, source: str, target: str, is_directory: bool
+) -> Moved:
+    """Move the files, then mend the links that would no longer lead where they did."""
+    files, folders = _contents(guard, plan, source, is_directory)
+    moves = {path: target + path[len(source) :] for path in files}
+    for new in moves.values():
+        if not new.endswith(f"/{_LITTER}"):
+            guard.writable(new)
+    for old in reversed(folders):
+        plan.mkdir(target + old[len(source) :])
+    for old, new in moves.items():
+        plan.move(old, new)
+    for old in folders:
+        plan.delete(old)
+    updated, warnings = hub.index.ask(
+        lambda view: Relinker(view, guard, plan, moves).run(), hub.caller, complete=True
+    )
+    plan.remarks += warnings
+    return Moved(
+        **_names(plan, target),
+        moved=True,
+        source=source,
+        destination=target,
+        files=len(files),
+        links_updated=updated,
+        warnings=warnings,
+    )
+
+
+def plan_delete(guard: Guard, plan: Plan, path: str, is_directory: bool) -> Deleted:
+    """Delete the files. An agent cannot delete text that is hidden from it."""
+    files, folders = _contents(guard, plan, path, is_directory)
+    names = _names(plan, path)
+    for file in files:
+        if not guard.trusted and is_note_path(file) and redact(_text(plan, file)).held:
+            raise RefusedError(
+                f"{file} holds hidden text, so an agent cannot delete it.", "Ask the user to."
+            )
+    for gone in (*files, *folders):
+        plan.delete(gone)
+    return Deleted(**names, deleted=True, files=len(files))
+
+
+def _contents(
+    guard: Guard, plan: Plan, path: str, is_directory: bool
+) -> tuple[list[str], list[str]]:
+    """The files at or under a path, and its folders, deepest first. All may be removed."""
+    if not is_directory:
+        guard.removable(path)
+        if plan.node(path) is None:
+            raise NotFoundError(f"{path} is no longer there.", "Search for it again.")
+        return [path], []
+    guard.writable(f"{path}/note.md")
+    files, folders = [], []
+    for folder, below, names in os.walk(guard.root / path, topdown=False):
+        links = [name for name in below if os.path.islink(os.path.join(folder, name))]
+        folders.append(Path(folder).relative_to(guard.root).as_posix())
+        files += [f"{folders[-1]}/{name}" for name in sorted(names + links)]
+    for file in files:
+        if guard.trusted or file.endswith(f"/{_LITTER}"):
+            continue
+        # The file is not named: it may be one that the agent is not to know of.
+        if guard.objection(file) or not is_open_to(guard.caller, file, _text(plan, file)):
+            raise RefusedError(
+                f"{path} holds files that are not open to agents.",
+                "Take its notes one at a time, or ask the user.",
+            )
+        guard.removable(file)
+    return files, folders
+
+
+def _text(plan: Plan, path: str) -> str:
+    node = plan.node(path)
+    return decode(node.data) if node and node.kind == "file" else ""
+
+
+def _names(plan: Plan, path: str) -> Named:
+    note = parse_note(path, redact(_text(plan, path)).text)
+    return Named(title=note.title, permalink=note.permalink, file_path=path)
