@@ -61,6 +61,8 @@ def _execute(command: Command, args: Namespace) -> Reply:
         preview=plans.append if planning else None,
         confirm=None if getattr(args, "yes", False) else terminal.confirm_plan,
     )
+    if project := getattr(args, "project", None):
+        hub = hub.in_project(project)
     if not command.creates_workspace:
         hub.workspace.require_folder()
     reply = command.run(hub, args)

@@ -64,6 +64,8 @@ def _add(choices: "_SubParsersAction[_Parser]", command: Command) -> None:
     for names, details in command.options:
         parser.add_argument(*names, **details)
     parser.add_argument("--workspace", metavar="PATH", help="the workspace to use")
+    if MODULE_OF[command.name.split()[0]] in SECTIONS["Notes"]:
+        parser.add_argument("--project", metavar="NAME", help="a named project to use instead")
     if command.reports:
         parser.add_argument("--json", action="store_true", help="print JSON")
     if command.writes:

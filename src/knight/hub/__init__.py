@@ -61,6 +61,17 @@ class Hub:
         other.index = self.index
         return other
 
+    def in_project(self, name: str) -> "Hub":
+        """The same caller in a named project, which is a workspace of its own."""
+        from knight.workspace.projects import open_project
+
+        workspace = open_project(self.workspace, name)
+        if workspace.root == self.workspace.root:
+            return self
+        other = Hub(workspace, caller=self.caller, listener=self.listener)
+        other.preview, other.confirm, other.timeout = self.preview, self.confirm, self.timeout
+        return other
+
     @cached_property
     def writer(self) -> "Writer":
         """The one writer."""
