@@ -100,18 +100,23 @@ def _record(name: str, kind: str) -> Path:
     return paths.cache_home() / "models" / f"{name.replace('/', '--')}.{kind}"
 
 
-def _downloaded(name: str, files: tuple[str, ...]) -> Path | None:
-    """Agents start Knight without the user's HF_HOME, so the place is also written down."""
+def cached_folder(name: str, files: tuple[str, ...] = _USUAL_FILES) -> Path | None:
+    """Where a model was downloaded to, if it was. Nothing is written."""
     home = paths.expand(os.environ.get("HF_HOME") or "~/.cache/huggingface")
     cache = Path(os.environ.get("HF_HUB_CACHE") or home / "hub")
     recorded = read_text(_record(name, "path"))
     if recorded and _weights_in(Path(recorded), files):
         return Path(recorded)
-    for folder in sorted(cache.glob(f"models--{name.replace('/', '--')}/snapshots/*")):
-        if _weights_in(folder, files):
-            _write(_record(name, "path"), str(folder))
-            return folder
-    return None
+    snapshots = sorted(cache.glob(f"models--{name.replace('/', '--')}/snapshots/*"))
+    return next((folder for folder in snapshots if _weights_in(folder, files)), None)
+
+
+def _downloaded(name: str, files: tuple[str, ...]) -> Path | None:
+    """Agents start Knight without the user's HF_HOME, so the place is also written down."""
+    folder = cached_folder(name, files)
+    if folder and str(folder) != read_text(_record(name, "path")):
+        _write(_record(name, "path"), str(folder))
+    return folder
 
 
 def _download(name: str, files: tuple[str, ...], download: Download, listener: Listener) -> Path:

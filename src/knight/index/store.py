@@ -77,7 +77,7 @@ class Store:
     def _opened(self) -> Database:
         try:
             if not self.db.path.exists():
-                paths.private_folder(paths.cache_home())
+                paths.private_folder(self.db.path.parent.parent)
             self.db.open()
         except OSError as error:
             raise KnightError(

@@ -11,7 +11,7 @@ from knight.hub import Hub
 from knight.workspace.text import plural
 
 MAX_WARNINGS = 20
-WATCH_SECONDS = 0.5
+WATCH_SECONDS = 1.0
 
 
 def _repeatable(*names: str, metavar: str, help: str) -> Option:
@@ -140,10 +140,15 @@ def watch(hub: Hub, args: Namespace) -> Reply:
         while True:
             try:
                 hub.workspace.reload()
+                synced = hub.context.sync(automatic=True)
+                for problem in synced.value.problems:
+                    hub.listener.warn(problem)
+                if synced.plan.changes:
+                    say(f"{hub.workspace.now():%H:%M:%S} Updated the projections.")
                 failure = ""
-            except KnightError as error:
+            except (KnightError, OSError) as error:
                 if str(error) != failure:
-                    complain(error.problem, error.next_step)
+                    complain(str(error))
                 failure = str(error)
             if (changed := hub.index.freshness.changed) > reported:
                 say(f"{hub.workspace.now():%H:%M:%S} Indexed {plural(changed - reported, 'note')}.")
