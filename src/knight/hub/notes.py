@@ -203,9 +203,15 @@ class Notes(Operations):
         guard = self._guard()
         guard.require_writer()
         path = self._subject(guard, identifier, is_directory)
-        return self._commit(
-            f"delete {path}", lambda plan: moving.plan_delete(guard, plan, path, is_directory)
-        )
+
+        def build(plan: Plan) -> moving.Deleted:
+            from knight.learning.conversation_notes import keep_marks
+
+            deleted = moving.plan_delete(guard, plan, path, is_directory)
+            keep_marks(plan)
+            return deleted
+
+        return self._commit(f"delete {path}", build)
 
     def _subject(self, guard: Guard, identifier: str, is_directory: bool) -> str:
         if is_directory:

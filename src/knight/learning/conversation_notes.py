@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from knight.errors import RefusedError
 from knight.learning import quoting
 from knight.learning.conversation import Conversation, Turn, short_digest
 from knight.learning.statements import own_lines, split_statements
@@ -127,8 +128,11 @@ def frontmatter(**values: str) -> str:
 
 
 def _size(plan: Plan, path: str) -> int:
-    node = plan.node(path)
-    return 0 if node is None else len(node.data) if node.kind == "file" else FULL_NOTE
+    """A note that cannot be added to without damage counts as full."""
+    try:
+        return len((plan.read_text(path) or "").encode())
+    except RefusedError:
+        return FULL_NOTE
 
 
 def _opening(conversation: Conversation, day: str, title: str) -> str:

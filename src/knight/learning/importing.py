@@ -171,13 +171,16 @@ class Importer:
                 if (identity := (marks[at].id, marks[at].prompt)) not in in_batch:
                     in_batch.add(identity)
                     new.append((run.turns[at], marks[at]))
-            try:
-                paths = plan_turns(plan, run.conversation, new, self._links, run.title)
-                planned.append(_Planned(run, new, paths))
-            except RefusedError as error:
-                self.problem(str(error), failed=True)
-        today = self._workspace.now().date()
-        return planned, [plan_file(plan, file, text, today) for file, text in self._files]
+            paths = plan_turns(plan, run.conversation, new, self._links, run.title)
+            planned.append(_Planned(run, new, paths))
+        return planned, [self._plan_file(plan, file, text) for file, text in self._files]
+
+    def _plan_file(self, plan: Plan, file: MemoryFile, text: str) -> str | None:
+        try:
+            return plan_file(plan, file, text, self._workspace.now().date())
+        except RefusedError as error:
+            self.problem(str(error), failed=True)
+            return None
 
     def _count(self, item: _Planned) -> None:
         key = item.run.conversation.key

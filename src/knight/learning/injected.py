@@ -83,7 +83,7 @@ def is_command(prompt: str) -> bool:
 
 
 def _without_context(prompt: str) -> str:
-    text = _without_tags(prompt.replace("\r\n", "\n"))
+    text = _ENVELOPE.sub("", _without_tags(prompt.replace("\r\n", "\n")).strip())
     return _ENVELOPE.sub("", _SPANS.sub("", text).strip())
 
 

@@ -1,6 +1,5 @@
 """Telling what a file is from its content, and streaming its messages."""
 
-import codecs
 import re
 import sqlite3
 import zipfile
@@ -8,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO
 
 import ijson
@@ -17,7 +17,7 @@ from knight.agents.transcripts.records import Record, Warn, as_text, json_lines
 from knight.errors import KnightError
 from knight.learning.messages import Message
 from knight.workspace.paths import shorten
-from knight.workspace.text import decode, encoding_of
+from knight.workspace.text import decode
 
 EXPORT_NAME = re.compile(r"conversations[\w-]*\.json")
 
@@ -57,7 +57,8 @@ class Reader:
         except OSError as error:
             self.error = KnightError(f"Cannot read {self._name}: {error.strerror}.")
         except _DAMAGE as error:
-            cause = str(error).partition("\n")[0]  # The rest quotes the file.
+            # The parser's message quotes the file, which may hold secrets.
+            cause = "not valid JSON" if isinstance(error, ijson.JSONError) else error
             self.error = KnightError(
                 f"{self._name} is damaged or cut short ({cause}).",
                 "What came before that was read; get a fresh copy and import it again.",
@@ -111,7 +112,8 @@ class Reader:
 def _json_values(file: IO[bytes], opening: bytes) -> Iterator[Record]:
     """The objects of a JSON list, one at a time, or the one object of a document."""
     prefix = "item" if decode(opening).lstrip().startswith("[") else ""
-    stream = codecs.EncodedFile(file, "utf-8", encoding_of(opening), "replace")
+    text = as_text(file)
+    stream = SimpleNamespace(read=lambda size: text.read(size).encode())  # ijson reads only UTF-8
     for value in ijson.items(stream, prefix, multiple_values=True):
         if isinstance(value, dict):
             yield value

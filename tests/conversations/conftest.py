@@ -1,0 +1,38 @@
+import pytest
+
+from knight.learning.conversation import Conversation
+from knight.notes.parse import parse_note
+
+
+@pytest.fixture
+def claude(home):
+    return Conversation("claude", "session-1", home / "code" / "lantern")
+
+
+@pytest.fixture
+def codex(home):
+    return Conversation("codex", "session-2", home / "code" / "other")
+
+
+@pytest.fixture
+def say(hub):
+    """One whole turn, as a prompt hook and a stop hook give it."""
+
+    def turn(conversation, prompt, reply="Done.", turn=None):
+        hub.conversations.recall(conversation, prompt, turn)
+        return hub.conversations.capture(conversation, reply, turn=turn)
+
+    return turn
+
+
+@pytest.fixture
+def stored(root):
+    """The text of every conversation note, oldest first."""
+    return lambda: "".join(
+        path.read_text() for path in sorted(root.glob("memory/conversations/*/*.md"))
+    )
+
+
+@pytest.fixture
+def parsed(root):
+    return lambda path: parse_note(path, (root / path).read_text())
