@@ -7,6 +7,7 @@ import anyio.to_thread
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from knight import __version__
 from knight.hub import Hub
@@ -14,39 +15,52 @@ from knight.hub.tools import INSTRUCTIONS, TOOLS, Tool, call_tool
 
 Context = ServerRequestContext[Any]
 
+MAX_CALLS = 8
+"""Tools run in threads, so that a slow one holds up no other."""
+LAST_CALL_SECONDS = 5
+_TICK = 0.02
 
-def build_server(hub: Hub) -> Server[Any]:
-    """A server for one workspace. Tools run in threads, so a slow one holds up no other."""
+
+def run(hub: Hub) -> None:
+    """Serve one client on standard input and output."""
+    anyio.run(_serve, hub)
+
+
+async def _serve(hub: Hub) -> None:
+    threads = anyio.CapacityLimiter(MAX_CALLS)
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_definition(tool) for tool in TOOLS.values()])
 
     async def call(_: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = await anyio.to_thread.run_sync(call_tool, hub, request.name, request.arguments)
+        answer = await anyio.to_thread.run_sync(
+            call_tool, hub, request.name, request.arguments, limiter=threads
+        )
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)],
             structured_content=answer.data,
             is_error=answer.is_error,
         )
 
-    return Server(
+    server = Server(
         "knight",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call,
     )
-
-
-def run(hub: Hub) -> None:
-    """Serve one client on standard input and output."""
-
-    async def main() -> None:
-        server = build_server(hub)
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
-
-    anyio.run(main)
+    relay, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+        tasks.start_soon(server.run, requests, writing, server.create_initialization_options())
+        async with relay:
+            async for message in reading:
+                await relay.send(message)
+            # The SDK drops unanswered calls when its input ends, though their writes go through.
+            with anyio.move_on_after(LAST_CALL_SECONDS):
+                await anyio.sleep(_TICK)
+                while threads.borrowed_tokens:
+                    await anyio.sleep(_TICK)
+                await anyio.sleep(_TICK)
 
 
 def _definition(tool: Tool) -> types.Tool:

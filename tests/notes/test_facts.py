@@ -1,0 +1,137 @@
+import pytest
+
+
+@pytest.fixture
+def today(hub):
+    return hub.workspace.now().date()
+
+
+def test_a_fact_is_stored_once(agent, files, today):
+    files["memory/2020-01-01.md"] = "- Drinks oat milk\n"
+    actions = [
+        agent("remember", text=text, **more)["action"]
+        for text, more in [
+            ("Likes green\ntea", {"category": "preference", "tags": ["drink"]}),
+            ("likes green tea.", {}),
+            ("drinks oat milk", {}),
+            ("Likes green tea a lot", {}),
+        ]
+    ]
+    assert actions == ["added", "known", "known", "added"]
+    assert files[f"memory/{today}.md"] == (
+        f"# {today}\n\n- [preference] Likes green tea #drink\n- [fact] Likes green tea a lot\n"
+    )
+
+
+def test_the_same_words_about_something_else_are_no_repeat(agent, files):
+    files["people/Bob.md"] = "- Lives in Oslo\n"
+    agent("remember", text="[allergy] nuts")
+    assert agent("remember", text="[likes] nuts")["action"] == "added"
+    assert agent("remember", text="Lives in Oslo")["action"] == "added"
+
+
+@pytest.mark.parametrize("by", ["id", "words", "part"])
+def test_a_superseded_fact_stays_as_history(agent, by):
+    first = agent("remember", text="The printer is in room 2")
+    old = {"id": first["id"], "words": "the printer is in room 2", "part": "room 2"}[by]
+    agent("remember", text="The printer is in room 5", supersedes=old)
+    assert agent.finds("printer") == ["- [fact] The printer is in room 5"]
+    assert len(agent.finds("printer", history=True)) == 2
+    agent("remember", text="The printer is in room 2", supersedes="room 5")
+    assert agent.finds("printer") == ["- [fact] The printer is in room 2"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("* desk 4", "* [fact] @effective[2020-01-01,{}) desk 4"),
+        ("desk 4\r\nwrapped", "- [fact] @effective[2020-01-01,{}) desk 4\r\nwrapped"),
+        ("1. [seat] @2019-05-05 desk 4 (x)", "1. [seat] @effective[2019-05-05,{}) desk 4 (x)"),
+    ],
+)
+def test_superseding_adds_only_a_range(agent, files, today, line, expected):
+    files["memory/2020-01-01.md"] = f"# Day\r\n\r\n{line}\r\n"
+    (old,) = agent("search_notes", query="desk")["results"]
+    agent("remember", text="desk 9", supersedes=old["id"])
+    assert files["memory/2020-01-01.md"] == f"# Day\r\n\r\n{expected.format(today)}\r\n"
+    assert agent.finds("desk") == ["- [fact] desk 9"]
+
+
+def test_superseding_nothing_stores_nothing(agent):
+    agent("remember", text="The printer is in room 2")
+    assert "room 2" in agent.fails("remember", text="x", supersedes="printer on floor 3")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [None, ["id"], ["file_path", "start_line", "end_line"], ["permalink", "content"], ["content"]],
+)
+def test_forget_takes_what_search_returned(agent, files, fields):
+    files["n.md"] = "one\r\n\r\nthe walrus\r\nswims\r\n\r\ntwo"
+    (result,) = agent("search_notes", query="walrus")["results"]
+    agent("forget", **{key: result[key] for key in fields or result})
+    assert files["n.md"] == "one\r\n\r\ntwo"
+
+
+def test_ids_survive_moved_lines_but_not_changed_ones(agent, files):
+    files["n.md"] = "- walrus a\n- walrus b\n- keep\n- walrus c\n"
+    ids = {r["content"][-1]: r["id"] for r in agent("search_notes", query="walrus")["results"]}
+    agent("forget", id=ids["a"])
+    agent("forget", id=ids["b"])
+    agent.fails("forget", id=ids["b"])
+    files["n.md"] = files["n.md"].replace("walrus c", "walrus d")
+    assert "Search again" in agent.fails("forget", id=ids["c"])
+    assert files["n.md"] == "- keep\n- walrus d\n"
+
+
+def test_a_piece_of_a_long_line_is_forgotten_alone(agent, files):
+    files["n.md"] = " ".join(f"w{n}" for n in range(1500)) + "\n"
+    (result,) = agent("search_notes", query="w700")["results"]
+    agent("forget", id=result["id"])
+    assert {"w0", "w700", "w1499"} & set(files["n.md"].split()) == {"w0", "w1499"}
+
+
+def test_naming_a_whole_day_forgets_nothing(agent, today):
+    agent("remember", text="one")
+    agent("remember", text="two")
+    assert "not one fact" in agent.fails("forget", permalink=f"memory/{today}")
+
+
+def test_a_forgotten_fact_can_be_undone(knight, files):
+    knight("remember", "the", "walrus", "swims")
+    before = files.snapshot()
+    knight("forget", knight("search", "walrus", "--json").json["results"][0]["id"])
+    assert knight("search", "walrus", "--json").json["results"] == []
+    knight("undo")
+    assert files.snapshot() == before
+
+
+@pytest.mark.parametrize("forgotten_first", [False, True])
+def test_purge_leaves_no_trace_and_names_the_backups(knight, files, home, forgotten_first):
+    fact = "the zanzibar plan is off"
+    knight("remember", fact)
+    knight("remember", "the plan is on", "--supersedes", fact)
+    files[".knight-backups/1/memory/old.md"] = f"- {fact}\n"
+    if forgotten_first:
+        knight("forget", fact)
+    result = knight("forget", fact, "--purge", "--json").json
+    assert result["still_in"] == [".knight-backups/1/memory/old.md"]
+    assert [p for p in home.rglob("*") if p.is_file() and b"zanzibar" in p.read_bytes()] == []
+    assert len(knight("search", "plan", "--history", "--json").json["results"]) == 1
+
+
+def test_schemas_are_found_by_type_by_name_and_inline(knight, files):
+    files["schema/Person.md"] = (
+        "---\ntype: schema\nentity: Person\nschema:\n  age: integer\n"
+        "settings:\n  validation: strict\n---\n"
+    )
+    files["a.md"] = "---\ntype: person\nage: 3\n---\n"
+    files["b.md"] = "---\nschema: Person\n---\n- [age] banana\n"
+    files["c.md"] = "---\nschema:\n  size: number\n---\n"
+    assert knight("schema", "validate", "Person", "--json").json["valid_count"] == 1
+    report = knight("schema", "validate", "--json", status=1).json
+    assert [(r["file_path"], len(r["errors"]), len(r["warnings"])) for r in report["results"]] == [
+        *(("a.md", 0, 0), ("b.md", 1, 0), ("c.md", 0, 1))
+    ]
+    assert "  age: integer" in knight("schema", "infer", "person").out
+    assert "no schema" in knight("schema", "diff", "robot", status=1).err
