@@ -45,13 +45,21 @@ class Site:
         self.workspace = workspace
         self.plan = plan
         self.manifest = Manifest.read(workspace.root)
+        created = {
+            plan.name(change.path): change.after.data
+            for change in plan.changes
+            if not change.before and change.after and change.after.kind == "file"
+        }
+        memory_file = workspace.config[settings.MEMORY_FILE]
         self.sources: Sequence[Source] = read_sources(
-            workspace.root, workspace.config[settings.MEMORY_FILE], self.manifest.sidecar_times()
+            workspace.root, memory_file, self.manifest.sidecar_times(), created
         )
         self.conflicts: list[Conflict] = []
         self.kept: list[str] = []
         self.visited: set[str] = set()
         self.notices: list[str] = []
+        self.exporting = False
+        """Whether the context is bound for a folder that has none of the workspace's files."""
         self._resolution = resolution or Resolution()
 
     def require_workspace(self) -> None:
@@ -63,13 +71,18 @@ class Site:
             )
 
     def compose(
-        self, budget: Budget | None, *, without: Collection[str] = (), rules_only: bool = False
+        self,
+        budget: Budget | None,
+        *,
+        without: Collection[str] = (),
+        rules_only: bool = False,
+        beside: str = "",
     ) -> Composition:
         """The context within a budget, and within the user's own limit if that is lower."""
         own = self.workspace.config[settings.CONTEXT_LIMIT]
         if own > 0 and (budget is None or own < budget.limit):
             budget = Budget(own, budget.unit) if budget else Budget(own)
-        return compose(self.sources, budget, without=without, rules_only=rules_only)
+        return compose(self.sources, budget, without=without, rules_only=rules_only, beside=beside)
 
     def notice(self, *lines: str) -> None:
         """Tell the user something, once."""

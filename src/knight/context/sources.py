@@ -41,42 +41,49 @@ class Source(NamedTuple):
 
 
 def read_sources(
-    root: Path, memory_file: str = "MEMORY.md", adopted: Mapping[str, float] | None = None
+    root: Path,
+    memory_file: str = "MEMORY.md",
+    adopted: Mapping[str, float] | None = None,
+    planned: Mapping[str, bytes] | None = None,
 ) -> list[Source]:
     """Every source that exists, in projection order.
 
     `adopted` holds when knight-os put each sidecar there. It kept no hash of them, so one that
-    has not been saved since then counts as unedited.
+    has not been saved since then counts as unedited. `planned` holds files about to be created.
     """
+    planned = planned or {}
+    extras = _extras(root, planned)
     listed = [
         ("identity-soul", "identity", "SOUL.md"),
         ("identity-card", "identity", "IDENTITY.md"),
         ("user-profile", "user", "USER.md"),
         ("memory-main", "memory", memory_file),
         ("memory-user-patterns", "memory", conventions.USER_PATTERNS),
-        *((f"memory-{_slug(name[:-3])}", "memory", f"memory/{name}") for name in _extras(root)),
+        *((f"memory-{_slug(name[:-3])}", "memory", f"memory/{name}") for name in extras),
         ("rules-redlines", "rules", REDLINES),
         ("rules-ai-patterns", "rules", conventions.RULES),
         ("projects-index", "projects", "PROJECTS.md"),
     ]
     sources = [
-        _without_stock(root, read_source(root, *entry), adopted or {})
+        _without_stock(root, read_source(root, *entry, planned.get(entry[2])), adopted or {})
         for entry in listed
-        if os.path.lexists(root / entry[2])
+        if entry[2] in planned or os.path.lexists(root / entry[2])
     ]
     names = [name for name in project_names(root) if not is_private_project(root, name)]
     return [*sources, *project_list(names)]
 
 
-def read_source(root: Path, identifier: str, domain: str, path: str) -> Source:
+def read_source(
+    root: Path, identifier: str, domain: str, path: str, planned: bytes | None = None
+) -> Source:
     """One file through the secret filter."""
     file = root / path
     source = Source(identifier, domain, path)
-    if not file.is_file():
+    if planned is None and not file.is_file():
         why = "a link to nothing" if file.is_symlink() else "not a file"
         return source._replace(skipped=why, warning=f"{path} is {why}, and was left out.")
     try:
-        data = file.read_bytes()
+        data = file.read_bytes() if planned is None else planned
     except OSError as error:
         if domain == "rules":  # the last good context is safer than one without its rules
             raise KnightError(
@@ -132,10 +139,11 @@ def _names_in(folder: Path) -> list[str]:
         return []
 
 
-def _extras(root: Path) -> list[str]:
+def _extras(root: Path, planned: Mapping[str, bytes]) -> list[str]:
+    coming = [os.path.basename(path) for path in planned if os.path.dirname(path) == "memory"]
     return [
         name
-        for name in _names_in(root / "memory")
+        for name in sorted([*_names_in(root / "memory"), *coming])
         if name.lower().endswith(("pattern.md", "patterns.md"))
         and f"memory/{name}" not in (conventions.RULES, conventions.USER_PATTERNS)
     ]
