@@ -27,7 +27,8 @@ class HookFailure(NamedTuple):
     """Empty where the hook could not tell."""
 
 
-def _folder() -> Path:
+def folder() -> Path:
+    """Where they are kept."""
     return knight_home() / "state" / "hook-failures"
 
 
@@ -37,14 +38,14 @@ def record(agent: str, event: str, problem: str, root: Path | None) -> None:
     failure = HookFailure(datetime.now(UTC).isoformat(timespec="seconds"), *details)
     with suppress(OSError):
         name = digest(json.dumps(details).encode())[:16]
-        (private_folder(_folder()) / name).write_text(json.dumps(failure))
-        for old in sorted(_folder().iterdir(), key=os.path.getmtime)[:-_MOST]:
+        (private_folder(folder()) / name).write_text(json.dumps(failure))
+        for old in sorted(folder().iterdir(), key=os.path.getmtime)[:-_MOST]:
             old.unlink()
 
 
 def _stored(root: Path) -> dict[Path, HookFailure]:
     found = {}
-    for path in _folder().glob("*"):
+    for path in folder().glob("*"):
         with suppress(OSError, ValueError, TypeError):  # being written, or cut short
             failure = HookFailure(*json.loads(path.read_bytes()))
             fresh = time.time() - path.stat().st_mtime < _KEPT_SECONDS

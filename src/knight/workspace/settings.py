@@ -102,6 +102,12 @@ TELEGRAM_CHAT = Setting(
     "notifications.telegram.chat_id", "", "The chat that gets the news.", "TELEGRAM_CHAT_ID"
 )
 
+# Doctor
+
+DOCTOR_IGNORE = Setting[list[str]](
+    "doctor.ignore", [], "Warnings to accept, as `check` or `check:file`; `*` is a wildcard."
+)
+
 # Chat
 
 CHAT_MODEL = Setting("model.name", "claude-sonnet-5-6", "The model of `knight chat`.")
