@@ -97,7 +97,7 @@ class Conversations(Operations):
             raise RefusedError("Only the user can import.", "Run `knight import`.")
         found = find_sources(hub.workspace, sources)
         if found and not hub.preview:
-            hub.index.ask(lambda _: None, time_limit=10)  # so that mentions can become links
+            hub.index.ask(lambda _: None, time_limit=2)  # so that mentions can become links
         importer = Importer(hub.writer, Mentions(hub.workspace))
         read_sources(found, importer, hub.listener)
         return importer.finish()

@@ -6,7 +6,14 @@ from datetime import datetime
 from knight.errors import KnightError
 from knight.learning import injected, pending, quoting
 from knight.learning.conversation import Conversation, Turn, short_digest
-from knight.learning.conversation_notes import Links, Mark, list_notes, marks_in, plan_turns
+from knight.learning.conversation_notes import (
+    Links,
+    Mark,
+    list_notes,
+    marks_in,
+    months_in,
+    plan_turns,
+)
 from knight.learning.pending import Pending
 from knight.workspace.plan import Plan
 from knight.workspace.text import read_text
@@ -104,7 +111,7 @@ def _plan_new(
 ) -> str | None:
     stored = [
         mark
-        for path in list_notes(plan.root, months=_RECENT_MONTHS, key=conversation.key)
+        for path in list_notes(plan.root, months_in(plan.root)[-_RECENT_MONTHS:], conversation.key)
         for mark in marks_in(read_text(plan.root / path) or "")
     ]
     marked = [(turn, Mark.of(conversation, turn)) for turn in turns]

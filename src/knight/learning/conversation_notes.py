@@ -67,11 +67,15 @@ def key_of(path: str) -> str | None:
     return match[1] if match and path.startswith(f"{CONVERSATIONS_DIR}/") else None
 
 
-def list_notes(root: Path, *, months: int = 0, key: str = "") -> list[str]:
-    """Conversation notes, oldest first; only the latest `months` and one conversation if given."""
+def months_in(root: Path) -> list[str]:
+    """The months that have conversation notes, such as `2026-05`, oldest first."""
+    return sorted(name for name in _names(root / CONVERSATIONS_DIR) if name[:4].isdecimal())
+
+
+def list_notes(root: Path, months: Iterable[str], key: str = "") -> list[str]:
+    """Those months' conversation notes, oldest first; with `key`, one conversation's."""
     found = []
-    folders = sorted(name for name in _names(root / CONVERSATIONS_DIR) if name[:4].isdecimal())
-    for month in folders[-months:]:
+    for month in months:
         for name in _names(root / CONVERSATIONS_DIR / month):
             if key in name and (match := _NAME.fullmatch(name)):
                 found.append((name[:10], int(match[2] or 1), f"{CONVERSATIONS_DIR}/{month}/{name}"))

@@ -1,7 +1,7 @@
 """Writing a history of any size into notes, as a series of plans that each fit in memory."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from knight.learning.imported_files import MemoryFile, plan_file
 from knight.learning.ledger import Ledger
 from knight.learning.messages import Message, turns_of
 from knight.workspace import settings
+from knight.workspace.listener import Listener
 from knight.workspace.plan import Plan
 from knight.workspace.text import plural
 from knight.workspace.writer import Writer
@@ -81,12 +82,23 @@ class _Planned(NamedTuple):
     paths: list[str]
 
 
+@dataclass
+class _OnlyWarnings(Listener):
+    """Each batch's progress would hide that of the whole."""
+
+    listener: Listener
+
+    def warn(self, message: str) -> None:
+        self.listener.warn(message)
+
+
 class Importer:
     """Give it messages and files, then call `finish`."""
 
     def __init__(self, writer: Writer, links: Links) -> None:
         self.report = Report()
-        self._writer, self._links = writer, links
+        self._writer = replace(writer, listener=_OnlyWarnings(writer.listener))
+        self._links = links
         self._workspace = writer.workspace
         self._ledger = Ledger(self._workspace.root)
         self._skipped = self._workspace.config[settings.CAPTURE_SKIP_FOLDERS]
@@ -162,7 +174,7 @@ class Importer:
         self._runs, self._files, self._size = [], [], 0
 
     def _build(self, plan: Plan) -> tuple[list[_Planned], list[str | None]]:
-        self._ledger.refresh()
+        self._ledger.refresh({f"{turn.time:%Y-%m}" for run in self._runs for turn in run.turns})
         planned, in_batch = [], set()
         for run in self._runs:
             marks = [Mark.of(run.conversation, turn, imported=True) for turn in run.turns]

@@ -1,10 +1,17 @@
 """Which turns the notes already hold, read from their marks."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from knight.learning.conversation_notes import NO_PROMPT, Mark, key_of, list_notes, marks_in
+from knight.learning.conversation_notes import (
+    NO_PROMPT,
+    Mark,
+    key_of,
+    list_notes,
+    marks_in,
+    months_in,
+)
 from knight.workspace.conventions import DELETED_TURNS
 from knight.workspace.text import read_text
 
@@ -28,10 +35,11 @@ class Ledger:
         self._live: dict[str, list[Mark]] = {}
         for line in (read_text(root / DELETED_TURNS) or "").splitlines():
             self._take(line.rpartition(" ")[2], marks_in(line))
+        self.refresh(months_in(root))
 
-    def refresh(self) -> None:
-        """Take in the turns written since the last call, by this process or any other."""
-        for path in list_notes(self._root):
+    def refresh(self, months: Iterable[str]) -> None:
+        """Take in the turns that any process has written in these months since the last look."""
+        for path in list_notes(self._root, months):
             full = os.path.join(self._root, path)
             size, count = self._read.get(path, (-1, 0))
             if not os.path.isfile(full) or (now := os.path.getsize(full)) == size:
