@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from knight.errors import KnightError
-from knight.index.database import Database
+from knight.index.database import TURN_SECONDS, Database
 from knight.index.scan import Scanner
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Background:
         pause = 0.0
         while not self._stopping.wait(pause):
             try:
-                pause = 0.002 if self._step() else IDLE_SECONDS
+                pause = TURN_SECONDS if self._step() else IDLE_SECONDS
             except (KnightError, OSError, RuntimeError) as error:
                 pause = 5 * IDLE_SECONDS
                 if str(error) != self._failure and threading.main_thread().is_alive():

@@ -70,7 +70,6 @@ def drop_models(db: Database, names: list[str]) -> None:
 
 def scrub(db: Database) -> None:
     """Rewrite the file and empty its log, where deleted text would otherwise linger."""
-    db.execute(f"PRAGMA busy_timeout = {1000 * db.timeout:.0f}")
     db.execute("VACUUM")
     if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise BusyError(

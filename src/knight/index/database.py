@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -54,6 +55,9 @@ PRIVATE, OWN, SHAREABLE = range(3)
 CHUNK_ROWS = 4096
 """Arrays with an item for each passage are stored in chunks, so an edit rewrites little."""
 
+TURN_SECONDS = 0.005
+"""A long job pauses for this between transactions, so that other writers get a turn."""
+
 EACH = "(SELECT value FROM json_each(?))"
 """After `IN`, the items of a parameter made by `each`. There may be any number of them."""
 
@@ -95,7 +99,7 @@ class Database:
             if self._inode_now() is None:
                 self._unlink()  # A log left by a deleted index must not be replayed into this one.
                 self.path.touch(0o600)
-            self._inode = self._inode_now()
+            self._inode = os.stat(self.path).st_ino
             self._connection = sqlite3.connect(
                 self.path, self.timeout, isolation_level=None, check_same_thread=False
             )
@@ -155,15 +159,12 @@ class Database:
     def writing(self, wait: float | None = None) -> Iterator[None]:
         """The only way to change the index: all of the change or none."""
         assert self._connection
-        self.execute(f"PRAGMA busy_timeout = {1000 * (self.timeout if wait is None else wait):.0f}")
-        try:
-            self.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                raise
-            raise BusyError(
-                f"Another Knight process is writing {self.path}.", "Try again in a moment."
-            ) from None
+        deadline = time.monotonic() + (self.timeout if wait is None else wait)
+        while not self._begin():
+            if time.monotonic() > deadline:
+                raise BusyError(
+                    f"Another Knight process is writing {self.path}.", "Try again in a moment."
+                )
         with self._connection:
             self.execute("UPDATE state SET version = version + 1")
             yield
@@ -183,11 +184,26 @@ class Database:
         sql = "SELECT number, data FROM chunks WHERE name = ? AND version > ?"
         return self.execute(sql, name, version)
 
+    def _begin(self) -> bool:
+        """One short try. SQLite's own waits grow so long that a busy writer would starve us."""
+        self.execute(f"PRAGMA busy_timeout = {1000 * TURN_SECONDS:.0f}")
+        try:
+            self.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.001)
+            return False
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {1000 * self.timeout:.0f}")
+        return True
+
     def _inode_now(self) -> int | None:
         try:
-            return os.stat(self.path).st_ino
+            status = os.stat(self.path)
         except FileNotFoundError:
             return None
+        return status.st_ino if status.st_size else None
 
     def _unlink(self) -> None:
         for suffix in ("", "-wal", "-shm"):

@@ -1,14 +1,16 @@
 """Knowing which files the index is behind on, and catching up."""
 
+import math
 import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from knight.errors import BusyError
-from knight.index.database import Database
+from knight.index.database import EACH, TURN_SECONDS, Database, each
 from knight.index.scan import IGNORE_FILES, Scanner
 from knight.index.update import Batch
 from knight.workspace import conventions
+from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
 
 if TYPE_CHECKING:
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
 
 BATCH_SECONDS = 0.5
 """How long one transaction may keep other writers waiting, and what a kill can lose."""
+
+SHARED_SECONDS = 5.0
+"""How long an answer waits for indexing that will go on without it."""
 
 CHEAP_SWEEP = 100
 """Up to this many files, looking at each costs no more than asking the watcher."""
@@ -27,8 +32,8 @@ class Freshness:
     def __init__(self, db: Database, workspace: Workspace) -> None:
         self._db, self._workspace = db, workspace
         self.watcher: Watcher | None = None
-        self.stale: dict[str, None] = {}
-        """In the order in which they are checked, from the end."""
+        self.stale: dict[str, int | None] = {}
+        """Checked from the end. Each has its signature, if a sweep took one."""
         self.warnings: list[str] = []
         self.changed = 0
         """How many notes this process has indexed or dropped."""
@@ -54,8 +59,9 @@ class Freshness:
         self.warnings, self._files = scanner.warnings, len(found)
         self._swept = self._setting(scanner)
         if known != found:
-            new = [p for p, mark in found.items() if known.get(p) != mark and p not in self.stale]
+            new = [p for p, mark in found.items() if known.get(p) != mark != self.stale.get(p)]
             self.add(sorted(new, key=scanner.saved_at))
+            self.stale.update((path, found[path]) for path in new)
             self.add(known.keys() - found.keys())
 
     def add(self, paths: Iterable[str]) -> None:
@@ -78,11 +84,48 @@ class Freshness:
                         break
                 batch.finish()
         except BusyError:
+            self._forget_done()
             return False
         for path in done:
             del self.stale[path]
         self.changed += batch.changed
         return True
+
+    def _forget_done(self) -> None:
+        """Drop from the queue what other processes have indexed meanwhile."""
+        sql = f"SELECT path, signature FROM files WHERE path IN {EACH}"
+        for path, signature in self._db.execute(sql, each(self.stale)).fetchall():
+            if self.stale[path] == signature:
+                del self.stale[path]
+
+    def catch_up(self, deadline: float | None, listener: Listener, complete: bool) -> None:
+        """Check changed files until none is left or the deadline has passed.
+
+        While another process is at the same work, only a `complete` catch-up sees it through.
+        """
+        self.notice()
+        total, started = len(self.stale), time.monotonic()
+        progressed, version = started, self._version()
+        while self.stale:
+            stepped = self.step(max((deadline or math.inf) - time.monotonic(), 0.01))
+            now, before, version = time.monotonic(), version, self._version()
+            if version != before:
+                progressed = now
+            if version != before + 1 and not complete:
+                deadline = deadline or started + SHARED_SECONDS
+            listener.progress("Indexing notes", total - len(self.stale), total)
+            if complete and now > progressed + self._db.timeout:
+                raise BusyError(
+                    f"Another Knight process holds {self._db.path}.", "Try again later."
+                )
+            if deadline and now > deadline:
+                self._forget_done()
+                break
+            if stepped and self.stale:
+                time.sleep(TURN_SECONDS)
+
+    def _version(self) -> int:
+        return int(self._db.value("SELECT version FROM state"))
 
     def _setting(self, scanner: Scanner) -> tuple[object, ...]:
         """What a sweep's findings depend on, besides the files."""

@@ -7,9 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from knight.errors import BusyError
 from knight.index.database import Database
-from knight.index.freshness import Freshness
+from knight.index.freshness import SHARED_SECONDS, Freshness
 from knight.index.model import Download, NoModelError, find_model
 from knight.index.scan import Scanner
 from knight.index.store import Store
@@ -28,9 +27,6 @@ if TYPE_CHECKING:
     from knight.index.rows import Rows
 
 T = TypeVar("T")
-
-SERVER_SECONDS = 5.0
-"""How long a server's answer waits for keyword indexing, which then goes on behind it."""
 
 
 class Index:
@@ -94,7 +90,7 @@ class Index:
                 meaning.top_up(None if time_limit is None else deadline)
             with db.reading():
                 view = self._view(caller)
-                view.notices += notices
+                view.notices[:0] = notices
                 corpus = self.corpus(view, meaning, request.filters.sees_history)
                 if meaning and (waiting := int(corpus.visible[meaning.follow(db)].sum())):
                     step = "" if self._background else " Run `knight index` to finish."
@@ -218,7 +214,7 @@ class Index:
 
     def _deadline(self, time_limit: float | None) -> float | None:
         if time_limit is None and self._background:
-            time_limit = SERVER_SECONDS
+            time_limit = SHARED_SECONDS
         return None if time_limit is None else time.monotonic() + time_limit
 
     def _understand(
@@ -236,22 +232,7 @@ class Index:
 
     def _catch_up(self, deadline: float | None, complete: bool) -> None:
         self.workspace.require_folder()
-        freshness = self.freshness
-        freshness.notice()
-        total, patience = len(freshness.stale), time.monotonic() + self.timeout
-        while freshness.stale:
-            left = self.timeout if deadline is None else deadline - time.monotonic()
-            version = self.store.db.value("SELECT version FROM state")
-            stepped = freshness.step(max(left, 0.01))
-            if stepped or version != self.store.db.value("SELECT version FROM state"):
-                patience = time.monotonic() + self.timeout
-            self.listener.progress("Indexing notes", total - len(freshness.stale), total)
-            if time.monotonic() > patience and complete:
-                raise BusyError(
-                    f"Another Knight process holds {self.store.db.path}.", "Try again later."
-                )
-            if time.monotonic() > min(patience, deadline or patience):
-                break
+        self.freshness.catch_up(deadline, self.listener, complete)
 
     def _view(self, caller: Caller) -> View:
         view = View(self.store.db, self.workspace, caller)

@@ -138,7 +138,9 @@ def _is_template(path: str) -> bool:
 def names(view: View) -> dict[str, list[str]]:
     """Each title and alias, with the paths of the notes that have it."""
     found: dict[str, list[str]] = {}
-    sql = f"SELECT path, title, aliases FROM notes n WHERE markdown AND {view.visible}"
+    sql = (
+        f"SELECT path, title, aliases FROM notes n WHERE markdown AND {view.visible} ORDER BY path"
+    )
     for path, title, aliases in view.db.execute(sql):
         for name in (title,) if aliases == "[]" else dict.fromkeys([title, *json.loads(aliases)]):
             found.setdefault(name, []).append(path)

@@ -75,7 +75,8 @@ class Resolver:
     def identify(self, identifier: str, *, hidden: bool = False) -> list[NoteRef]:
         """The note that an identifier names, or all that fit equally well, or none."""
         text = bare(identifier)
-        for spelling in dict.fromkeys((text, text.rpartition("#")[0].strip())):
+        note, _, heading = text.rpartition("#")
+        for spelling in (text, heading and note.strip()):
             if spelling and (found := self._first(self._names(spelling, None), hidden)):
                 return found
         return []

@@ -37,6 +37,11 @@ def search(corpus: Corpus, request: Request, query: Query, meaning: Encoded | No
             terms = [] if by_meaning else ranked_terms(corpus, query.text, query.condition)
             question = Question(query.text, terms, meaning)
             hits, total = _ranked(corpus, request, question, allowed, page.stop)
+            if query.condition and total == len(hits) and not request.min_similarity:
+                # Such as the tagged notes of `tag:x OR word`, which have no word to be ranked by.
+                rest = allowed & ~corpus.rows_of_notes([corpus.rows.note[hit.row] for hit in hits])
+                more, count = _listed(corpus, rest, statements, page.stop)
+                hits, total = hits + [Hit(hit.row, 0, 0) for hit in more], total + count
         else:
             hits, total = _listed(corpus, allowed, statements, page.stop)
     return Results(

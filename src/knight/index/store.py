@@ -25,12 +25,16 @@ class Store:
         self.db = Database(workspace.cache_dir, timeout)
         self.lock = threading.RLock()
         self._listener = listener
+        self._in_use = False
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
 
     def use(self, work: Callable[[Database], T]) -> T:
         """Run `work` with the database open. If that proves damaged, run it on an empty one."""
         with self.lock:
+            if self._in_use:  # Work that has begun must not find another database under it.
+                return work(self.db)
+            self._in_use = True
             try:
                 try:
                     return work(self._opened())
@@ -46,6 +50,8 @@ class Store:
                     f"The index {self.db.path} cannot be used: {error}.",
                     "Try again; or free some space, or set KNIGHT_CACHE_DIR to a writable folder.",
                 ) from None
+            finally:
+                self._in_use = False
 
     def read(self, work: Callable[[Database], T]) -> T:
         """Run `work` on one state of the index."""
