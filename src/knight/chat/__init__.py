@@ -1,0 +1,1 @@
+"""A conversation with Claude that has the context, tools, recall and capture of any agent."""
