@@ -78,11 +78,11 @@ class Index:
         from knight.index.query import Query, parse_query
         from knight.index.search import search
 
-        deadline = self._deadline(time_limit)
         query = parse_query(request.query) if request.syntax else Query(request.query.strip())
         meaning, encoded, notices = None, None, list[str]()
         if query.text and request.search_type in ("hybrid", "vector", "semantic"):
             meaning, encoded, notices = self._understand(query.text, download)
+        deadline = self._deadline(time_limit)  # Loading the model alone would use it up.
 
         def answer(db: Database) -> "Results":
             self._catch_up(deadline, complete=False)
