@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+from datetime import datetime
 
 import pytest
 
@@ -136,6 +138,20 @@ def test_a_backup_of_knight_os_restores_what_is_gone_and_keeps_what_is_newer(kni
     assert not (root / ".env").exists()
     knight("rollback", "--yes", "--restore", "AGENTS.md")
     assert (root / "AGENTS.md").read_text() == MINE["AGENTS.md"]
+
+
+def test_what_knight_os_added_goes_only_if_nobody_has_saved_it(knight, root):
+    added = {"action": "add", "managedByKnight": True, "createdAt": "2026-05-11T14:51:43.900Z"}
+    files = [{"path": name, **added} for name in ("TOOLS.md", "HEARTBEAT.md")]
+    put(root / OLD_BACKUP, MINE)
+    put(root, {**MINE, "TOOLS.md": "stock", "HEARTBEAT.md": "mine"})
+    put(root, {".knight/manifest.json": json.dumps({"version": 1, "files": files})})
+    then = datetime.fromisoformat(added["createdAt"]).timestamp()
+    os.utime(root / "TOOLS.md", (then, then))
+
+    knight("rollback", "--yes")
+
+    assert not (root / "TOOLS.md").exists() and (root / "HEARTBEAT.md").exists()
 
 
 @pytest.mark.parametrize("name", ["MEMORY.md", ".env", ".git/HEAD", "../x", "typo.md"])

@@ -182,3 +182,30 @@ def test_two_machines_merge_a_days_appends_and_commit_no_key(knight, root):
 
     assert (root / "memory/2026-03-04.md").read_text() == "- shared\n- from there\n- from here\n"
     assert ".env" not in git("ls-files").split()
+
+
+def test_setup_syncs_and_one_undo_takes_all_of_it_back(knight, root):
+    put(root, {"MEMORY.md": "- likes tea\n", "memory/ai-patterns.md": "1. A rule\n"})
+    before = snapshot(root)
+    knight("setup", *FLAGS, "--no-heartbeat")
+
+    assert "likes tea" in (root / ".knight/core/memory.md").read_text()
+    assert "Juno" in (root / ".knight/core/identity.md").read_text()
+    knight("status", "--check")
+    knight("undo")
+    assert {k: v for k, v in snapshot(root).items() if "backups" not in k} == before
+
+
+@pytest.mark.parametrize(
+    ("words", "stdin", "connected"),
+    [
+        (("--yes",), "", []),
+        (("--yes", "--connect"), "", ["claude"]),
+        ((), "\n\nSam\n\n\n\n\n", []),
+        ((), "\n\nSam\n\n\n\n\ny\n", ["claude"]),
+    ],
+)
+def test_agents_are_connected_only_on_the_users_word(knight, hub, home, words, stdin, connected):
+    (home / ".claude").mkdir()
+    knight("setup", "--no-heartbeat", *words, stdin=stdin)
+    assert hub.agents.connected() == connected

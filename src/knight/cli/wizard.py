@@ -31,7 +31,7 @@ class Wizard:
     def explain(self, text: str) -> None:
         """Introduce the next questions to someone at a terminal."""
         if self.live:
-            terminal.say("\n" + terminal.paint(text, "dim"), stream=sys.stderr)
+            terminal.say("\n" + (text and terminal.paint(text, "dim")), stream=sys.stderr)
 
     def agree(self, question: str, *, default: bool) -> bool:
         """A yes or a no."""
@@ -54,7 +54,10 @@ class Wizard:
             try:
                 if required and not text:
                     kind = UsageError if self.args.yes else KnightError
-                    raise kind(f"{question} is required.", f"Or pass --{name.replace('_', '-')}.")
+                    raise kind(
+                        f"{question} is required.",
+                        f"Give it with --{name.replace('_', '-')}." if not self.live else "",
+                    )
                 self._check(name, text)
                 return text
             except KnightError as error:
@@ -92,4 +95,7 @@ class Wizard:
     def _object(self, error: KnightError) -> None:
         if not self.live:
             raise error
-        terminal.say(terminal.paint(f"  {error}", "yellow"), stream=sys.stderr)
+        terminal.say(
+            terminal.paint(f"  {error.problem}\n  {error.next_step}".rstrip(), "yellow"),
+            stream=sys.stderr,
+        )

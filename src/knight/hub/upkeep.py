@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import NamedTuple, TypedDict
 
+from knight.context.manifest import Manifest
 from knight.errors import RefusedError
 from knight.hub import Caller, Operations
 from knight.upkeep import adopt, backups, gitfiles, rollback, scaffold, upgrade
 from knight.upkeep.answers import Answers, check_place, earlier
+from knight.upkeep.sample import plan_sample
 from knight.upkeep.scaffold import Item
 from knight.upkeep.setup import Setup, plan_setup
 from knight.workspace import conventions
-from knight.workspace.plan import Plan
-from knight.workspace.writer import Outcome
+from knight.workspace.plan import Outcome, Plan
 
 
 class Adoption(NamedTuple):
@@ -65,7 +67,7 @@ class Upkeep(Operations):
         def build(plan: Plan) -> Adoption:
             backup = backups.plan_backup(plan, "adopt", self.hub.listener)
             items = [*adopt.plan_contents(plan, answers), *adopt.plan_settings(plan, answers)]
-            adopt.plan_records(plan, items, backup)
+            adopt.plan_records(plan, Manifest.read(plan.root), items, backup)
             return Adoption(items, backup)
 
         outcome = self.hub.writer.commit("adopt", build)
@@ -152,10 +154,24 @@ class Upkeep(Operations):
             "prune backups", lambda plan: backups.plan_prune(plan, keep), ask=True
         )
 
+    def sample(self) -> Outcome[None]:
+        """Fill an empty folder with the sample workspace."""
+        self._require_user()
+        workspace = self.hub.workspace
+        today = datetime.now(UTC).date()
+        outcome = self.hub.writer.commit("sample", lambda plan: plan_sample(plan, today))
+        workspace.reload()
+        return outcome
+
     def _require_user(self) -> None:
         if self.hub.caller is not Caller.USER:
             raise RefusedError("Only the user looks after the workspace.", "Ask them to run it.")
 
     def _require_workspace(self) -> None:
         self._require_user()
-        self.hub.workspace.require_folder()
+        workspace = self.hub.workspace
+        workspace.require_folder()
+        if Manifest.read(workspace.root).is_bundle:
+            raise RefusedError(
+                f"{workspace.root} is an export, not a workspace.", "Name one with --workspace."
+            )

@@ -2,13 +2,15 @@
 
 import os
 
+from knight import __version__
+from knight.context.manifest import Manifest, Record, timestamp
 from knight.upkeep import configure, gitfiles, scaffold
 from knight.upkeep.answers import Answers
 from knight.upkeep.scaffold import Item
 from knight.upkeep.upgrade import knight_os_scripts
 from knight.workspace import conventions, templates
 from knight.workspace.plan import Plan
-from knight.workspace.text import decode
+from knight.workspace.text import decode, to_json
 
 REPORT = ".knight/adoption-report.md"
 
@@ -56,8 +58,15 @@ def plan_settings(plan: Plan, answers: Answers) -> list[Item]:
     return items
 
 
-def plan_records(plan: Plan, items: list[Item], backup: str) -> None:
+def plan_records(plan: Plan, manifest: Manifest, items: list[Item], backup: str) -> None:
     """Write the manifest's adoption records, and the report unless there is one."""
+    linked = scaffold.obstacle(plan.root, conventions.MANIFEST)
+    if manifest.damage:
+        items.append(Item(conventions.MANIFEST, "manual", "damaged; `knight sync` rebuilds it"))
+    elif linked:
+        items.append(Item(conventions.MANIFEST, "manual", linked))
+    else:
+        _plan_manifest(plan, manifest, items)
     sections = [f"# Adoption report\n\nBackup: `{conventions.BACKUPS_DIR}/{backup}`\n"]
     for action, heading in _HEADINGS.items():
         lines = [
@@ -78,6 +87,37 @@ def remarks(items: list[Item], *actions: str) -> list[str]:
         for item in items
         if item.action == action
     ]
+
+
+def _plan_manifest(plan: Plan, manifest: Manifest, items: list[Item]) -> None:
+    """Earlier records stay: on a second run, what the first one added would pass for the user's."""
+    now, known = timestamp(), {record["path"]: record for record in manifest.records("files")}
+    fresh = {
+        item.path: _record(item, now)
+        for item in items
+        if item.path not in known or item.action in ("add", "sidecar")
+    }
+    if fresh:
+        manifest.data |= {
+            "version": 1,
+            "updatedAt" if "adoptedAt" in manifest.data else "adoptedAt": now,
+            "sourceTemplateVersion": __version__,
+            "files": list((known | fresh).values()),
+        }
+        plan.write(conventions.MANIFEST, to_json(manifest.data).encode(errors="replace"))
+
+
+def _record(item: Item, now: str) -> Record:
+    ours = item.action in ("add", "sidecar")
+    record: Record = {"path": item.path, "action": item.action}
+    record |= {"userOwned": not ours, "managedByKnight": ours}
+    if ours:
+        template = item.beside or (item.path if item.path in templates.TEMPLATES else None)
+        record |= {"createdAt": now, "sourceTemplateVersion": __version__}
+        record |= {"source": template and f"templates/{template}", "conflict": item.beside}
+    elif item.action == "manual":
+        record["reason"] = item.reason
+    return record
 
 
 def _is_knights(plan: Plan, name: str, template: str) -> bool:

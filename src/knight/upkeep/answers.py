@@ -57,7 +57,7 @@ def check(name: str, value: object) -> None:
         try:
             parse_zone(text, "Timezone")
         except KnightError as error:
-            raise UsageError(error.problem, error.next_step) from None
+            raise UsageError(f"{text!r} is not a time zone.", error.next_step) from None
     if name in ("ai_name", "user_name", "language") and not _is_name(text):
         raise UsageError(
             f"{text[:40]!r} cannot be the {name.replace('_', ' ').replace('ai ', 'AI ')}.",

@@ -23,6 +23,7 @@ from knight.workspace.plan import Plan
 from knight.workspace.text import plural, to_json
 
 RECORD = ".knight-operation.json"
+STAMP = "%Y-%m-%dT%H-%M-%S"
 _UNFINISHED = ".unfinished-"
 _NAME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d.*"
 
@@ -143,7 +144,7 @@ def plan_prune(plan: Plan, keep: int) -> list[str]:
 
 def _free_name(root: Path) -> str:
     """A name that sorts after every other of its second."""
-    stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H-%M-%S")
+    stamp = datetime.now(UTC).strftime(STAMP)
     taken = [backup.name for backup in listed(root) if backup.name.startswith(stamp)]
     counts = [int(found[1]) for name in taken if (found := re.search(r"_(\d+)$", name))]
     return f"{stamp}_{max(counts, default=1) + 1:03}" if taken else stamp

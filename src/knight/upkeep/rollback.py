@@ -1,9 +1,11 @@
 """Taking back what one operation did, and restoring files from its backup. Later work stays."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
+from knight.context.manifest import Manifest
 from knight.errors import NotFoundError, RefusedError
 from knight.upkeep import backups, gitfiles, scaffold
 from knight.upkeep.backups import Backup, Step
@@ -14,6 +16,8 @@ from knight.workspace.text import plural
 
 _ESSENTIAL = (*conventions.CORE_FILES, "IDENTITY.md", conventions.RULES, conventions.USER_PATTERNS)
 _NAMED_IN_A_REMARK = 20
+_SAME_MOMENT = 2
+"""Seconds, the coarsest that a file system keeps."""
 
 
 def choose(root: Path, chosen: str | None) -> Backup:
@@ -110,9 +114,29 @@ def _plan_without_record(plan: Plan, backup: Backup) -> None:
         and fingerprint(plan.node(name)) != fingerprint(disk.look(backup.folder / name))
     ]
     _remark(plan, "keep", changed, "edited since; --restore PATH takes the backup's copy")
-    plan.remarks.append(
-        "This backup has no record of what was added after it, so nothing is removed."
-    )
+    for name, added in _adopted_after(plan.root, backup):
+        node = plan.node(name)
+        if not node or node.kind != "file" or os.path.lexists(backup.folder / name):
+            continue
+        # It kept no hashes either, so only the file's time can show that nobody has saved it.
+        if abs((plan.root / name).stat().st_mtime - added) < _SAME_MOMENT:
+            plan.delete(name, "added then, and not saved since")
+        else:
+            _remark(plan, "keep", [name], "added then, but it may have been edited")
+
+
+def _adopted_after(root: Path, backup: Backup) -> Iterator[tuple[str, float]]:
+    """The files that knight-os adopted straight after a backup, and when."""
+    names = [other.name for other in backups.listed(root)]
+    for record in Manifest.read(root).records("files"):
+        name = str(record["path"])
+        try:
+            added = datetime.fromisoformat(str(record.get("createdAt"))).astimezone(UTC)
+        except ValueError:
+            continue
+        before = next((n for n in names if n <= added.strftime(backups.STAMP)), None)
+        if before == backup.name and record.get("managedByKnight") and _may_touch(root, name):
+            yield name, added.timestamp()
 
 
 def _missing(root: Path, backup: Backup) -> list[str]:

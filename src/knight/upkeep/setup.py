@@ -3,6 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from knight.agents import delivery
+from knight.context.site import Site
+from knight.context.sources import notices
 from knight.upkeep import adopt, backups, configure, gitfiles, scaffold
 from knight.upkeep.answers import Answers, check_place, earlier
 from knight.upkeep.schedule import plan_schedule
@@ -23,7 +26,7 @@ class Setup(NamedTuple):
 
 
 def plan_setup(plan: Plan, workspace: Workspace, answers: Answers, listener: Listener) -> Setup:
-    """Create the workspace, or add what it lacks and store the answers."""
+    """Create the workspace, or add what it lacks and store the answers; then sync."""
     check_place(plan.root)
     before, version = earlier(workspace), workspace.data_version()
     lived_in = scaffold.has_memory(plan.root)
@@ -52,11 +55,15 @@ def plan_setup(plan: Plan, workspace: Workspace, answers: Answers, listener: Lis
     if version:
         _mention_stale_answers(plan, before, answers)
 
-    backup = None
+    site, backup = Site(workspace, plan), None
+    site.require_workspace()
     if lived_in and any(plan.root in change.path.parents for change in plan.changes):
         backup = backups.plan_backup(plan, "setup", listener)
         if adopting:
-            adopt.plan_records(plan, items, backup)
+            adopt.plan_records(plan, site.manifest, items, backup)
+    delivery.plan_workspace(site)
+    plan.remarks += [*notices(site.sources), *delivery.plan_connections(site)]
+    plan.remarks += [f"{c.path} {c.reason}; see `knight status`." for c in site.conflicts]
     return Setup(adopting, backup, bool(answers.heartbeat))
 
 

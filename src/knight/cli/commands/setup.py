@@ -16,7 +16,7 @@ from knight.workspace.text import plural
 if TYPE_CHECKING:
     from knight.upkeep.answers import Answers
     from knight.upkeep.setup import Setup
-    from knight.workspace.writer import Outcome
+    from knight.workspace.plan import Outcome
 
 _IDENTITY = (
     option("--ai-name", metavar="NAME", help="what to call the assistant"),
@@ -57,7 +57,9 @@ def setup(hub: Hub, args: Namespace) -> Reply:
     wizard.explain("Optional, and kept in .env. Enter skips one, or keeps what is there.")
     answers = replace(answers, api_key=wizard.api_key(), model=args.model or "")
     answers = _ask_heartbeat(wizard, _ask_telegram(wizard, hub, answers))
-    return _finish(hub, args, hub.upkeep.setup(answers), wizard)
+    agents = _ask_agents(wizard, hub)
+    wizard.explain("")
+    return _finish(hub, hub.upkeep.setup(answers), agents)
 
 
 @command(
@@ -81,7 +83,7 @@ def init(hub: Hub, args: Namespace) -> Reply:
     answers = replace(answers, language=language, api_key=key, model=model, heartbeat=None)
     if not (args.plan or wizard.agree(f"Set up {shorten(hub.workspace.root)}?", default=True)):
         raise RefusedError("Cancelled.", "Nothing was changed.")
-    return _finish(hub, args, hub.upkeep.setup(answers), None)
+    return _finish(hub, hub.upkeep.setup(answers), [])
 
 
 def _ask_telegram(wizard: Wizard, hub: Hub, answers: "Answers") -> "Answers":
@@ -105,13 +107,38 @@ def _ask_heartbeat(wizard: Wizard, answers: "Answers") -> "Answers":
     return replace(answers, heartbeat=True, hours=int(hours))
 
 
-def _finish(hub: Hub, args: Namespace, outcome: "Outcome[Setup]", wizard: Wizard | None) -> Reply:
-    done = outcome.value
-    data = changed("", outcome, workspace=str(hub.workspace.root), **done._asdict()).data
+def _ask_agents(wizard: Wizard, hub: Hub) -> list[str]:
+    """The agents to connect. Their settings are changed only on a flag or a spoken yes."""
+    installed = hub.agents.installed()
+    if wizard.args.connect:
+        if not installed:
+            hub.listener.warn("No agent was found on this machine, so none is connected.")
+        return installed
+    names = [name for name in installed if name not in hub.agents.connected()]
+    if wizard.args.yes or not names:
+        return []
+    wizard.explain("A connected agent knows you in every folder, and its turns are kept as notes.")
+    try:
+        return names if wizard.agree(f"Connect {', '.join(names)}?", default=wizard.live) else []
+    except UsageError:  # piped answers cannot know that this question would come
+        return []
+
+
+def _finish(hub: Hub, outcome: "Outcome[Setup]", agents: list[str]) -> Reply:
+    data = {"workspace": str(hub.workspace.root), **outcome.value._asdict()}
     if not outcome.applied:
-        return Reply(data=data)
-    lines = _summary(hub, outcome)
-    return Reply("\n".join([*lines, "", *_next_steps(hub, connected=False)]), data)
+        outcome.plan.remarks += [f"Then: knight connect {' '.join(agents)}"] if agents else []
+        return changed("", outcome, **data)
+    lines, failed = _summary(hub, outcome), dict[str, str]()
+    if agents:
+        connection = hub.agents.connect(agents)
+        agents, failed = connection.value
+        lines += [f"{paint('✓', 'green')} Connected {', '.join(agents)}."] if agents else []
+        lines += [f"  {remark}" for remark in connection.plan.remarks]
+        lines += [f"{paint('!', 'yellow')} {name}: {why}" for name, why in failed.items()]
+    lines += ["", *_next_steps(hub, connected=bool(hub.agents.connected()))]
+    reply = changed("", outcome, **data, connected=agents, failed=failed)
+    return Reply("\n".join(lines), reply.data, 1 if failed else 0)
 
 
 def _summary(hub: Hub, outcome: "Outcome[Setup]") -> list[str]:
@@ -119,6 +146,7 @@ def _summary(hub: Hub, outcome: "Outcome[Setup]") -> list[str]:
     files = [change for change in plan.changes if change.after and change.after.kind == "file"]
     added = [c for c in files if c.action == "create" and plan.root in c.path.parents]
     edited = [plan.name(change.path) for change in files if change.action == "update"]
+    edited = [name for name in edited if not name.startswith(".knight/")]
     lines = [f"{paint('✓', 'green')} {paint(shorten(hub.workspace.root), 'bold')} is ready."]
     if done.backup:
         lines.append(f"  Backed up first, as {done.backup}; `knight rollback` takes this back.")

@@ -1,0 +1,111 @@
+"""`demo`."""
+
+import os
+import re
+import shlex
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from knight.cli.command import Reply, lone_command
+from knight.cli.terminal import TerminalListener, paint, say
+from knight.hub import Hub
+from knight.workspace.paths import expand
+from knight.workspace.text import plural
+
+_BY_KEYWORD = {"where is the spare key?": 1, "what did we decide about card payments?": 2}
+_BY_MEANING = {"what if my leg is sore?": 2}
+"""Each with how many passages to show. The last shares no word with its answer."""
+_EXCERPT = 8
+_USERS_OWN = ("KNIGHT_", "OPENCLAW_", "BASIC_MEMORY_", "CLAUDE_CONFIG", "CODEX_", "XDG_")
+_MODEL_CACHES = ("HF_HOME", "HF_HUB_CACHE", "HF_XET_CACHE", "HUGGINGFACE_HUB_CACHE")
+
+
+class _Narrator(TerminalListener):
+    """The usual notice of a download says that it happens once, which is not so here."""
+
+    def warn(self, message: str) -> None:
+        if message.startswith("Downloading"):
+            say("  Downloading the search model into the scratch folder.")
+
+
+@lone_command("demo", example="knight demo")
+def demo(args: Namespace) -> Reply:
+    """Try sync and search on a sample workspace in a scratch folder.
+
+    It needs no key and writes nothing in your home folder. The search model is borrowed if you
+    have it, and otherwise downloaded into the scratch folder. With --workspace, the sample is
+    built in that folder, which must be new or empty.
+    """
+    from tempfile import mkdtemp
+
+    scratch = Path(mkdtemp(prefix="knight-demo-"))
+    root = expand(args.workspace) if args.workspace else scratch / "sample"
+    with _away_from_home(scratch / "home"):
+        hub = Hub(root, listener=_Narrator())
+        try:
+            hub.upkeep.sample()
+            say(f"{paint('A sample workspace', 'bold')}, all of it made up: {hub.workspace.root}")
+            _show_sync(hub)
+            _show_search(hub)
+        finally:
+            hub.index.close()
+    place = shlex.quote(str(hub.workspace.root))
+    return Reply(
+        f"\n{paint('Next', 'bold')}\n"
+        f"  Look around:    knight tasks --workspace {place}\n"
+        f"  Make your own:  knight setup\n"
+        f"  Clear up:       rm -r {shlex.quote(str(scratch))}"
+    )
+
+
+def _show_sync(hub: Hub) -> None:
+    _prompt("knight sync --agent claude --agent codex")
+    plan = hub.context.sync(["claude", "codex"]).plan
+    files = [change for change in plan.changes if change.after and change.after.kind == "file"]
+    say("  " + "\n  ".join(f"{change.action} {plan.name(change.path)}" for change in files))
+    text = hub.context.text_for("claude", without=("SOUL.md", "IDENTITY.md", "REDLINES.md")).text
+    facts = [line for line in text.split("\n") if re.match(r"- |\d\. ", line)][:_EXCERPT]
+    say("\nWith the red lines and the assistant's character, those agents now start out knowing:")
+    say("\n".join(f"  {paint('│', 'dim')} {line}" for line in [*facts, "…"]))
+
+
+def _show_search(hub: Hub) -> None:
+    _prompt("knight index")
+    report = hub.search.index()
+    by_meaning = report["embedded"] > 0
+    how = "by keyword and by meaning" if by_meaning else "by keyword only, with no model at hand"
+    say(f"  {plural(report['notes'], 'note')}, {plural(report['relations'], 'link')}; {how}.")
+    for question, limit in (_BY_KEYWORD | (_BY_MEANING if by_meaning else {})).items():
+        _prompt(f'knight search "{question}" --limit {limit}')
+        for result in hub.search.search(question, page_size=limit, download=False)["results"]:
+            say(f"  {paint(result['file_path'], 'dim')}:{result['start_line']}")
+            say("    " + result["content"].replace("\n", "\n    "))
+
+
+def _prompt(line: str) -> None:
+    say(f"\n{paint('$', 'green')} {paint(line, 'bold')}")
+
+
+@contextmanager
+def _away_from_home(home: Path) -> Iterator[None]:
+    """Give this process a scratch home, so that no setting is read and no file is left there."""
+    from knight.index.model import cached_folder
+    from knight.workspace import settings
+
+    saved = dict(os.environ)
+    chosen = os.path.expanduser(saved.get(settings.MODEL.variable, ""))
+    model = chosen or cached_folder(settings.MODEL.default)
+    for name in saved:
+        if name.startswith(_USERS_OWN) or name in _MODEL_CACHES:
+            del os.environ[name]
+    home.mkdir()
+    os.environ.update(HOME=str(home), USERPROFILE=str(home))
+    if model:
+        os.environ[settings.MODEL.variable] = str(model)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(saved)

@@ -1,0 +1,40 @@
+"""The doctor's findings, and its fixes."""
+
+from knight.errors import KnightError, RefusedError
+from knight.hub import Caller, Hub, Operations
+from knight.upkeep.doctor import Diagnosis, Finding, Services, Survey, examine, plan_repairs
+from knight.upkeep.doctor.configuration import usable
+from knight.workspace.plan import Outcome, Plan
+
+
+class Health(Operations):
+    """Whether the workspace is in good order."""
+
+    def doctor(self) -> Diagnosis:
+        """Check everything. No file is changed, and nothing that is broken makes it raise."""
+        if self.hub.caller is Caller.SHARED:
+            raise RefusedError("The report names private files.", "Ask in a private conversation.")
+        try:
+            self.hub.workspace.require_folder()
+        except KnightError as error:
+            place = str(self.hub.workspace.root)
+            gone = Finding("workspace", place, error.problem, error.next_step, severity="error")
+            return Diagnosis([gone], [])
+        workspace, known = usable(self.hub.workspace)
+        hub = Hub(workspace, listener=self.hub.listener)
+        services = Services(hub.context.status, hub.agents.connected, hub.agents.check)
+        return examine(Survey(workspace, services, self.hub.listener), known)
+
+    def fix(self) -> Outcome[Diagnosis]:
+        """Make the fixes that lose nothing, as one plan. The value is the diagnosis before it."""
+        if self.hub.caller is not Caller.USER:
+            raise RefusedError("Only the user repairs the workspace.", "Ask them to run it.")
+        self.hub.workspace.require_folder()
+        _ = self.hub.workspace.config  # nothing is made from settings that do not parse
+        found = self.doctor()
+
+        def build(plan: Plan) -> Diagnosis:
+            plan_repairs(plan, found.findings)
+            return found
+
+        return self.hub.writer.commit("doctor --fix", build)

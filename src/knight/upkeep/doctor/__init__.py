@@ -1,0 +1,112 @@
+"""The doctor: small checks, each yielding findings with the step that clears them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from knight.errors import KnightError
+from knight.upkeep.doctor import content, layout, machinery, privacy
+from knight.upkeep.doctor.survey import Fact, Finding, Results, Services, Survey
+from knight.workspace import settings
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import redact
+
+__all__ = ["Diagnosis", "Finding", "Services", "Survey", "examine", "plan_repairs"]
+
+# In the order of the report, and of the repairs: a sync comes after the files it reads.
+CHECKS: tuple[Callable[[Survey], Results], ...] = (
+    layout.core_files,
+    layout.folders,
+    layout.version,
+    machinery.search_index,
+    privacy.secrets,
+    privacy.permissions,
+    privacy.ignored,
+    privacy.repository,
+    machinery.context,
+    machinery.agents,
+    content.sizes,
+    content.placement,
+    content.review,
+    layout.rogue_files,
+    layout.daily_names,
+    layout.leftovers,
+    layout.skills,
+    layout.competing_workspaces,
+    layout.dangling_links,
+    machinery.links,
+    machinery.learning,
+    machinery.heartbeat,
+    layout.backup_list,
+)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What is wrong, errors first, and what is only worth knowing."""
+
+    findings: list[Finding]
+    facts: list[str]
+    ignored: int = 0
+    """How many warnings the config accepts."""
+
+    @property
+    def failed(self) -> bool:
+        """Whether there is an error."""
+        return any(finding.severity == "error" for finding in self.findings)
+
+
+def examine(survey: Survey, known: list[Finding]) -> Diagnosis:
+    """Run every check, adding to the findings already `known`. One that fails stops no other."""
+    results = [*known, *(result for check in CHECKS for result in _run(check, survey))]
+    findings = list(dict.fromkeys(_filtered(r) for r in results if isinstance(r, Finding)))
+    accepted = survey.workspace.config[settings.DOCTOR_IGNORE]
+    shown = [f for f in findings if f.severity == "error" or not _is_accepted(f, accepted)]
+    return Diagnosis(
+        sorted(shown, key=lambda finding: finding.severity != "error"),
+        [result.text for result in results if isinstance(result, Fact)],
+        len(findings) - len(shown),
+    )
+
+
+def plan_repairs(plan: Plan, findings: list[Finding]) -> None:
+    """Plan the safe fixes. One that cannot be made is left for the next report."""
+    for repair in dict.fromkeys(finding.repair for finding in findings if finding.repair):
+        try:
+            with plan.all_or_nothing():
+                repair(plan)
+        except KnightError as error:
+            plan.remarks.append(f"Not fixed: {error}")
+
+
+def _run(check: Callable[[Survey], Results], survey: Survey) -> Results:
+    name = check.__name__.replace("_", "-").removeprefix("search-")
+    try:
+        yield from check(survey)
+    except KnightError as error:
+        problem = error.problem.replace(f"{survey.root}/", "")
+        named = re.search(r"[^\s:]*\.[a-z]{2,6}\b", problem[:500])
+        yield Finding(name, named[0] if named else ".", problem, error.next_step or "Correct that.")
+    except OSError as error:
+        file = str(error.filename or ".").removeprefix(f"{survey.root}/")
+        yield Finding(name, file, f"It cannot be read: {error.strerror}.", "Make it readable.")
+    except Exception as error:  # The other checks may be the ones that explain this.
+        step = "Clear the other findings; if this one stays, it is a bug in Knight."
+        yield Finding(name, ".", f"This check failed ({type(error).__name__}).", step)
+
+
+def _filtered(finding: Finding) -> Finding:
+    """File names and link targets are the user's text too."""
+    file, message, step = (
+        redact(text.encode(errors="replace").decode()).text
+        for text in (finding.file, finding.message, finding.step)
+    )
+    return replace(finding, file=file, message=message, step=step)
+
+
+def _is_accepted(finding: Finding, accepted: list[str]) -> bool:
+    return any(
+        check == finding.check and (file == finding.file or fnmatchcase(finding.file, file or "*"))
+        for check, _, file in (entry.partition(":") for entry in accepted)
+    )

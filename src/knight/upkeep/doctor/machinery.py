@@ -1,0 +1,204 @@
+"""Checks of Knight's own working parts: index, projections, agents, logs and heartbeat."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from knight.agents import delivery, failures
+from knight.context.projections import PROJECTIONS
+from knight.context.site import Site
+from knight.index import Index
+from knight.index.links import Edges
+from knight.index.statistics import statistics
+from knight.index.view import View
+from knight.learning import reflections
+from knight.upkeep import logs, schedule
+from knight.upkeep.doctor.survey import LOADED, Fact, Finding, Indexed, Results, Survey
+from knight.workspace import conventions, settings
+from knight.workspace.conventions import Caller
+from knight.workspace.listener import Listener
+from knight.workspace.location import Workspace
+from knight.workspace.paths import shorten
+from knight.workspace.plan import Plan
+from knight.workspace.text import plural
+
+
+class _Warnings(Listener):
+    """Keeps warnings, which here become findings, and passes progress on."""
+
+    def __init__(self, onward: Listener) -> None:
+        self.heard: list[str] = []
+        self._onward = onward
+
+    def warn(self, message: str) -> None:
+        self.heard.append(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self._onward.progress(task, done, total)
+
+
+class _Borrowed(Workspace):
+    """A workspace whose index is kept somewhere else for a moment."""
+
+    def __init__(self, workspace: Workspace, folder: Path) -> None:
+        super().__init__(workspace.root)
+        self.config, self._folder = workspace.config, folder
+
+    @property
+    def cache_dir(self) -> Path:
+        return self._folder
+
+
+@contextmanager
+def _index_of(workspace: Workspace, listener: Listener) -> Iterator[Index]:
+    """The workspace's index; where it has none, one that leaves nothing behind."""
+    if workspace.cache_dir.exists():
+        with closing(Index(workspace, listener)) as index:
+            yield index
+        return
+    with (
+        TemporaryDirectory(prefix="knight-") as folder,
+        closing(Index(_Borrowed(workspace, Path(folder)), listener)) as index,
+    ):
+        yield index
+
+
+def search_index(survey: Survey) -> Results:
+    """The index and the model can be used, and every note can be read."""
+    warnings, existed = _Warnings(survey.listener), survey.workspace.cache_dir.exists()
+
+    def gather(view: View) -> Indexed:
+        filtered = view.db.execute("SELECT path, withholds FROM notes")
+        unresolved = [edge.report() for edge in Edges(view).unresolved()]
+        return Indexed(counts, unresolved, {path: bool(held) for path, held in filtered})
+
+    with _index_of(survey.workspace, warnings) as index:
+        counts = statistics(index, Caller.USER)
+        survey.indexed = index.ask(gather)
+    for warning in warnings.heard:
+        yield Finding("index", shorten(Path(counts["path"])), warning, "knight index")
+    for warning in counts["warnings"]:
+        finding = _about_a_file("encoding" if "UTF-8" in warning else "notes", warning)
+        if finding.check == "notes" or finding.file not in LOADED:  # those have their own check
+            yield finding
+
+    size = f"{plural(counts['notes'], 'note')}, {plural(counts['passages'], 'passage')}"
+    yield Fact(f"Index: {size}." if existed else f"No index yet ({size}); a search builds it.")
+    problem = counts["model_problem"]
+    if problem and "has not been downloaded" not in problem:
+        origin = survey.workspace.config.origin(settings.MODEL)
+        yield Finding("model", origin, problem, f"Correct {settings.MODEL.key}, or remove it.")
+    elif problem:
+        yield Fact("The model is not downloaded, so search is by keyword; `knight index` gets it.")
+    elif not counts["model"]:
+        yield Fact("No model is configured, so search is by keyword.")
+    elif existed and (waiting := counts["passages"] - counts["embedded"]):
+        yield Fact(f"{plural(waiting, 'passage')} not embedded yet; `knight index` does that.")
+
+
+def _about_a_file(check: str, warning: str) -> Finding:
+    """A finding from a warning of the form `path:line: text`."""
+    parts = re.fullmatch(r"(?s)(.+?)(?::(\d+))?(?:: | (?=is over ))(.+)", warning)
+    file, line, text = parts.groups() if parts else (".", None, warning)
+    step = "Save the file as UTF-8." if check == "encoding" else "Correct the file, or remove it."
+    message = (text[0].upper() + text[1:]).removesuffix(f" {step}")
+    return Finding(check, file, message, step, int(line) if line else None)
+
+
+def links(survey: Survey) -> Results:
+    """Every link leads to one note."""
+    for link in survey.indexed.unresolved if survey.indexed else ():
+        message = f"The link to {link['target']!r} leads to no note, or to more than one."
+        step = "Correct the link, or write that note."
+        yield Finding("links", link["from_path"], message, step, link["line"])
+
+
+def context(survey: Survey) -> Results:
+    """The generated files say what the sources say."""
+    if survey.workspace.data_version() > conventions.DATA_VERSION:
+        return  # reported with the version
+    status = survey.services.status()
+
+    def sync(plan: Plan) -> None:
+        delivery.plan_workspace(Site(survey.workspace, plan))
+
+    if damage := status["damagedManifest"]:
+        message = f"It is damaged: {damage}."
+        yield Finding("context", conventions.MANIFEST, message, "knight sync", repair=sync)
+    for conflict in status["outputConflicts"]:
+        path = str(conflict["path"])
+        step = "Move it out of the way, or correct it; then run `knight sync`."
+        if conflict["currentHash"]:
+            step = f"Move your edit into a source, then: knight sync --force {shlex.quote(path)}"
+        yield Finding("context", path, f"It {str(conflict['reason']).rstrip('.')}.", step)
+    for path in status["stale"]:
+        if path not in PROJECTIONS.values():
+            message = "An agent started here would not get what the sources now say."
+            yield Finding("context", path, message, "knight sync", repair=sync)
+    if not (status["clean"] or damage or status["outputConflicts"]):
+        state = "are behind their sources" if status["synced"] else "have not been generated"
+        yield Fact(f"The projections {state}; `knight sync` does that.")
+
+
+def agents(survey: Survey) -> Results:
+    """Each connected agent has the context, the server and the hooks, and the hooks work."""
+    names = survey.services.connected()
+    yield Fact(
+        f"Connected: {', '.join(names)}."
+        if names
+        else "No agent is connected; `knight connect --all` does that."
+    )
+    for check in survey.services.agent_checks():
+        if not check.ok:
+            file = shorten(check.path) if check.path else check.agent
+            yield Finding("agents", file, check.problem, check.fix)
+    for failure in failures.recent(survey.root):
+        yield Finding(
+            "hooks",
+            shorten(failures.folder()),
+            f"The {failure.event} hook of {failure.agent} failed at {failure.time}: "
+            + failure.problem,
+            "Once the cause is gone, `knight doctor --fix` forgets this.",
+            repair=_plan_forgetting,
+        )
+
+
+def _plan_forgetting(plan: Plan) -> None:
+    description = "forget the hook failures"
+    if description not in dict(plan.steps):
+        plan.then(description, lambda: failures.clear(plan.root))
+
+
+def learning(survey: Survey) -> Results:
+    """The logs are small, and the reflections can be read."""
+    active = logs.active_logs(survey.workspace)
+    if step := logs.advice(active):
+        lines, size = sum(log.lines for log in active), sum(log.size for log in active)
+        message = f"The logs hold {lines:,} lines ({size / 2**20:.1f} MB)."
+        yield Finding("logs", survey.workspace.config[settings.LOGS_DIR], message, step)
+    warnings = _Warnings(survey.listener)
+    count = len(reflections.read_reflections(survey.workspace, warnings))
+    yield from (_about_a_file("reflections", warning) for warning in warnings.heard)
+    if notice := reflections.remote_store_notice(survey.workspace):
+        step = 'Set storage.backend to "local" and storage.supabase.enabled to false.'
+        yield Finding("config", conventions.CONFIG, notice, step)
+    yield Fact(
+        f"{plural(count, 'reflection')}; `knight rules list` shows what recurs."
+        if count
+        else "No reflections yet; `knight reflect` logs one."
+    )
+
+
+def heartbeat(survey: Survey) -> Results:
+    """A heartbeat that is enabled is also scheduled."""
+    if not survey.workspace.config[settings.HEARTBEAT_ENABLED]:
+        yield Fact("The heartbeat is off; `knight heartbeat --schedule` turns it on.")
+    elif entry := schedule.read_schedule(survey.workspace):
+        every = f" every {plural(entry.hours, 'hour')}" if entry.hours else ""
+        yield Fact(f"The heartbeat is run by {entry.scheduler}{every}.")
+    else:
+        message = "The heartbeat is enabled, but nothing on this machine runs it for this folder."
+        yield Finding("heartbeat", conventions.CONFIG, message, "knight heartbeat --schedule")

@@ -1,0 +1,129 @@
+"""What a check is given, and what it gives back."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from knight.agents.base import Check
+from knight.context.report import Status
+from knight.index.links import Link
+from knight.index.statistics import Statistics
+from knight.upkeep.doctor.host import Host, find_host
+from knight.workspace import conventions
+from knight.workspace.listener import Listener
+from knight.workspace.location import Workspace
+from knight.workspace.plan import Plan
+from knight.workspace.text import decode
+
+LOADED = (*conventions.CORE_FILES, "IDENTITY.md", conventions.RULES, conventions.USER_PATTERNS)
+"""The files that agents are given without asking."""
+
+_NOT_WALKED = ("node_modules", "__pycache__", "venv")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something wrong, where it is, and the step that clears it."""
+
+    check: str
+    file: str
+    message: str
+    step: str
+    line: int | None = None
+    severity: Literal["error", "warning"] = "warning"
+    """An error means that the workspace cannot do its job."""
+    repair: Callable[[Plan], object] | None = field(default=None, compare=False, repr=False)
+    """Plans a fix that loses nothing and needs no judgement."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something worth knowing that is not wrong."""
+
+    text: str
+
+
+Results = Iterator[Finding | Fact]
+
+
+class Indexed(NamedTuple):
+    """What the index knows that the checks need."""
+
+    statistics: Statistics
+    unresolved: list[Link]
+    filtered: dict[str, bool]
+    """For each indexed file, whether the secret filter took anything out of it."""
+
+
+class Services(NamedTuple):
+    """The hub's operations that the checks ask, since this package lies below it."""
+
+    status: Callable[[], Status]
+    connected: Callable[[], list[str]]
+    agent_checks: Callable[[], list[Check]]
+
+
+class Survey:
+    """One look at a workspace, shared by the checks so that nothing is read twice."""
+
+    def __init__(self, workspace: Workspace, services: Services, listener: Listener) -> None:
+        self.workspace = workspace
+        self.services = services
+        self.listener = listener
+        self.indexed: Indexed | None = None
+        """Set by the index's check, which runs first; None if that failed."""
+        self.root = workspace.root
+        self._texts: dict[str, str | None] = {}
+
+    def text(self, name: str) -> str | None:
+        """A file's text; None where it is absent or unreadable, which one check reports for all."""
+        if name not in self._texts:
+            path = self.root / name
+            try:
+                self._texts[name] = decode(path.read_bytes()) if path.is_file() else None
+            except OSError:
+                self._texts[name] = None
+        return self._texts[name]
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The text of each always-loaded file that the user writes."""
+        texts = {name: self.text(name) for name in LOADED}
+        return {
+            name: text
+            for name, text in texts.items()
+            if text is not None and not conventions.is_generated(text)
+        }
+
+    @cached_property
+    def entries(self) -> dict[str, os.DirEntry[str]]:
+        """Every file and link outside hidden and package folders, by its path."""
+        return dict(_walk(self.root, ""))
+
+    @cached_property
+    def host(self) -> Host:
+        """OpenClaw, as far as it bears on this workspace."""
+        return find_host(self.root)
+
+    def names_in(self, folder: str) -> list[str]:
+        """The names directly in a folder, sorted; none if it cannot be listed."""
+        try:
+            return sorted(os.listdir(self.root / folder))
+        except OSError:
+            return []
+
+
+def _walk(folder: Path | str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    try:
+        with os.scandir(folder) as scan:
+            entries = list(scan)
+    except OSError:
+        return
+    for entry in entries:
+        if not entry.is_dir(follow_symlinks=False):
+            yield prefix + entry.name, entry
+        elif not entry.name.startswith(".") and entry.name not in _NOT_WALKED:
+            yield from _walk(entry.path, f"{prefix}{entry.name}/")
