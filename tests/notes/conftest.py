@@ -1,7 +1,8 @@
 import pytest
 
-from knight.hub import Hub
+from knight.hub import Caller, Hub
 from knight.hub.tools import call_tool
+from tests.files import put, snapshot
 
 
 class Folder:
@@ -11,8 +12,7 @@ class Folder:
         self.root = root
 
     def __setitem__(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        put(self.root, {name: text})
 
     def __getitem__(self, name):
         return (self.root / name).read_bytes().decode()
@@ -21,10 +21,7 @@ class Folder:
         return (self.root / name).exists()
 
     def snapshot(self):
-        return {
-            path.relative_to(self.root).as_posix(): path.is_file() and path.read_bytes()
-            for path in self.root.rglob("*")
-        }
+        return snapshot(self.root)
 
 
 class Model:
@@ -62,6 +59,4 @@ def agent(hub, files):
 
 @pytest.fixture
 def group(hub, files):
-    from knight.hub import Caller
-
     return Model(hub.acting_as(Caller.SHARED), files)

@@ -29,6 +29,8 @@ _INSTRUCTION_FOLDERS = ("skills", "hooks")
 
 def folded(name: str) -> str:
     """A name as the most lenient file system would compare it."""
+    if name.isascii():
+        return name.lower()
     composed = unicodedata.normalize("NFKC", name).casefold()
     return "".join(c for c in composed if unicodedata.category(c) != "Cf")
 

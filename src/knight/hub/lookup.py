@@ -10,7 +10,7 @@ from knight.index import listings
 from knight.index.resolver import Resolver, bare
 from knight.index.view import NoteRef, View
 from knight.notes.names import is_note_path
-from knight.notes.parse import parse_note
+from knight.notes.parse import parse_head
 from knight.workspace.conventions import is_generated
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import is_private
@@ -82,7 +82,7 @@ def is_open_to(caller: Caller, path: str, text: str) -> bool:
         return True
     if is_private(text) or is_generated(text):
         return False
-    return caller is Caller.AGENT or parse_note(path, text).shareable
+    return caller is Caller.AGENT or parse_head(path, text).shareable
 
 
 def reindex(hub: Hub, plan: Plan) -> None:

@@ -12,7 +12,7 @@ from knight.hub.lookup import Named, is_open_to
 from knight.hub.placing import require_portable
 from knight.hub.relinking import Relinker
 from knight.notes.names import is_note_path
-from knight.notes.parse import parse_note
+from knight.notes.parse import parse_head
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode
@@ -149,5 +149,5 @@ def _text(plan: Plan, path: str) -> str:
 
 
 def _names(plan: Plan, path: str) -> Named:
-    note = parse_note(path, redact(_text(plan, path)).text)
+    note = parse_head(path, redact(_text(plan, path)).text)
     return Named(title=note.title, permalink=note.permalink, file_path=path)

@@ -18,7 +18,7 @@ from knight.notes.frontmatter import as_list, as_text, read_frontmatter
 from knight.notes.metadata import compose, metadata_splices, with_metadata
 from knight.notes.model import Value
 from knight.notes.names import without_suffix
-from knight.notes.parse import parse_note
+from knight.notes.parse import parse_head
 from knight.notes.splice import line_starts
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import is_private, redact, summarise
@@ -28,6 +28,8 @@ from knight.workspace.writer import Outcome
 T = TypeVar("T")
 
 MAX_TITLE = 1000
+_OUTLASTING = ("permalink", "private", "shareable")
+"""Keys that an overwrite keeps unless it names them."""
 _NAMING_SECONDS = 1.0
 """How long a write waits for the index, which it needs only to keep permalinks apart."""
 
@@ -74,7 +76,7 @@ class Notes(Operations):
                 f"{path} is marked private, so Knight does not show it.", "Open the file itself."
             )
         shown = redact(original)
-        note, starts = parse_note(path, shown.text), line_starts(shown.text)
+        note, starts = parse_head(path, shown.text), line_starts(shown.text)
         total = len(starts) - 1 - (starts[-1] == starts[-2])
         first, last = _line_range(path, start_line, end_line, total)
         held = f"Held back: {summarise(shown.held)}." if shown.held else None
@@ -267,7 +269,7 @@ def _whole_text(draft: Draft, content: str, given: dict[str, Value], permalink: 
         head = with_metadata(draft.path, draft.text[: old.body], given).rstrip("\r\n")
         text = f"{head}\n\n{content}" + ("" if content.endswith("\n") else "\n")
     else:
-        kept = {key: old.values[key] for key in ("permalink", "shareable") if key in old.values}
+        kept = {key: old.values[key] for key in _OUTLASTING if key in old.values}
         defaults = {"type": "note", "permalink": permalink} | kept
         missing = {key: value for key, value in defaults.items() if key not in new.values}
         text = compose(draft.path, content, missing | given)
@@ -275,7 +277,7 @@ def _whole_text(draft: Draft, content: str, given: dict[str, Value], permalink: 
 
 
 def _require_same_names(path: str, text: str, metadata: Mapping[str, Value]) -> None:
-    note = parse_note(path, text)
+    note = parse_head(path, text)
     for key, current in (("title", note.title), ("permalink", note.permalink)):
         if metadata.get(key, current) != current:
             raise UsageError(
@@ -291,7 +293,7 @@ def _saved(draft: Draft, old: str, warnings: list[str]) -> Written:
             "Split it into several notes.",
         )
     saved = draft.save()
-    note = parse_note(draft.path, redact(draft.text).text)
+    note = parse_head(draft.path, redact(draft.text).text)
     return Written(
         title=note.title,
         permalink=note.permalink,

@@ -10,8 +10,8 @@ from knight.errors import UsageError
 from knight.hub.guard import Guard, folded
 from knight.index.resolver import Resolver
 from knight.index.view import View
-from knight.notes.names import file_stem, is_note_path, permalink_for
-from knight.notes.parse import parse_note
+from knight.notes.names import file_stem, permalink_for
+from knight.notes.parse import parse_head
 from knight.workspace.secrets import redact
 from knight.workspace.text import read_text
 
@@ -79,14 +79,15 @@ def _file_for(guard: Guard, folder: str, title: str) -> str:
     base = file_stem(title)
     guard.writable(posixpath.join(folder, f"{base}.md"))
     names = os.listdir(guard.root / folder) if (guard.root / folder).is_dir() else []
-    present = {n.lower() if n.isascii() else folded(n): n for n in names if is_note_path(n)}
+    start = folded(base)
+    present = {folded(n): n for n in names if not n.isascii() or n.lower().startswith(start)}
     for number in itertools.count():
         name = f"{base}-{number}.md" if number else f"{base}.md"
         taken = name if name in names else present.get(folded(name))
         path = posixpath.join(folder, taken or name)
         if not taken:
             break
-        other = parse_note(path, read_text(guard.writable(path)) or "").title
+        other = parse_head(path, read_text(guard.writable(path)) or "").title
         # Titles such as `a/b` and `a:b` share a file name and are still two notes.
         if folded(other) == folded(title) or (not number and file_stem(other) != base):
             break

@@ -63,8 +63,10 @@ def with_metadata(path: str, text: str, changes: Mapping[str, Value]) -> str:
 def compose(path: str, content: str, values: Mapping[str, Value]) -> str:
     """A new note: `values` over the content's own frontmatter, with the usual keys first."""
     content = content.removeprefix("\ufeff")
-    own = read_frontmatter(content).values
-    merged = own | dict(values)
+    own = read_frontmatter(content)
+    merged = own.values | dict(values)
+    if own.values and not entries(content[own.start : own.end]):  # JSON, or other flow style
+        content, values = content[own.body :], merged
     leading = {key: merged[key] for key in _LEADING_KEYS if merged.get(key) not in (None, [])}
     others = {key: value for key, value in values.items() if key not in _LEADING_KEYS}
     content = with_metadata(path, content, dict.fromkeys(_LEADING_KEYS) | others)

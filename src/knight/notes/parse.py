@@ -42,6 +42,14 @@ def parse_note(path: str, text: str) -> Note:
     return note
 
 
+def parse_head(path: str, text: str) -> Note:
+    """What the path and frontmatter say of a note, at a cost that its body does not add to."""
+    front = read_frontmatter(text)
+    note = parse_note(path, text[: front.body])
+    note.warnings = [front.warning] if front.warning else []
+    return note
+
+
 class _BodyParser:
     """Fills in a note's blocks and everything found inside them."""
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from knight.errors import RefusedError
 from knight.hub import Caller, Hub
 from knight.hub.tools.tool import Arguments
-from knight.workspace.projects import known_projects, open_project
+from knight.workspace.projects import known_projects
 
 if TYPE_CHECKING:
     from knight.index import Index
@@ -22,13 +22,10 @@ def in_project(hub: Hub, name: str) -> Hub:
     if not name:
         return hub
     _require_owner(hub)
-    workspace = open_project(hub.workspace, name)
-    if workspace.root == hub.workspace.root:
-        return hub
-    other = Hub(workspace, caller=hub.caller, listener=hub.listener, timeout=hub.timeout)
-    other.preview = hub.preview
-    other.index = _OPEN.setdefault(hub.index, {}).setdefault(workspace.root, other.index)
-    other.index.workspace.reload()
+    other = hub.in_project(name)
+    if other is not hub:
+        other.index = _OPEN.setdefault(hub.index, {}).setdefault(other.workspace.root, other.index)
+        other.index.workspace.reload()
     return other
 
 
