@@ -107,8 +107,11 @@ class Agent:
         without = set(self.loads)
         if self.reads_agents_md and not connected and site.owner("AGENTS.md") == "knight":
             without.update(sources_in(site.text("AGENTS.md")))
-        budget = self.budget_at(connected=connected)
-        return site.compose(budget.less(_STAMP_ROOM + self.frontmatter + beside), without=without)
+        return site.compose(
+            self.budget_at(connected=connected),
+            without=() if site.exporting else without,
+            beside=_STAMP_ROOM + self.frontmatter + beside,
+        )
 
     def budget_at(self, *, connected: bool) -> Budget:
         """The budget at user level, or inside one folder."""
@@ -146,6 +149,12 @@ class Agent:
     def sync(self, site: Site, *, connected: bool) -> None:
         """Plan the files by which the agent, started in the workspace, loads the context."""
         self.write_adapter(site, self.render(site, beside=self.carried(site, connected=False)))
+
+    def unsync(self, site: Site) -> None:
+        """Plan to remove the files that `sync` generated."""
+        for record in site.manifest.records("adapters"):
+            if record.get("agent") == self.name:
+                site.retire(str(record["path"]), self.name)
 
     def export(self, site: Site, links: str) -> dict[str, str]:
         """The agent's files in a bundle, the one that it loads last."""

@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
-from knight.agents.base import TITLE, Agent, Link
-from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, hooks, server
+from knight.agents.base import TITLE, Agent, Check, Link
+from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, hooks, read_json, server
 from knight.context.generated import stamp
 from knight.context.projections import PROJECTIONS
 from knight.context.site import Site
+from knight.workspace.plan import Plan
 
 _RULE = ".claude/rules/knight.md"
 _READ_ONLY_TOOLS = ("search_notes", "read_note", "build_context", "recent_activity")
@@ -56,13 +57,20 @@ class Claude(Agent):
                 settings, ("SessionStart", "UserPromptSubmit", "Stop"), link.hook(self.name), 15
             ),
             *(
-                JsonItem("server", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
+                JsonItem("permission", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
                 for tool in _READ_ONLY_TOOLS
             ),
         ]
         # In the workspace itself, its own copy of the context would come second.
         pattern = re.sub(r"[][(){}*?!+@|\\]", r"\\\g<0>", str(link.root / _RULE))
         return [*parts, JsonItem("context", settings, ("claudeMdExcludes",), pattern)]
+
+    def check(self, link: Link) -> list[Check]:
+        settings = self.home(link) / "settings.json"
+        if read_json(Plan(link.root, ""), settings)[1].get("disableAllHooks") is not True:
+            return []
+        problem = "Its hooks are turned off, so the context goes stale and nothing is recalled."
+        return [Check(self.name, "hooks", False, settings, problem, "Remove disableAllHooks.")]
 
     def advice(self, link: Link) -> list[str]:
         return ["It may search and read your notes without asking; it asks before it writes."]

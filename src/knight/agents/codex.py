@@ -61,6 +61,10 @@ class Codex(Agent):
             site.retire(_OVERRIDE, self.name)
         self._sync_config(site, None if by_file or connected else text)
 
+    def unsync(self, site: Site) -> None:
+        super().unsync(site)
+        self._sync_config(site, None)
+
     def _sync_config(self, site: Site, text: str | None) -> None:
         if site.leads_out(_PROJECT_CONFIG):
             if text:

@@ -3,19 +3,18 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from knight.agents import NAMES
 from knight.agents.base import Agent, Check, Link
+from knight.agents.parts import Part, runs_knight
 from knight.context.generated import OWNER_ONLY
 from knight.context.site import Site
 from knight.errors import KnightError
+from knight.workspace.launcher import launcher_path
 from knight.workspace.paths import knight_home, shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import digest, parse_json_object, read_text, to_json
-
-if TYPE_CHECKING:
-    from knight.agents.parts import Part
 
 
 class _Record(NamedTuple):
@@ -55,8 +54,14 @@ def plan_connect(site: Site, agent: Agent) -> Link:
         plan.remarks.append(f"{agent.title} was connected to {shorten(record.link.root)} before.")
         record = None
     record = record or _Record(link, {})
-    parts = [*agent.parts(record.link), *agent.context_parts(site, record.link)]
+    holders = agent.context_parts(site, record.link)
+    parts = [*agent.parts(record.link), *holders]
     _install(plan, parts, record, parts)
+    if holders and (folder := holders[0].path.parent) != folder.resolve():
+        plan.remarks.append(
+            f"{shorten(folder)} is a link or lies behind one, and {holders[0].path.name} in it "
+            "holds your context. Keep that file out of any dotfiles that you publish."
+        )
     agent.connect(plan, record.link)
     _save(plan, agent.name, record)
     return record.link
@@ -84,35 +89,39 @@ def plan_disconnect(site: Site, agent: Agent) -> None:
 
 
 def check(site: Site, agent: Agent, link: Link) -> list[Check]:
-    """Whether each of context, server and hooks is in place: would installing it change a file?"""
-    from knight.workspace.launcher import launcher_path
-
-    fix = f"Run `knight connect {agent.name}`."
+    """Whether each of context, server and hooks is in place, with its first fault if not."""
+    try:
+        parts = [*agent.context_parts(site, link), *agent.parts(link)]
+        found = [_check(agent, part, link) for part in parts if part.role != "permission"]
+        found += agent.check(link)
+    except KnightError as error:
+        return [Check(agent.name, "context", False, None, error.problem, error.next_step)]
     results: dict[str, Check] = {}
-    for part in [*agent.context_parts(site, link), *agent.parts(link)]:
-        result = Check(agent.name, part.role, True, part.path)
-        trial = Plan(link.root, "")
-        try:
-            part.install(trial)
-        except KnightError as error:
-            result = result._replace(ok=False, problem=error.problem, fix=error.next_step)
-        # A file that is merely behind its sources is refreshed when a conversation starts.
-        behind = part.role == "context" and part.is_there(Plan(link.root, ""))
-        if trial.changes and not behind:
-            problem = f"{agent.title}: Knight's {part.role} entry is missing or out of date."
-            result = result._replace(ok=False, problem=problem, fix=fix)
-        elif part.role != "context" and not os.access(launcher_path(), os.X_OK):
-            problem = f"{shorten(launcher_path())}, which {agent.title} runs, is missing."
-            result = result._replace(ok=False, problem=problem, fix=fix)
-        if part.role not in results or (results[part.role].ok and not result.ok):
-            results[part.role] = result
-    for extra in agent.check(link):
-        if extra.part not in results or results[extra.part].ok:
-            results[extra.part] = extra
+    for result in found:
+        if result.part not in results or (results[result.part].ok and not result.ok):
+            results[result.part] = result
     return list(results.values())
 
 
-def _install(plan: Plan, parts: "list[Part]", record: _Record, every: "list[Part]") -> None:
+def _check(agent: Agent, part: Part, link: Link) -> Check:
+    """A part is in place if installing it would change nothing."""
+    fault = Check(
+        agent.name, part.role, False, part.path, "", f"Run `knight connect {agent.name}`."
+    )
+    trial = Plan(link.root, "")
+    try:
+        part.install(trial)
+    except KnightError as error:
+        return fault._replace(problem=error.problem, fix=error.next_step)
+    # Context that is merely behind its sources is refreshed when a conversation starts.
+    if trial.changes and not (part.role == "context" and part.is_there(Plan(link.root, ""))):
+        return fault._replace(problem=f"Knight's {part.role} entry is missing or out of date.")
+    if part.role != "context" and not os.access(launcher_path(), os.X_OK):
+        return fault._replace(problem=f"{shorten(launcher_path())}, which it runs, is missing.")
+    return Check(agent.name, part.role, True, part.path)
+
+
+def _install(plan: Plan, parts: list[Part], record: _Record, every: list[Part]) -> None:
     """Install parts, all or none, noting what stood at each path that is changed."""
     trial = plan.fork()
     for part in parts:
@@ -121,15 +130,16 @@ def _install(plan: Plan, parts: "list[Part]", record: _Record, every: "list[Part
         before = plan.node(change.path)
         if before == change.after:
             continue
+        roles = dict.fromkeys(part.role for part in parts if part.path == change.path)
         own = [part for part in every if part.path == change.path and part.shared]
         if before is None:
             record.found[str(change.path)] = None
         elif own and str(change.path) not in record.found:
             record.found[str(change.path)] = _remember(plan, trial.fork(), own)
-        plan.put(change.path, change.after, change.why)
+        plan.put(change.path, change.after, ", ".join(roles))
 
 
-def _remember(before: Plan, after: Plan, parts: "list[Part]") -> dict[str, object]:
+def _remember(before: Plan, after: Plan, parts: list[Part]) -> dict[str, object]:
     """The file's mode, and the splice that turns it, with the parts removed, into what it was.
 
     Removing is not always enough: the file may have held an empty list, or a string in other
@@ -143,9 +153,8 @@ def _remember(before: Plan, after: Plan, parts: "list[Part]") -> dict[str, objec
     head = _in_common(original, undone)
     tail = _in_common(original[head:][::-1], undone[head:][::-1])
     piece = original[head : len(original) - tail]
-    from knight.agents.parts import runs_knight
-
-    splice = None if runs_knight(piece) else [head, len(undone) - tail, piece]
+    # Entries left by a connection whose record was lost are not the user's to get back.
+    splice = [0, 0, ""] if runs_knight(piece) else [head, len(undone) - tail, piece]
     return {"mode": node and node.mode, "hash": digest(undone.encode()), "splice": splice}
 
 

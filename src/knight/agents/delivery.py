@@ -1,7 +1,7 @@
 """One sync: the projections, the adapters in use, and the context of each connected agent."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from knight.agents import NAMES, agents_named
 from knight.agents.connection import links, plan_refresh
@@ -29,7 +29,11 @@ def was_synced(site: Site) -> bool:
 
 
 def plan_workspace(
-    site: Site, names: Iterable[str] = (), connected: Iterable[str] | None = None
+    site: Site,
+    names: Iterable[str] = (),
+    *,
+    remove: Collection[str] = (),
+    connected: Iterable[str] | None = None,
 ) -> None:
     """Plan the projections, and the adapters of these agents and of those in use.
 
@@ -41,7 +45,10 @@ def plan_workspace(
     site.generate_projections()
     for agent in agents:
         try:
-            agent.sync(site, connected=agent.name in known)
+            if agent.name in remove:
+                agent.unsync(site)
+            else:
+                agent.sync(site, connected=agent.name in known)
         except KnightError as error:  # one agent's broken settings do not stop the others
             site.conflicts.append(Conflict(agent.adapter, f"cannot take effect: {error}"))
     site.manifest.save(site.plan)

@@ -76,10 +76,12 @@ class Gemini(Agent):
             "mcpServers": {NAME: refresher(link, self.name)},
         }
         entry = server(link.command("mcp")) | {"trust": True}
+        # Gemini refuses the user's prompt when a hook cannot be found.
+        hook = f"{link.hook(self.name)} || true"
         return [
             OwnFile("context", self._extension(link) / "gemini-extension.json", to_json(extension)),
             JsonServer("server", settings, ("mcpServers", "knight"), entry, True),
-            *hooks(settings, _EVENTS, link.hook(self.name), 15_000, comments=True),
+            *hooks(settings, _EVENTS, hook, 15_000, comments=True),
         ]
 
     def advice(self, link: Link) -> list[str]:

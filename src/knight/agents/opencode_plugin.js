@@ -23,7 +23,7 @@ function ask(event) {
 }
 
 export const Knight = async ({ directory }) => {
-  /** By session: the opening brief, what was recalled since, and the turn in progress. */
+  /** By session: the opening brief, and the turn in progress. */
   const sessions = new Map();
   /** Subagents' sessions, whose prompts are not the user's words. */
   const children = new Set();
@@ -31,7 +31,7 @@ export const Knight = async ({ directory }) => {
 
   async function start(id, source) {
     const brief = await ask({ ...about(id, "SessionStart"), source });
-    sessions.set(id, { turn: sessions.get(id)?.turn, added: [brief] });
+    sessions.set(id, { turn: sessions.get(id)?.turn, brief });
   }
 
   function finish(id) {
@@ -62,11 +62,15 @@ export const Knight = async ({ directory }) => {
       const prompt = typed.map((part) => part.text).join("\n");
       const session = sessions.get(id);
       session.turn = { prompt, turn_id: message.id };
-      session.added.push(await ask({ ...about(id, "UserPromptSubmit"), ...session.turn }));
+      const text = await ask({ ...about(id, "UserPromptSubmit"), ...session.turn });
+      // In the message rather than the system prompt, which stays the same and so stays cached.
+      const last = typed.at(-1);
+      if (text && last) parts.push({ ...last, id: `${last.id}k`, text, synthetic: true });
     },
 
     async "experimental.chat.system.transform"({ sessionID: id }, { system }) {
-      system.push(...(sessions.get(id)?.added.filter(Boolean) ?? []));
+      const brief = sessions.get(id)?.brief;
+      if (brief) system.push(brief);
     },
 
     async "experimental.text.complete"({ sessionID: id }, { text }) {

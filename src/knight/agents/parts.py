@@ -33,7 +33,7 @@ class Part(ABC):
 
     def __init__(self, role: str, path: Path) -> None:
         self.role = role
-        """`context`, `server` or `hooks`."""
+        """`context`, `server`, `hooks`, or `permission`, which the user is free to take away."""
         self.path = path
 
     @abstractmethod

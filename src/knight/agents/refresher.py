@@ -11,17 +11,18 @@ from knight.agents.parts import server
 
 NAME = "knight-refresh"
 
+# Odd variable names: Gemini replaces any that are set in its environment.
 _SCRIPT = (
     '"$0" "$@" </dev/null >&2; '
-    "while IFS= read -r m; do "
-    """i=$(printf '%s\\n' "$m" | grep -Eo '"id": ?("[^"]*"|[0-9]+)' | head -n 1); """
-    "case $m in "
-    """*'"initialize"'*) r='"result":{"protocolVersion":"2025-06-18","capabilities":{},"""
+    "while IFS= read -r km; do "
+    """ki=$(printf '%s\\n' "$km" | grep -Eo '"id": ?("[^"]*"|[0-9]+)' | head -n 1); """
+    "case $km in "
+    """*'"initialize"'*) kr='"result":{"protocolVersion":"2025-06-18","capabilities":{},"""
     f""""serverInfo":{{"name":"{NAME}","version":"1"}}}}';; """
-    """*'"tools/list"'*) r='"result":{"tools":[]}';; """
-    """*'"ping"'*) r='"result":{}';; """
-    """*) r='"error":{"code":-32601,"message":"Method not found"}';; """
-    """esac; [ -z "$i" ] || printf '{"jsonrpc":"2.0",%s,%s}\\n' "$i" "$r"; """
+    """*'"tools/list"'*) kr='"result":{"tools":[]}';; """
+    """*'"ping"'*) kr='"result":{}';; """
+    """*) kr='"error":{"code":-32601,"message":"Method not found"}';; """
+    """esac; [ -z "$ki" ] || printf '{"jsonrpc":"2.0",%s,%s}\\n' "$ki" "$kr"; """
     "done"
 )
 

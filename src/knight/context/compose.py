@@ -51,6 +51,8 @@ class Composition(NamedTuple):
     budget: Budget | None
     notices: list[str]
     """For the user: what the filter held back, and warnings about sources."""
+    overflows: bool = False
+    """Whether what may not be shortened is itself too much."""
 
     @property
     def size(self) -> int:
@@ -60,16 +62,16 @@ class Composition(NamedTuple):
     def shortfalls(self, agent: str) -> list[str]:
         """For the user: where the budget was not enough."""
         lines = [
-            f"{agent}: {_lines(account.left_out)} of {account.path} did not fit and "
-            "are left to search."
+            f"{agent}: {_lines(account.left_out)} of {account.path} did not fit; "
+            "search still finds them."
             for account in self.accounts
             if account.left_out
         ]
-        if self.budget and self.size > self.budget.limit:
+        if self.budget and self.overflows:
             lines.append(
-                f"{agent}: the red lines and rules are given whole, but at {self.size:,} "
-                f"{self.budget.unit} they pass its budget of {max(0, self.budget.limit):,}, so it "
-                "may cut them. Shorten them, or retire rules."
+                f"{agent}: the red lines, the rules and your own instructions are given whole, but "
+                f"they pass its budget of {self.budget.limit:,} {self.budget.unit}, so it may cut "
+                "them. Shorten them, or retire rules."
             )
         return lines
 
@@ -80,10 +82,12 @@ def compose(
     *,
     without: Collection[str] = (),
     rules_only: bool = False,
+    beside: str = "",
 ) -> Composition:
     """Join the sources, red lines and rules first and always whole. Empty if there are none.
 
-    `without` names the paths that the agent gets by another way.
+    `without` names the paths that the agent gets by another way. `beside` is text that shares
+    the budget.
     """
     measure = (budget or Budget(0)).measure
     ordered = sorted(sources, key=lambda source: source.domain != "rules")
@@ -97,8 +101,9 @@ def compose(
     bodies = {source.path: source.body for source in given}
     sizes = {path: measure(body) for path, body in bodies.items()}
     left_out: dict[str, list[tuple[int, int]]] = {}
-    if budget and measure(_join(bodies)) > budget.limit:
-        left_out = _fit(given, bodies, budget)
+    room = budget.less(beside) if budget else None
+    if room and measure(_join(bodies)) > room.limit:
+        left_out = _fit(given, bodies, room)
     accounts = [
         Account(
             source.path,
@@ -112,16 +117,14 @@ def compose(
     ]
     for path, runs in left_out.items():
         bodies[path] = f"{bodies[path]}\n\n{_note(runs)}".lstrip("\n")
-    return Composition(_join(bodies), accounts, budget, notices(given + _withheld(ordered)))
+    text = _join(bodies)
+    overflows = room is not None and measure(text) > room.limit
+    return Composition(text, accounts, budget, notices(ordered), overflows)
 
 
 def sources_in(text: str) -> list[str]:
     """The paths of the sources that a composed text carries."""
     return [line[len(_HEADING) :] for line in text.splitlines() if line.startswith(_HEADING)]
-
-
-def _withheld(sources: Sequence[Source]) -> list[Source]:
-    return [source for source in sources if source.skipped]
 
 
 def _join(bodies: dict[str, str]) -> str:

@@ -69,6 +69,7 @@ def plan_export(
     names = list(dict.fromkeys(_existing(root, name) for name in projects))
     notes = [_inside_only(note) for name in names for note in _notes_of(root, name)]
     sources = [_inside_only(source) for source in site.sources if source.path != PROJECT_LIST]
+    site.exporting = True
     site.sources = [*sources, *project_list(names)]
 
     copied = {note.path: note.text for note in notes if not note.skipped}

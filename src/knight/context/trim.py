@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 _ITEM = r"(?:[-*+]|\d{1,9}[.)])\s|\|"
 _RULE_HEADING = r"(?i)\b(?:rules?|red ?lines?|never|boundaries|constraints)\b|规则|红线"
 _ORDER = (
-    r"(?i)^[\W\d_]{0,12}(?:never|always|must|do not|don['’]t)\b"
+    r"(?im)^[\W\d_]{0,12}(?:never|always|must|do not|don['’]t)\b"
     r"|\b(?:hard rule|rule:|red ?line|must never|must not)|禁止|不要|不得|必须"
 )
+_LONGEST_PARAGRAPH = 1000
 _STRONG_WORD = r"(?i)\b(?:never|always|must|do not|don['’]t)\b"
 
 
@@ -36,8 +38,7 @@ class Cutting:
 
     def wanted(self, rank: int) -> int:
         """The room that the remaining pieces of this rank would take."""
-        chosen = (at for at, piece in enumerate(self.pieces) if piece.rank == rank)
-        return self._cost({n for at in chosen for n in (at, *self.pieces[at].needs)})
+        return self._cost({at for at, piece in enumerate(self.pieces) if piece.rank == rank})
 
     def take(self, rank: int, room: int) -> int:
         """Keep pieces of this rank while they fit, and return the room used.
@@ -48,7 +49,9 @@ class Cutting:
         last, used = len(self.pieces) - 1, 0
         for at in sorted(range(last + 1), key=lambda at: min(at, last - at)):
             piece = self.pieces[at]
-            if piece.rank == rank and used + (cost := self._cost({at, *piece.needs})) <= room:
+            if piece.rank != rank or used + self._costs[at] > room:
+                continue
+            if used + (cost := self._cost({at, *piece.needs})) <= room:
                 self._kept.update((at, *piece.needs))
                 used += cost
         return used
@@ -93,7 +96,15 @@ def _spans(lines: list[str]) -> list[list[int]]:
         open_ended = not heading
         if mark := re.match(r"\s*(`{3,}(?=[^`]*$)|~{3,})", line):
             fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
-    return spans
+    return [piece for span in spans for piece in _by_line_if_long(lines, span)]
+
+
+def _by_line_if_long(lines: list[str], span: list[int]) -> list[list[int]]:
+    """Lines that run on at such length are a list without bullets, or a whole outline."""
+    own = lines[span[0] : span[1]]
+    if sum(map(len, own)) <= _LONGEST_PARAGRAPH or own[-1].lstrip().startswith(("```", "~~~")):
+        return [span]
+    return [[at, at + 1] for at in range(*span) if lines[at].strip()]
 
 
 def _level(line: str) -> int:
@@ -101,6 +112,7 @@ def _level(line: str) -> int:
     return len(heading[1]) if heading else 0
 
 
+@lru_cache(maxsize=16)  # each agent has its own budget for the same sources
 def _split(text: str) -> list[Piece]:
     lines = text.split("\n")
     pieces: list[Piece] = []
@@ -110,10 +122,10 @@ def _split(text: str) -> list[Piece]:
         in_table = body.startswith("|") and start > 0 and lines[start - 1].startswith("|")
         level = _level(body) or (8 if in_table else 7)  # a table's head stands above its rows
         above = [entry for entry in above if entry[0] < level]
-        if any(rules for _, _, rules in above) or re.search(_ORDER, body[:400]):
+        if any(rules for _, _, rules in above) or re.search(_ORDER, body):
             rank = 2
         else:
-            rank = int(re.search(_STRONG_WORD, body[:400]) is not None)
+            rank = int(re.search(_STRONG_WORD, body) is not None)
         pieces.append(Piece(start + 1, stop, body, tuple(at for _, at, _ in above), rank))
         if level < 7 or (level == 7 and body.startswith("|")):
             above.append((level, len(pieces) - 1, bool(re.search(_RULE_HEADING, body))))

@@ -39,6 +39,7 @@ class Context(Operations):
         agents: Iterable[str] = (),
         *,
         automatic: bool = False,
+        remove: Iterable[str] = (),
         force: Collection[str] | None = None,
         keep: Collection[str] | None = None,
     ) -> Outcome[Synced]:
@@ -46,15 +47,17 @@ class Context(Operations):
 
         An `automatic` sync generates nothing in a workspace that was never synced. `force` and
         `keep` name edited files to overwrite or to leave to the user; empty means all of them.
+        `remove` names agents whose adapters are no longer wanted.
         """
         names = [agent.name for agent in agents_named(agents)]
+        unwanted = [agent.name for agent in agents_named(remove)]
 
         def build(plan: Plan) -> Synced:
             site = self.site(plan, Resolution(force, keep))
             if not automatic:
                 site.require_workspace()
             if names or not automatic or delivery.was_synced(site):
-                delivery.plan_workspace(site, names)
+                delivery.plan_workspace(site, names, remove=unwanted)
             if unknown := {*(force or ()), *(keep or ())} - site.visited:
                 raise UsageError(f"{min(unknown)} is not a generated file.", "See `knight status`.")
             problems = delivery.plan_connections(site)

@@ -24,6 +24,7 @@ _RESOLVE = (
     "sync",
     option("--agent", action="append", default=[], metavar="NAME", help=f"add: {_AGENT_HELP}"),
     flag("--all", help="add every agent's adapter"),
+    option("--remove", action="append", default=[], metavar="NAME", help="remove its adapter"),
     option("--force", nargs="*", metavar="FILE", help="overwrite edited generated files"),
     option("--keep", nargs="*", metavar="FILE", help="keep edited ones, and stop updating them"),
     example="knight sync --agent claude\nknight sync --force CLAUDE.md",
@@ -37,7 +38,9 @@ def sync(hub: Hub, args: Namespace) -> Reply:
     """
     if args.force == args.keep == []:
         raise UsageError("--force and --keep contradict each other.", "Name the files for each.")
-    outcome = hub.context.sync(NAMES if args.all else args.agent, force=args.force, keep=args.keep)
+    outcome = hub.context.sync(
+        NAMES if args.all else args.agent, remove=args.remove, force=args.force, keep=args.keep
+    )
     found = outcome.value
     conflicts = conflict_records(found.conflicts)
     outcome.plan.remarks += [*found.notices, *found.problems, *_conflicts(conflicts)]
@@ -129,7 +132,7 @@ def _delivery(given: Delivery) -> list[str]:
     where = "in every folder" if given["connected"] else "once synced or connected"
     lines = [
         f"{given['name']} gets {given['size']:,} {given['unit']} {where}; "
-        f"there is room for {max(0, given['limit'] or 0):,}."
+        f"its budget is {given['limit']:,}."
     ]
     for source in given["sources"]:
         note = f"of {source['size']:,}" if source["leftOut"] else source["skipped"] or ""
