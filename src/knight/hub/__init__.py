@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from knight.hub.history import History
     from knight.hub.learning import Learning
     from knight.hub.notes import Notes
+    from knight.hub.overview import Overview
     from knight.hub.schemas import Schemas
     from knight.hub.search import Search
     from knight.hub.upkeep import Upkeep
@@ -165,10 +166,17 @@ class Hub:
 
     @cached_property
     def health(self) -> "Health":
-        """The doctor's findings and the dashboard's figures."""
+        """The doctor's findings, and its fixes."""
         from knight.hub.health import Health
 
         return Health(self)
+
+    @cached_property
+    def overview(self) -> "Overview":
+        """The whole workspace at a glance, as the dashboard shows it."""
+        from knight.hub.overview import Overview
+
+        return Overview(self)
 
     @cached_property
     def history(self) -> "History":

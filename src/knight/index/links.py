@@ -71,12 +71,17 @@ class Edges:
             if not edge.destination and not self._resolver.leads_elsewhere(edge.source, edge.target)
         ]
 
+    def pairs(self) -> set[tuple[int, int]]:
+        """The ids at the two ends of each link from one note to another."""
+        return {
+            (edge.source.id, edge.destination.id)
+            for edge in self._shown("1")
+            if edge.destination and edge.destination != edge.source
+        }
+
     def orphans(self) -> list[NoteRef]:
         """The notes that are joined to no other."""
-        joined = set()
-        for edge in self._shown("1"):
-            if edge.destination and edge.destination != edge.source:
-                joined |= {edge.source.id, edge.destination.id}
+        joined = {end for pair in self.pairs() for end in pair}
         return [n for n in self._view.notes("n.markdown ORDER BY n.path") if n.id not in joined]
 
     def possible_sources(self, paths: Iterable[str], new_names: Iterable[str]) -> list[str]:

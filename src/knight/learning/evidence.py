@@ -71,11 +71,18 @@ def said_in(block: Block) -> str:
 def from_reflections(stored: Iterable[Stored]) -> Iterator[Evidence]:
     """The reflections that name a failure or give advice. Their context says what the task was,
     not what it taught, and is not compared."""
-    for row, path, _ in stored:
+    for reflection in stored:
+        row = reflection.row
         advice, failure = _field(row, "next_time"), _field(row, "what_failed")
         if advice or failure:
-            when = _moment(str(row.get("created_at"))) or _moment(f"{path.name[:10]}T23:59:59")
+            when = time_of(reflection)
             yield Evidence(key_of(advice, failure), advice, failure, when, REFLECTION, row)
+
+
+def time_of(reflection: Stored) -> datetime | None:
+    """When a reflection was written; failing that, the end of its file's day."""
+    stated = _moment(str(reflection.row.get("created_at")))
+    return stated or _moment(f"{reflection.path.name[:10]}T23:59:59")
 
 
 def _field(row: Row, name: str) -> str:

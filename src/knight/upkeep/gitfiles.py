@@ -1,5 +1,8 @@
 """The lines that Knight wants in a workspace's `.gitignore` and `.gitattributes`."""
 
+import re
+from collections.abc import Sequence
+
 from knight.workspace import conventions
 from knight.workspace.plan import Plan
 
@@ -50,14 +53,20 @@ def not_ignored(text: str) -> list[str]:
     return [pattern for pattern, sample in PRIVATE.items() if not spec.match_file(sample)]
 
 
-def plan_lines(plan: Plan, name: str) -> None:
+def plan_ignore(plan: Plan, path: str) -> None:
+    """Keep one file of the workspace out of git, as well as the usual ones."""
+    usual = path.rpartition("/")[2] in PRIVATE
+    plan_lines(plan, IGNORE, () if usual else ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path)])
+
+
+def plan_lines(plan: Plan, name: str, more: Sequence[str] = ()) -> None:
     """Add the lines that a file lacks, below its own. A link is left alone."""
     node = plan.node(name)
     if node and node.kind != "file":
         plan.remarks.append(f"{name} is a {node.kind}, so Knight's entries were not added to it.")
         return
     text = plan.read_text(name) or ""
-    wanted = lacking(name, text)
+    wanted = lacking(name, text) + [line for line in more if line not in text.splitlines()]
     if name == IGNORE:  # a later `!pattern` can cancel a line that is there
         wanted += [pattern for pattern in not_ignored(text) if pattern not in wanted]
     if wanted:

@@ -19,7 +19,8 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "chat": ("chat",),
     },
     "Upkeep": {
-        "health": ("doctor", "dashboard"),
+        "health": ("doctor",),
+        "dashboard": ("dashboard",),
         "history": ("history", "undo"),
         "upkeep": ("adopt", "upgrade", "rollback"),
         "about": ("completion", "version"),
