@@ -41,7 +41,8 @@ def plan_workspace(
     """
     root = site.workspace.root
     known = set(links(root) if connected is None else connected)
-    agents = agents_named([*names, *adapters_in_use(site)])
+    site.asked = list(names)
+    agents = agents_named([*site.asked, *adapters_in_use(site)])
     site.generate_projections()
     for agent in agents:
         try:

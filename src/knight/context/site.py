@@ -58,6 +58,8 @@ class Site:
         self.kept: list[str] = []
         self.visited: set[str] = set()
         self.notices: list[str] = []
+        self.asked: Collection[str] = ()
+        """The agents that the user named, for which a sync may run slow steps."""
         self.exporting = False
         """Whether the context is bound for a folder that has none of the workspace's files."""
         self._resolution = resolution or Resolution()

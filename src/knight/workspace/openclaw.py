@@ -30,9 +30,9 @@ def config_path() -> Path:
     return _host_path(chosen) if chosen else state_dir() / "openclaw.json"
 
 
-def load_config() -> object:
-    """The config with its includes merged in; None where there is none."""
-    return _load(config_path(), 0)
+def load_config(path: Path | None = None) -> object:
+    """A config (the active one) with its includes merged in; None where there is none."""
+    return _load(path or config_path(), 0)
 
 
 def _load(path: Path, depth: int) -> object:

@@ -154,11 +154,11 @@ class Plan:
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Drop what is planned inside the block if it raises."""
-        kept = dict(self._seen), list(self.steps), list(self.remarks)
+        kept = dict(self._seen), list(self.preludes), list(self.steps), list(self.remarks)
         try:
             yield
         except Exception:
-            self._seen, self.steps, self.remarks = kept
+            self._seen, self.preludes, self.steps, self.remarks = kept
             raise
 
     def then(self, description: str, action: Callable[[], object]) -> None:
