@@ -13,7 +13,7 @@ NOW = dt.datetime(2026, 5, 14, 0, 30, tzinfo=AUCKLAND)  # A Thursday; still Wedn
 
 
 def days(question):
-    return [f"{first}..{last}" for first, last in find_periods(question, NOW)]
+    return [f"{first}..{last}" for first, last in find_periods(question, NOW).values()]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ WORDS = ["last", "in", "may", "29", "feb", "0", "999999999", "years", "days", "a
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=5).map(" ".join))
 def test_any_text_gives_ordered_periods_and_a_past_start_or_a_refusal(text):
-    assert all(first <= last for first, last in find_periods(text, NOW))
+    assert all(first <= last for first, last in find_periods(text, NOW).values())
     try:
         start = parse_timeframe(text, NOW)
     except UsageError:

@@ -13,7 +13,7 @@ from typing import Any
 from knight.errors import BusyError
 from knight.workspace.lock import locked
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when tables, terms, passages or the secret filter change: the index is built anew."""
 
 _SCHEMA = """

@@ -67,19 +67,19 @@ class Period(NamedTuple):
     last: dt.date
 
 
-def find_periods(question: str, now: dt.datetime) -> list[Period]:
-    """The days a question names, in the time zone of `now`.
+def find_periods(question: str, now: dt.datetime) -> dict[str, Period]:
+    """The days a question names, in the time zone of `now`, by the words that name them.
 
     A month or day with no year means the latest one that has begun.
     """
     text = " ".join(question.casefold().split())
-    periods = []
+    periods = {}
     for pattern, read in _FORMS:
         for match in re.finditer(rf"\b(?:{pattern})(?![^\W_t]|t\D|t$)", text):
             # A more exact form keeps its words from the looser ones after it.
             text = text[: match.start()] + "|" * len(match[0]) + text[match.end() :]
             try:
-                periods.append(read(match.groupdict(), now.date()))
+                periods[match[0]] = read(match.groupdict(), now.date())
             except (ValueError, OverflowError):
                 continue  # "31 February" names no day, and is searched for as words.
     return periods

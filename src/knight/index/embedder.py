@@ -1,7 +1,8 @@
 """Text to vectors, with an ONNX sentence model on the CPU."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -16,6 +17,13 @@ Floats: TypeAlias = NDArray[np.float32]
 MAX_TOKENS = 256
 CODE_BITS = 128
 
+_UNRELATED = (
+    "The ferry leaves the harbour at dawn.",
+    "Interest rates rose sharply.",
+    "She pruned her apple trees.",
+    "A compiler reports syntax errors.",
+)
+
 
 class Encoded(NamedTuple):
     """A text's unit vector, and the ids and hidden states of its tokens that carry meaning."""
@@ -23,6 +31,10 @@ class Encoded(NamedTuple):
     vector: Floats
     tokens: list[int]
     states: Floats
+    words: Mapping[str, slice] = {}
+    """For a question: the tokens of each word that the model does not have to spell out."""
+    floor: float = 0
+    """For a question: the cosine that this model gives unrelated texts."""
 
     def codes(self) -> bytes:
         """`CODE_BITS` signs for each token: what late interaction needs of a passage."""
@@ -59,7 +71,10 @@ class Embedder:
 
     def query(self, text: str) -> Encoded:
         """Encode a question."""
-        return self._encode(self.model.query_prefix + text)
+        encoded = self._encode(self.model.query_prefix + text)
+        spans = {word: self._span(word, encoded.tokens) for word in re.findall(r"[^\W_]+", text)}
+        words = {word: span for word, span in spans.items() if span}
+        return encoded._replace(words=words, floor=self._floor)
 
     def passages(self, texts: Sequence[str]) -> list[Encoded]:
         """Encode texts side by side on the cores.
@@ -74,9 +89,24 @@ class Embedder:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             return list(pool.map(self._encode, prefixed))
 
+    def _span(self, word: str, tokens: list[int]) -> slice | None:
+        own = [id_ for id_ in self._tokenizer.encode(f" {word}").ids if id_ not in self._fillers]
+        if 0 < len(own) <= max(len(word) // 2, 1):
+            for at, token in enumerate(tokens):
+                if token == own[0] and tokens[at : at + len(own)] == own:
+                    return slice(at, at + len(own))
+        return None
+
+    @cached_property
+    def _floor(self) -> float:
+        """Some models put unrelated texts near 0, others near 0.8."""
+        vectors = np.array([self._encode(text).vector for text in _UNRELATED])
+        return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean().clip(0, 0.95))
+
     @cached_property
     def _fillers(self) -> frozenset[int]:
-        marks = " ".join([*sorted(STOP_WORDS), *"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~’“”—"])
+        # No vocabulary has the hieroglyph, so it brings in the unknown token.
+        marks = " ".join([*sorted(STOP_WORDS), *"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~’“”—𓀀"])
         return frozenset(self._tokenizer.encode(marks).ids)
 
     def _encode(self, text: str) -> Encoded:

@@ -119,7 +119,7 @@ def _days(view: View, filters: Filters) -> tuple[int, int]:
     validity, rest = split_validity(f"@{text}")
     if text[0] in "[(" and validity and not rest:
         return (validity.start or date.min).toordinal(), (validity.end or date.max).toordinal()
-    if text[0] not in "[(" and (periods := find_periods(text, view.now)):
+    if text[0] not in "[(" and (periods := list(find_periods(text, view.now).values())):
         return periods[0].first.toordinal(), periods[-1].last.toordinal() + 1
     raise UsageError(f"{text!r} is not a date.", "Write 2026-05-08, or [2026-05-01,2026-06-01).")
 

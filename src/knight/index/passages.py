@@ -12,15 +12,25 @@ CONTEXT = "^"
 """Opens a term that comes from a title, alias, tag or heading rather than the passage itself."""
 
 MAX_CHARS = 1000
+"""A longer block is cut between lines. The model reads little more than this at once."""
 MAX_LINE = 2000
+"""A longer line is not quoted whole."""
+PIECE = 500
+"""A line longer than `MAX_CHARS` is matched in runs of sentences of up to this size."""
 
 _BOOKKEEPING = frozenset(("title", "type", "permalink", "tags", "aliases", "created", "modified"))
 _BOOKKEEPING |= {"date", "shareable", "private"}
 _MARKUP = re.compile(r"^\s*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>", re.M)
+_PIECE = re.compile(
+    rf".{{1,{PIECE}}}$|.{{{PIECE // 2},{PIECE}}}(?:[.!?]\s|[。！？])|.{{1,{PIECE}}}\s|.{{{PIECE}}}"
+)
 
 
 class Passage(NamedTuple):
-    """Lines of a file as written. Only a line too long to quote is ever cut."""
+    """Lines of a file as written. Only a line too long to quote is ever cut.
+
+    Each piece of a long line that can still be quoted is a passage with that line as `content`.
+    """
 
     start_line: int
     end_line: int
@@ -45,14 +55,15 @@ def split_note(note: Note, text: str) -> list[Passage]:
         lines = text.replace("\r\n", "\n").split("\n", note.body_line)[1 : note.body_line - 2]
         passages += split_lines(2, "\n".join(lines))
     said = [block for block in note.blocks if not block.text.startswith(RECORD_MARK)]
+    # A title that is only the file's name is not embedded: it is often a number or a date.
+    above = [note.title] if "title" in note.metadata else []
     for block in _worth_returning(said):
         if block.kind == "heading":
             context.append(block.headings[-1])
-        else:
-            first, *rest = split_lines(block.start_line, block.text)
-            first.terms.extend(CONTEXT + term for term in terms(" ".join(context)))
-            passages += [first, *rest]
-            context = []
+            above.append(block.headings[-1])
+        elif found := split_lines(block.start_line, block.text):
+            passages += [_opening(found[0], context, above), *found[1:]]
+            context, above = [], []
     if not passages:
         passages.append(Passage(1, 1, text.partition("\n")[0].rstrip("\r"), [], 0, note.title))
     passages[-1].terms.extend(CONTEXT + term for term in terms(" ".join(context)))
@@ -63,7 +74,16 @@ def split_lines(first_line: int, content: str, text: str = "") -> list[Passage]:
     """One block of any kind of file as passages of a bounded size."""
     if len(content) <= MAX_CHARS or (text and len(content) <= 4 * MAX_LINE):
         return [_passage(first_line, content, text)]
-    return [_passage(line, piece) for line, piece in _pieces(first_line, content)]
+    return list(_pieces(first_line, content))
+
+
+def _opening(passage: Passage, context: list[str], above: list[str]) -> Passage:
+    """The first passage under a heading stands for it, and lends it to its neighbours."""
+    passage.terms.extend(CONTEXT + term for term in terms(" ".join(context)))
+    if not above:
+        return passage
+    parts = (*above, passage.text or passage.content)
+    return passage._replace(text=". ".join(dict.fromkeys(map(prose, parts))))
 
 
 def _passage(line: int, content: str, text: str = "") -> Passage:
@@ -82,18 +102,20 @@ def _worth_returning(blocks: list[Block]) -> Iterator[Block]:
             yield block._replace(kind="paragraph")
 
 
-def _pieces(first_line: int, content: str) -> Iterator[tuple[int, str]]:
+def _pieces(first_line: int, content: str) -> Iterator[Passage]:
     held: list[str] = []
     size = 0
     for number, line in enumerate(content.split("\n"), first_line):
         if held and size + len(line) > MAX_CHARS:
-            yield number - len(held), "\n".join(held)
+            yield _passage(number - len(held), "\n".join(held))
             held, size = [], 0
         if len(line) > MAX_LINE:
-            cuts = re.finditer(rf".{{1,{MAX_CHARS}}}(?:\s|$)|.{{{MAX_CHARS}}}", line)
-            yield from ((number, cut[0]) for cut in cuts)
+            yield from (_passage(number, piece) for piece in _PIECE.findall(line))
+        elif len(line) > MAX_CHARS:
+            for piece in _PIECE.findall(line):
+                yield _passage(number, piece)._replace(content=line, text=prose(piece) or piece)
         else:
             held.append(line)
             size += len(line) + 1
     if held:
-        yield number + 1 - len(held), "\n".join(held)
+        yield _passage(number + 1 - len(held), "\n".join(held))

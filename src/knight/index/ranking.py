@@ -1,25 +1,66 @@
-"""Ordering passages for a question."""
+"""Ordering passages for a question, and telling whether any of them bears on it.
+
+A score is a weighted sum of signals, and reads as the log of a passage's odds of being the answer.
+`benchmarks/fit_ranking.py` fits the weights; docs/search-quality.md says what each one earns.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knight.index.corpus import Corpus
-from knight.index.embedder import Encoded
-from knight.index.passages import CONTEXT
-from knight.index.rows import Mask
+from knight.index.candidates import best, candidates
+from knight.index.corpus import Corpus, Text
+from knight.index.embedder import Floats
+from knight.index.question import Question, Reading
+from knight.index.rows import Ints, Mask
+from knight.index.signals import Pool, Signals, measure, read, token_spans
 
-CANDIDATES = 200
+__all__ = ["Hit", "Question", "rank"]
 
+ROUND = 64
+"""Passages are ranked this many at a time, so the first pages are the same whatever the limit."""
+MAX_NAME = 300
 
-class Question(NamedTuple):
-    """What is asked, less its operators."""
+WEIGHTS = {
+    "words": 3.1,
+    "words_before": 4.7,
+    "words_around": 8.4,
+    "bm25_near": 1.6,
+    "phrase": 1.8,
+    "heading": 3.0,
+    "label": 1.5,
+    "meaning": 2.4,
+    "meaning_around": 3.8,
+    "topic": 6.7,
+    "date": 4.0,
+    "time": 1.5,
+    "first_person": 0.8,
+    "asks": -0.6,
+    "note_size": -1.3,
+}
+IDENTIFIER_WEIGHT = 12.0
+NAME_WEIGHT = 100.0
+"""These two are rules, not fitted: an exact name comes first, and an exact identifier next."""
 
-    text: str
-    terms: list[str]
-    """Empty in a search by meaning alone. A word that occurs nowhere is already completed."""
-    meaning: Encoded | None
-    """None in a search by keyword alone."""
+RELEVANCE = {
+    "base": -2.1,
+    "meaning": 18.3,
+    "meaning_around": 8.2,
+    "words": 7.5,
+    "keywords": 4.9,
+    "date": 3.8,
+    "corpus_size": -1.4,
+}
+KEYWORD_RELEVANCE = {
+    "base": 1.0,
+    "keywords": 1.5,
+    "bm25_near": 9.0,
+    "date": 3.7,
+    "corpus_size": -0.7,
+}
+SIZES = (100, 10_000)
+"""The more passages, the better the best chance match. Beyond these counts that is not modelled."""
 
 
 class Hit(NamedTuple):
@@ -30,37 +71,115 @@ class Hit(NamedTuple):
     relevance: float
 
 
+class Finalists(NamedTuple):
+    """The best candidates of one round, with everything that was measured of them."""
+
+    rows: Ints
+    texts: list[Text]
+    signals: Signals
+    inputs: Signals
+    """The signals as they are weighted: scaled by how literally the notes word the question."""
+
+
 def rank(corpus: Corpus, question: Question, allowed: Mask, limit: int) -> list[Hit]:
     """The best allowed passages, best first: at least `limit` where so many match."""
-    keyword = _keyword_scores(corpus, question.terms) * allowed
-    for note in corpus.named(question.text):
-        keyword[note.first_row] += 2 * allowed[note.first_row]
-    rows = np.flatnonzero(keyword)
-    count = max(limit, CANDIDATES)
-    if len(rows) > count:
-        rows = rows[np.argpartition(-keyword[rows], count)[:count]]
-    scores = keyword[rows]
-    if question.meaning:
-        vector = question.meaning.vector
-        rows = np.union1d(rows, corpus.nearest(vector, allowed, count))
-        scores = 0.5 * keyword[rows] + corpus.vectors(rows, len(vector)) @ vector
-    return [
-        Hit(int(rows[at]), float(scores[at]), min(max(float(scores[at]), 0), 1))
-        for at in np.argsort(-scores)[:limit]
-    ]
+    reading = Reading(corpus, question)
+    named = _named_rows(corpus, question.text, allowed)
+    hits: list[Hit] = []
+    quoted: set[tuple[int, int, str]] = set()
+    while found := finalists(corpus, reading, allowed, named):
+        scores = order(corpus.rows.note[found.rows], weigh(found.inputs, WEIGHTS))
+        scores -= max(scores.max() - hits[-1].score + 1, 0) if hits else 0
+        relevance = _relevance(found.signals)
+        for at in np.argsort(-scores, kind="stable").tolist():
+            row, text = int(found.rows[at]), found.texts[at]
+            # The pieces of one long line are quoted as that line, once.
+            if (lines := (int(corpus.rows.note[row]), text.start_line, text.content)) not in quoted:
+                quoted.add(lines)
+                hits.append(Hit(row, float(scores[at]), float(relevance[at])))
+        if len(hits) >= limit:
+            break
+        allowed = allowed.copy()
+        allowed[found.rows] = False
+        named = named[allowed[named]]
+    return hits
 
 
-def _keyword_scores(corpus: Corpus, terms: list[str]) -> np.ndarray:
-    """BM25, as a share of the question's whole weight."""
-    scores = np.zeros(len(corpus.rows), np.float32)
-    total = max(np.count_nonzero(corpus.visible), 1)
-    average = max(corpus.rows.length.sum(where=corpus.visible) / total, 1)
-    weights = 1e-9
-    for term in terms:
-        rows, counts = corpus.postings(term)
-        weight = np.log(1 + (total - len(rows) + 0.5) / (len(rows) + 0.5))
-        norm = 0.3 + 0.9 * corpus.rows.length[rows] / average
-        scores[rows] += weight * 2.2 * counts / (counts + norm)
-        scores[corpus.postings(CONTEXT + term).rows] += weight / 2
-        weights += weight
-    return scores / weights
+def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> Finalists | None:
+    """Measure the candidates, and read the text of the best. None if nothing matches."""
+    rows = candidates(corpus, reading, allowed, named, ROUND)
+    if not len(rows):
+        return None
+    pool = Pool(corpus, rows)
+    signals = measure(corpus, reading, pool)
+    signals["name"] = (rows[:, None] == named).any(1).astype(np.float32)
+    literal = _literalness(reading, signals["keywords_near"])
+    eligible = allowed[rows]
+    if not reading.meaning:
+        eligible &= signals["keywords"] + signals["name"] + (signals["date"] >= 1) > 0
+    scores = weigh(_gated(signals, literal), WEIGHTS)
+    chosen = best(np.flatnonzero(eligible), scores[eligible], ROUND, corpus.rows.key[rows])
+    if not len(chosen):
+        return None
+    rows = rows[chosen]
+    by_row = corpus.texts(rows)
+    texts = [by_row[row] for row in rows.tolist()]
+    titles = [pool.notes[note].title for note in corpus.rows.note[rows].tolist()]
+    signals = {name: values[chosen] for name, values in signals.items()}
+    signals |= read(reading, texts, titles)
+    signals["base"] = np.ones(len(rows), np.float32)
+    signals["corpus_size"] = np.full(
+        len(rows), np.log(np.clip(reading.passages, *SIZES)), np.float32
+    )
+    return Finalists(rows, texts, signals, _gated(signals, literal))
+
+
+def weigh(inputs: Signals, weights: dict[str, float]) -> Floats:
+    """The weighted sum of those inputs that have been measured."""
+    total = NAME_WEIGHT * inputs["name"] + IDENTIFIER_WEIGHT * inputs["identifier"]
+    for name, weight in weights.items():
+        if name in inputs:
+            total += weight * inputs[name]
+    return total
+
+
+def order(notes: NDArray[np.integer], scores: Floats) -> Floats:
+    """Final scores. A note's best passage carries the odds of all the note's passages together."""
+    same_note = notes[:, None] == notes
+    together = np.logaddexp.reduce(np.where(same_note, scores, -np.inf), axis=1)
+    leads = np.where(same_note, scores, -np.inf).argmax(1) == np.arange(len(scores))
+    return np.where(leads, together, scores)
+
+
+def _literalness(reading: Reading, coverage: Floats) -> float:
+    """From 0, when no passages share enough of the question's words to go by them, up to 1."""
+    if not reading.meaning:
+        return 1
+    if not reading.by_keyword:
+        return 0.5
+    # Several rare words together are a match, however much else a long question says.
+    covered = float(coverage.max()) * max(reading.mass / (8 * reading.rarest), 1)
+    foreign = 1 - 2 * len(token_spans(reading, reading.meaning)) / len(reading.terms)
+    return min(max((covered - 0.25) / 0.2, foreign, 0), 1)
+
+
+def _gated(signals: Signals, literal: float) -> Signals:
+    scale = {"topic": 1 - literal, "date": 1, "identifier": 1, "name": 1}
+    return {name: values * scale.get(name, literal) for name, values in signals.items()}
+
+
+def _relevance(signals: Signals) -> Floats:
+    """How likely each passage is to bear on the question, rather than to match by chance."""
+    odds = np.where(
+        signals["embedded"], weigh(signals, RELEVANCE), weigh(signals, KEYWORD_RELEVANCE)
+    )
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)
+
+
+def _named_rows(corpus: Corpus, text: str, allowed: Mask) -> Ints:
+    """The first allowed row of each note whose title, alias or path the question is."""
+    rows = []
+    for note in corpus.named(text)[:ROUND] if len(text) <= MAX_NAME else ():
+        own = np.flatnonzero(allowed[note.first_row : note.first_row + note.rows])
+        rows += (note.first_row + own[:1]).tolist()
+    return np.array(rows, np.intp)

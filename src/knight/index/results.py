@@ -10,6 +10,9 @@ MAX_PAGE_SIZE = 1000
 MAX_QUERY_CHARS = 4000
 """Only this much of a query is read."""
 
+RELEVANT = 0.5
+"""A hit with less relevance than this probably has nothing to do with the question."""
+
 
 class Request(NamedTuple):
     """One search."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from knight.index.results import Result
+from knight.index.results import RELEVANT, Result
 from knight.index.terms import STOP_WORDS, terms
 from knight.learning import quoting
 from knight.learning.conversation import Conversation
@@ -14,7 +14,6 @@ from knight.learning.imported_files import note_prefix
 BUDGET = 2_000
 LONGEST_PASSAGE = 700
 PAGE = 40
-RELEVANT = 0.5
 
 Search = Callable[[str, Sequence[str]], list[Result]]
 """Given a query and the paths to leave out, the best passages."""

@@ -1,0 +1,156 @@
+"""Notes with questions about them, and the measures of an answer.
+
+The data folder holds `locomo/*.json` (one conversation a file), `prefeval/*.json` (one topic a
+file) and `foam-docs/` (the `docs` folder of foambubble/foam).
+"""
+
+import json
+import random
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+OWN_DATA = Path(__file__).parent / "data"
+BUDGET = 2000
+PAGE = 30
+
+
+class Question(NamedTuple):
+    """With the notes that answer it and, where they are labelled, the lines."""
+
+    text: str
+    notes: frozenset[str]
+    lines: tuple[str, ...] = ()
+
+
+class Case(NamedTuple):
+    """One workspace."""
+
+    notes: dict[str, str]
+    questions: list[Question]
+
+
+def squeeze(text: str) -> str:
+    """Text with single spaces."""
+    return " ".join(text.split())
+
+
+def measures(question: Question, hits: Sequence[tuple[str, str]]) -> dict[str, float]:
+    """R@5, MRR and E@2k for ranked pairs of path and text."""
+    found = [path in question.notes for path in dict.fromkeys(path for path, _ in hits)][:10]
+    result = {
+        "R@5": sum(found[:5]) / len(question.notes),
+        "MRR": 1 / (found.index(True) + 1) if any(found) else 0,
+    }
+    if question.lines:
+        shown = squeeze(" ".join(text for _, text in hits))[:BUDGET]
+        result["E@2k"] = sum(line in shown for line in question.lines) / len(question.lines)
+    return result
+
+
+def means(rows: Sequence[dict[str, float]]) -> str:
+    """Each measure's mean, in percent."""
+    return "  ".join(
+        f"{name} {100 * sum(row[name] for row in rows) / len(rows):.1f}" for name in rows[0]
+    )
+
+
+def coding_prompts() -> list[str]:
+    """Model-written prompts that have nothing to do with LoCoMo or PrefEval."""
+    return (OWN_DATA / "coding-prompts.txt").read_text("utf-8").splitlines()
+
+
+def locomo(data: Path) -> list[Case]:
+    """A dated note for each sitting, with a line for each turn."""
+    return [_conversation(record) for record in _records(data / "locomo")]
+
+
+def prefeval(data: Path) -> list[Case]:
+    """Five workspaces of about 100 one-line preferences, each with a request that it bears on."""
+    rows = [row for topic in _records(data / "prefeval") for row in topic]
+    cases = [Case({}, []) for _ in range(5)]
+    for at, row in enumerate(rows):
+        notes, questions = cases[at % 5]
+        path, preference = f"memory/note-{at // 5}.md", squeeze(row["preference"])
+        notes[path] = f"{preference}\n"
+        questions.append(Question(row["question"], frozenset([path]), (preference,)))
+    return cases
+
+
+def foam(data: Path) -> list[Case]:
+    """Real documentation, with model-written and model-labelled questions."""
+    root = data / "foam-docs"
+    notes = {
+        page.relative_to(root).as_posix(): page.read_text("utf-8")
+        for page in sorted(root.rglob("*.md"))
+    }
+    rows = map(json.loads, (OWN_DATA / "foam-questions.jsonl").read_text("utf-8").splitlines())
+    return [Case(notes, [Question(row["question"], frozenset(row["notes"])) for row in rows])]
+
+
+def long_lines(data: Path) -> list[Case]:
+    """LoCoMo with eight turns to a line, so that passages are long."""
+
+    def joined(text: str) -> str:
+        title, _, *turns = (line.removeprefix("- ") for line in text.splitlines())
+        lines = (" ".join(turns[at : at + 8]) for at in range(0, len(turns), 8))
+        return "\n\n".join([title, *lines]) + "\n"
+
+    return [
+        Case({path: joined(text) for path, text in notes.items()}, questions)
+        for notes, questions in locomo(data)
+    ]
+
+
+def _as_lists(case: Case, size: int) -> Case:
+    """The same lines dealt into undated lists, where a line's neighbours say nothing about it."""
+    lines = [line for text in case.notes.values() for line in text.splitlines()]
+    items = [f"- {line.removeprefix('- ')}\n" for line in lines if line and line[0] != "#"]
+    random.Random(0).shuffle(items)
+    notes = {f"list-{at}.md": "".join(items[at : at + size]) for at in range(0, len(items), size)}
+    questions = [
+        Question(text, frozenset(p for p in notes if any(e in notes[p] for e in lines)), lines)
+        for text, _, lines in case.questions
+        if not re.search(r"\b20\d\d\b", text)
+    ]
+    return Case(notes, questions)
+
+
+SETS: dict[str, Callable[[Path], list[Case]]] = {
+    "locomo": locomo,
+    "prefeval": prefeval,
+    "foam": foam,
+    "locomo-long": long_lines,
+    "locomo-lists": lambda data: [_as_lists(case, 20) for case in locomo(data)],
+    "prefeval-lists": lambda data: [_as_lists(case, 8) for case in prefeval(data)],
+}
+
+
+def _records(folder: Path) -> list[Any]:
+    files = sorted(folder.glob("*.json"))
+    if not files:
+        raise SystemExit(f"{folder} holds no JSON files. See docs/search-quality.md.")
+    return [json.loads(file.read_text("utf-8")) for file in files]
+
+
+def _conversation(record: dict[str, Any]) -> Case:
+    notes, turns = {}, {}
+    for key in filter(re.compile(r"session_\d+").fullmatch, record):
+        when = datetime.strptime(record[f"{key}_date_time"], "%I:%M %p on %d %B, %Y")
+        path = f"memory/{when:%Y-%m-%d}-chat-{key.removeprefix('session_')}.md"
+        notes[path] = f"# Chat on {when.day} {when:%B %Y}\n\n"
+        for turn in record[key]:
+            picture = f" (shares {turn['blip_caption']})" if turn.get("blip_caption") else ""
+            said = squeeze(turn["text"] + picture)
+            notes[path] += f"- {turn['speaker']}: {said}\n"
+            turns[turn["dia_id"]] = path, said
+    questions = []
+    for row in record["qa"]:
+        ids = sorted(set(re.findall(r"D\d+:\d+", " ".join(row.get("evidence", [])))))
+        unanswerable = row["category"] == 5
+        if ids and not unanswerable and all(turn in turns for turn in ids):
+            paths, lines = zip(*(turns[turn] for turn in ids), strict=True)
+            questions.append(Question(row["question"], frozenset(paths), lines))
+    return Case(notes, questions)

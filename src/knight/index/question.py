@@ -1,0 +1,124 @@
+"""A question as ranking reads it: weighted terms, identifiers and the days it names."""
+
+import datetime as dt
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from knight.index.corpus import Corpus
+from knight.index.dates import Period, find_periods
+from knight.index.embedder import Encoded, Floats
+from knight.index.passages import CONTEXT
+from knight.index.rows import Ints
+from knight.index.terms import STOP_WORDS, fold, query_terms, terms
+
+MAX_LOOKUPS = 128
+MAX_TERMS = 32
+"""Of a longer question's terms, the rarest are kept."""
+
+_IDENTIFIER = re.compile(
+    r"[^\W\d]\w*\d|\d[^\W\d]{3}|\d{4}|\w(?:_|::|@)\w|\w\w[./]\w\w|[a-z][A-Z]|-\d"
+)
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b", re.I)
+
+
+class Question(NamedTuple):
+    """What is asked, less its operators."""
+
+    text: str
+    terms: list[str]
+    """Empty in a search by meaning alone. A word that occurs nowhere is already completed."""
+    meaning: Encoded | None
+    """None in a search by keyword alone."""
+
+
+class Term(NamedTuple):
+    """A term of the question, and the rows that hold it."""
+
+    text: str
+    rows: Ints
+    counts: Ints
+    headed: Ints
+    """The rows that have it in a title or heading just above."""
+    weight: float
+    """Its inverse document frequency."""
+
+
+class Reading:
+    """A question read against one corpus."""
+
+    def __init__(self, corpus: Corpus, question: Question) -> None:
+        self.meaning = question.meaning
+        self.by_keyword = bool(question.terms)
+        self.passages = max(int(np.count_nonzero(corpus.visible)), 1)
+        self._rows = corpus.rows
+        self._mean_length = max(self._rows.length.sum(where=corpus.visible) / self.passages, 1)
+        self.rarest = self._idf(0)
+        """The weight of a term that occurs nowhere."""
+
+        periods = find_periods(question.text, corpus.view.now)
+        self.periods = list(periods.values())
+        self.asks_when = bool(periods or _ASKS_WHEN.search(question.text))
+        self.mentions = _rows_naming(corpus, self.periods)
+        """The rows that spell out one of the days asked about."""
+        self._date_terms = set(terms(" ".join(periods)))
+
+        wanted = (question.terms or query_terms(question.text))[:MAX_LOOKUPS]
+        found = [self._term(corpus, text) for text in wanted]
+        self.terms = sorted(found, key=lambda term: (not len(term.rows), -term.weight))[:MAX_TERMS]
+        self.weights: Floats = np.array([term.weight for term in self.terms], np.float32)
+        self.mass = max(float(self.weights.sum()), 1e-6)
+        self.date_share = len(self._date_terms.intersection(wanted)) / max(len(wanted), 1)
+        """How much of the question is its date: all of "yesterday"."""
+        self.pairs = set(pairwise(content_terms(question.text)))
+
+        names = _identifiers(question.text) - self._date_terms if self.by_keyword else set()
+        self.identifiers = [at for at, term in enumerate(self.terms) if term.text in names]
+
+    def relative_lengths(self, rows: Ints) -> Floats:
+        """1 for a passage of the usual length."""
+        return np.asarray(self._rows.length[rows] / self._mean_length, np.float32)
+
+    def closeness(self, rows: Ints) -> Floats:
+        """1 in a note of a day asked about. People write things up late, so later days count."""
+        days = self._rows.day[rows]
+        best = np.zeros(len(days), np.float32)
+        for first, last in self.periods:
+            late, early = days - last.toordinal(), first.toordinal() - days
+            near = np.exp(-np.maximum(late / 7, early / 2).clip(0, 50))
+            best = np.maximum(best, np.where((late > 0) | (early > 0), 0.75 * near, 1))
+        return best
+
+    def _term(self, corpus: Corpus, text: str) -> Term:
+        rows, counts = corpus.postings(text)
+        headed = corpus.postings(CONTEXT + text).rows
+        weight = self._idf(max(len(rows), len(headed)))
+        # "Last Tuesday" is matched to a note's date, so its words say little more.
+        return Term(text, rows, counts, headed, weight / 4 if text in self._date_terms else weight)
+
+    def _idf(self, count: int) -> float:
+        return float(np.log(1 + (self.passages - count + 0.5) / (count + 0.5)))
+
+
+def content_terms(text: str) -> list[str]:
+    """A text's terms in order, without stop words."""
+    return [term for term in terms(text) if term not in STOP_WORDS]
+
+
+def _identifiers(text: str) -> set[str]:
+    """Terms that mean only themselves: `E4021`, `max_retries`, or a question of one word."""
+    chunks = text.split()
+    names = (chunk for chunk in chunks if len(chunks) == 1 or _IDENTIFIER.search(chunk[:200]))
+    return {max(found, key=len) for name in names if (found := terms(fold(name)))}
+
+
+def _rows_naming(corpus: Corpus, periods: list[Period]) -> Ints:
+    found = [np.zeros(0, np.intp)]
+    for first, last in periods[:4]:
+        days = (last - first).days + 1
+        for offset in range(days if days <= 31 else 0):
+            name = (first + dt.timedelta(offset)).isoformat()
+            found += [corpus.postings(name).rows, corpus.postings(CONTEXT + name).rows]
+    return np.concatenate(found)

@@ -1,0 +1,193 @@
+"""What can be measured of how well each candidate passage answers a question."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from knight.index.candidates import REACH, saturation
+from knight.index.corpus import Corpus, Text
+from knight.index.embedder import CODE_BITS, Encoded, Floats
+from knight.index.question import Reading
+from knight.index.rows import Ints
+from knight.index.terms import STOP_WORDS, terms
+
+Signals = dict[str, Floats]
+
+UNLIKE, ALIKE = 0.2, 0.7
+"""How a word's absence and its presence count, on the scale of the model's token similarity."""
+
+_FIRST_PERSON = frozenset(("i", "my", "we", "our"))
+_TIMES = """yesterday today tomorrow tonight ago recently week weekend month year monday tuesday
+wednesday thursday friday saturday sunday"""
+_TIME_TERMS = frozenset(terms(_TIMES))
+_LABEL = re.compile(r"[\W\d_]{0,12}([^:|\]\n]{1,40}?)[*_` ]{0,3}[:|\]]")
+
+
+class Pool:
+    """Candidate rows in ascending order, each with its place in its note."""
+
+    def __init__(self, corpus: Corpus, rows: Ints) -> None:
+        self.rows = rows
+        self.notes = corpus.notes(rows)
+        owners = corpus.rows.note[rows]
+        self.sizes = np.array([self.notes[owner].rows for owner in owners.tolist()], np.float32)
+        """How many passages each row's note has."""
+
+        wanted = np.arange(-REACH, REACH + 1)[:, None] + rows
+        places = rows.searchsorted(wanted).clip(max=len(rows) - 1)
+        self._present = (rows[places] == wanted) & (owners[places] == owners)
+        self._places = np.where(self._present, places, np.arange(len(rows)))
+
+    def window(self, values: Floats, before: int, after: int) -> Floats:
+        """Stacks the values of each row's neighbours. A missing neighbour repeats the row's own."""
+        return values[self._places[REACH - before : REACH + after + 1]]
+
+    def window_sum(self, values: Floats, reach: int) -> Floats:
+        """Sums over each row and the neighbours that it has."""
+        present = self._present[REACH - reach : REACH + reach + 1].astype(np.float32)
+        sums: Floats = np.einsum("wr,wr...->r...", present, self.window(values, reach, reach))
+        return sums
+
+
+def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
+    """The signals that need no text, each with a value for every row of the pool."""
+    rows, shares = pool.rows, reading.weights / reading.mass
+    counts = np.zeros((len(rows), len(reading.terms)), np.float32)
+    for at, term in enumerate(reading.terms if reading.by_keyword else ()):
+        if len(term.rows):
+            places = term.rows.searchsorted(rows).clip(max=len(term.rows) - 1)
+            counts[:, at] = term.counts[places] * (term.rows[places] == rows)
+        if len(term.headed):
+            counts[:, at] += term.headed.take(term.headed.searchsorted(rows), mode="clip") == rows
+    present = counts.clip(max=1)
+    lengths = reading.relative_lengths(rows)
+    alike, share = _likeness(corpus, reading, rows, present)
+    date = reading.closeness(rows)
+    if len(reading.mentions):
+        date[np.isin(rows, reading.mentions)] = 1
+    own = present @ shares
+    return {
+        "keywords": own,
+        "keywords_near": pool.window(present, 1, 1).max(0) @ shares,
+        "bm25_near": saturation(
+            pool.window_sum(counts, 2), pool.window_sum(lengths / np.float32(5), 2)[:, None]
+        )
+        @ shares,
+        "words": alike @ share,
+        "words_before": pool.window(alike, 2, 0).max(0) @ share,
+        "words_around": pool.window(alike, REACH, REACH).max(0) @ share,
+        "identifier": present[:, reading.identifiers].sum(1) / max(len(reading.identifiers), 1),
+        "date": date * (1 + 2 * reading.date_share**2),
+        "note_size": np.log(pool.sizes.clip(max=20)),
+        **_meaning(corpus, reading.meaning, pool, own),
+    }
+
+
+def read(reading: Reading, texts: list[Text], titles: list[str]) -> Signals:
+    """The signals that need the passages' text."""
+    share = {term.text: term.weight / reading.mass for term in reading.terms}
+    headings: dict[tuple[str, str], float] = {}
+    values = []
+    for text, title in zip(texts, titles, strict=True):
+        if (title, text.headings) not in headings:
+            above = set(terms(f"{title} {text.headings}"))
+            headings[title, text.headings] = sum(share[term] for term in share if term in above)
+        found = terms(text.content)
+        pairs = reading.pairs.intersection(
+            pairwise(term for term in found if term in share or term not in STOP_WORDS)
+        )
+        label = _LABEL.match(text.content)
+        values.append(
+            (
+                headings[title, text.headings],
+                sum(min(share.get(a, 0), share.get(b, 0)) for a, b in sorted(pairs)),
+                bool(label) and not share.keys().isdisjoint(terms(label[1] if label else "")),
+                reading.asks_when and not _TIME_TERMS.isdisjoint(found),
+                not _FIRST_PERSON.isdisjoint(found),
+                text.content.rstrip().endswith("?"),
+            )
+        )
+    names = ("heading", "phrase", "label", "time", "first_person", "asks")
+    return dict(zip(names, np.array(values, np.float32).T, strict=True))
+
+
+def _likeness(
+    corpus: Corpus, reading: Reading, rows: Ints, present: Floats
+) -> tuple[Floats, Floats]:
+    """Late interaction: how near each row's best token comes to each term, and the terms' shares.
+
+    Where the model cannot tell (it is off, lacks the word, or has not reached the row), whether
+    the term is there stands in.
+    """
+    alike = UNLIKE + (ALIKE - UNLIKE) * present
+    weights = reading.weights.copy()
+    for at, term in enumerate(reading.terms):
+        if not len(term.rows) + len(term.headed):
+            weights[at] *= 0.5  # Often a word that only frames the question: "kind", "mention".
+    meaning = reading.meaning
+    if meaning and (spans := token_spans(reading, meaning)):
+        codes = corpus.codes(rows)
+        states = meaning.states[:, :CODE_BITS]
+        norms = np.linalg.norm(meaning.states, axis=1)
+        sizes = np.array([len(code) for code in codes], np.intp) // -(-states.shape[1] // 8)
+        averaging = np.zeros((len(states), len(spans)), np.float32)
+        for column, span in enumerate(spans.values()):
+            averaging[span, column] = 1 / (span.stop - span.start)
+        columns = list(spans)
+        if sizes.any():
+            tokens = averaging.any(1)
+            best = _best_matches(states[tokens], b"".join(codes), sizes[sizes > 0])
+            alike[np.ix_(sizes > 0, columns)] = _above(best, meaning.floor) @ averaging[tokens]
+        # The model gives the words that matter longer states; words that overlap share one vote.
+        directions = averaging.T @ meaning.states
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        stress = norms @ averaging / ((directions @ directions.T).clip(0) ** 2).sum(1)
+        weights[columns] *= stress / stress.mean()
+    return alike, weights / max(weights.sum(), 1e-9)
+
+
+def token_spans(reading: Reading, meaning: Encoded) -> dict[int, slice]:
+    """The question's tokens for each term that the model has a word for, by the term's place."""
+    known = {
+        found[0]: span for word, span in meaning.words.items() if len(found := terms(word)) == 1
+    }
+    return {at: known[term.text] for at, term in enumerate(reading.terms) if term.text in known}
+
+
+def _best_matches(states: Floats, codes: bytes, sizes: Ints) -> Floats:
+    """For each passage and state, the highest cosine with one of the passage's tokens."""
+    width = states.shape[1]
+    packed = np.frombuffer(codes, np.uint8).reshape(int(sizes.sum()), -1)
+    bits = np.unpackbits(packed, axis=1, count=width).astype(np.float32)
+    units = states / np.linalg.norm(states, axis=1, keepdims=True)
+    highest = np.maximum.reduceat(units @ bits.T, np.cumsum(sizes) - sizes, axis=1).T
+    # A vector's signs keep sqrt(2/pi) of its cosine with another, on average.
+    cosines: Floats = (2 * highest - units.sum(1)) * np.float32((np.pi / 2 / width) ** 0.5)
+    return cosines
+
+
+def _meaning(corpus: Corpus, meaning: Encoded | None, pool: Pool, keywords: Floats) -> Signals:
+    # A row that has no vector is given the cosine that its keywords suggest.
+    cosine = topic = 0.1 + 0.5 * keywords
+    embedded = np.zeros(len(pool.rows), np.bool_)
+    if meaning:
+        vectors = corpus.vectors(pool.rows, len(meaning.vector))
+        embedded[:] = vectors.any(1)
+        cosine = np.where(embedded, _above(vectors @ meaning.vector, meaning.floor), cosine)
+        # Feedback: the nearest passages say what the question is about in the notes' own words.
+        votes = np.exp((cosine - cosine.max()) / 0.05)
+        echo = _above(vectors @ (votes / votes.sum() @ vectors), meaning.floor)
+        common = _above(vectors @ vectors.mean(0), meaning.floor)
+        topic = cosine + np.where(embedded, echo - 0.5 * common, cosine)
+    ones = np.ones_like(cosine)
+    return {
+        "meaning": cosine,
+        "meaning_around": pool.window_sum(cosine, REACH) / pool.window_sum(ones, REACH),
+        "topic": topic,
+        "embedded": embedded.astype(np.float32),
+    }
+
+
+def _above(cosines: Floats, floor: float) -> Floats:
+    return (cosines - floor) / (1 - floor)
