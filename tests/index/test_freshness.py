@@ -72,6 +72,14 @@ def test_a_server_follows_replacing_saves_and_moved_folders(root, server):
     assert paths(server, "filler") == []
 
 
+def test_a_server_follows_a_workspace_that_is_replaced(root, server):
+    shutil.rmtree(root)
+    put(root, {f"{n}.md": "restored" for n in range(CHEAP_SWEEP + 1)})
+    assert len(paths(server, "restored")) == CHEAP_SWEEP + 1
+    put(root, {"later.md": "afterwards"})
+    assert paths(server, "afterwards") == ["later.md"]
+
+
 def test_a_server_follows_a_checkout_of_a_thousand_files(root, server):
     def git(*words):
         identity = ["-c", "user.name=t", "-c", "user.email=t@example.org"]

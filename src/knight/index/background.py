@@ -77,10 +77,11 @@ class Background:
 
         index, started = self._index, time.monotonic()
         index.workspace.require_folder()
+        index.store.use(lambda _: None)  # Makes the index's folder, for its owner alone.
         scanner, old = Scanner(index.workspace), index.freshness.watcher
         roots = list(scanner.roots.values())
-        if not old or old.roots != roots:
-            watcher = Watcher(roots)
+        if not old or not old.covers(roots):
+            watcher = Watcher(roots, index.workspace.cache_dir / "barriers")
             with index.store.lock:
                 index.freshness.watcher = watcher
                 if old:

@@ -44,7 +44,7 @@ class Freshness:
         """Learn of every change that was made before this call."""
         scanner = Scanner(self._workspace)
         events = self.watcher.drain() if self.watcher else None
-        trusted = self.watcher and self.watcher.roots == list(scanner.roots.values())
+        trusted = self.watcher and self.watcher.covers(list(scanner.roots.values()))
         if not trusted or self._files <= CHEAP_SWEEP or self._swept != self._setting(scanner):
             events = None
         paths = [path for file in events or () if (path := scanner.path_of(file))]
@@ -136,7 +136,9 @@ class Freshness:
         """Whether an event may stand for changes to other files than its own."""
         if path.endswith((*IGNORE_FILES, conventions.CONFIG)):
             return True
-        if path.startswith(".") or "/." in path or not path.isprintable():
+        if path.startswith(".") or "/." in path:
             return False
+        if not path.isprintable():
+            return True
         sql = "SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1"
         return scanner.file_of(path).is_dir() or bool(self._db.value(sql, f"{path}/", f"{path}0"))
