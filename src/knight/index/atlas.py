@@ -32,10 +32,11 @@ def atlas(view: View) -> Atlas:
     notes = view.notes("n.markdown ORDER BY n.path")
     openings = dict(
         view.db.execute(
-            f"""SELECT n.id, substr(group_concat(p.text, char(10)), 1, {_OPENING_LENGTH})
+            f"""SELECT n.id, substr(group_concat(p.content, char(10)), 1, {_OPENING_LENGTH})
             FROM notes n JOIN passages p ON p.row >= n.first_row
                 AND p.row < n.first_row + min(n.rows, {_OPENING_PASSAGES})
-            WHERE {view.visible} AND p.text != n.title GROUP BY n.id"""
+            WHERE {view.visible} AND p.content NOT LIKE 'title:%' AND p.content NOT LIKE '#%'
+            GROUP BY n.id"""
         )
     )
     places = []

@@ -89,4 +89,4 @@ byId("filter").placeholder = byId("filter").ariaLabel = word("filter");
 byId("filter").addEventListener("input", applyFilter);
 byId("graph").addEventListener("keydown", (event) => event.key === "Escape" && backToList());
 applyFilter();
-settle(relax(notes, links));
+settle(relax(notes, links, Math.min(2, map.width / map.height)));

@@ -47,21 +47,21 @@ function nudge(a, b, strength) {
 }
 
 /** Yields after each step, so that the caller can keep the page responsive. */
-function* relax(notes, links) {
+function* relax(notes, links, aspect) {
   const small = notes.length < 400;
   const steps = small ? 300 : 60;
   for (let step = 0; step < steps; step++) {
     repel(notes, SPACING * (small ? 4 : 1.5));
     for (const [a, b] of links) {
       const gap = Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2) + 0.01;
-      const pull = Math.min(gap * 0.05, small ? 6 : 2) / Math.sqrt(Math.min(a.linked.length, b.linked.length));
+      const pull = Math.min(gap * 0.03, small ? 6 : 2) / Math.sqrt(Math.min(a.linked.length, b.linked.length));
       nudge(a, b, pull / gap);
     }
     const heat = 1 - step / steps;
-    const gravity = 0.04 / Math.sqrt(notes.length);
+    const gravity = 0.1 / Math.sqrt(notes.length);
     for (const note of notes) {
-      note.x += (note.dx - note.x * gravity * 0.6) * heat;
-      note.y += (note.dy - note.y * gravity * 1.6) * heat;
+      note.x += (note.dx - (note.x * gravity) / aspect) * heat;
+      note.y += (note.dy - note.y * gravity * aspect) * heat;
       note.dx *= 0.5;
       note.dy *= 0.5;
     }

@@ -86,16 +86,12 @@ function findingRow(finding) {
 }
 
 heading();
-byId("agents").append(el("p.quiet", word("agentsHint")), rows(data.agents, agentRow, "", 5));
+byId("agents").append(el("p.quiet", word("agentsHint")), rows(data.agents, agentRow, "", 4));
 if (data.candidates.length) {
   byId("learning").append(el("h3", word("candidates")), rows(data.candidates, candidateRow, "", 3));
 }
 byId("learning").append(el("h3", word("rules")), rows(data.rules, ruleRow, word("noRules"), 4));
 byId("activity").append(...activityChart());
-byId("work").append(
-  el("h3", word("projects")),
-  rows(data.projects, projectRow, word("noProjects")),
-  el("h3", word("open_tasks")),
-  rows(data.tasks, (task) => [task.text, el("p.quiet", task.place)], word("noTasks"), 5),
-);
+byId("projects").append(rows(data.projects, projectRow, word("noProjects"), 4));
+byId("tasks").append(rows(data.tasks, (task) => [task.text, el("p.quiet", task.place)], word("noTasks"), 4));
 byId("health").append(rows(data.findings, findingRow, word("healthy")));

@@ -1,8 +1,8 @@
 // The page's own words, in English and Chinese. `{0}` takes a value.
 
 const WORDS = {
-  title: ["{0}’s context", "{0} 的上下文"],
-  subtitle: ["{0} · {1} · Knight {2}", "{0} · {1} · Knight {2}"],
+  title: ["Context for {0}", "{0} 的上下文"],
+  subtitle: ["As of {1} · with {0} · version {2}", "截至 {1} · {0} · 版本 {2}"],
   theme: ["Light / dark", "浅色 / 深色"],
   footer: [
     "Made by knight dashboard. This page holds your notes and makes no network request.",
@@ -12,7 +12,7 @@ const WORDS = {
   agents: ["Agents", "智能体"],
   learning: ["Learning", "学习"],
   activity: ["Activity", "活动"],
-  work: ["Projects and tasks", "项目与任务"],
+  tasks: ["Tasks", "任务"],
   health: ["Health", "健康状况"],
   notes: ["Notes", "笔记"],
   links: ["Links", "链接"],
@@ -23,7 +23,7 @@ const WORDS = {
   open_tasks: ["Open tasks", "待办任务"],
   projects: ["Projects", "项目"],
   candidates: ["Waiting for your review", "等待你审核"],
-  filter: ["Filter by title, folder or opening words", "按标题、文件夹或开头文字筛选"],
+  filter: ["Filter notes", "筛选笔记"],
   found: ["{0} of {1} notes", "{0} / {1} 篇笔记"],
   map: ["A map of the notes and their links", "笔记及其链接的关系图"],
   mapHint: [
