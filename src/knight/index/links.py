@@ -63,16 +63,23 @@ class Edges:
         found = self._shown(f"x.tail IN {EACH} AND x.note != ?", self._tails([note]), note.id)
         return [edge for edge in found if edge.destination == note]
 
-    def unresolved(self) -> list[Edge]:
-        """The links that lead to no note, or to several."""
+    def unresolved(self, *, sites: bool = True) -> list[Edge]:
+        """The links that lead to no note, or to several.
+
+        Without `sites`, one like `/help/start` counts as a page of some website, and is left out.
+        """
+        self._resolver.load_all()
         return [
             edge
-            for edge in self._shown("1")
+            for edge in self._shown(
+                "1" if sites else "(target NOT LIKE '/%' OR target LIKE '%.md')"
+            )
             if not edge.destination and not self._resolver.leads_elsewhere(edge.source, edge.target)
         ]
 
     def pairs(self) -> set[tuple[int, int]]:
         """The ids at the two ends of each link from one note to another."""
+        self._resolver.load_all()
         return {
             (edge.source.id, edge.destination.id)
             for edge in self._shown("1")

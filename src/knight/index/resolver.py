@@ -64,6 +64,8 @@ class Resolver:
         self._changes = changes or {}
         self._found: dict[str, list[NoteRef]] = {}
         self._added: dict[str, list[NoteRef]] = {}
+        self._followed: dict[tuple[str, str, bool], NoteRef | None] = {}
+        self._every: dict[int, list[NoteRef]] | None = None
         for path, note in self._changes.items():
             if note:
                 ref = NoteRef(
@@ -81,8 +83,22 @@ class Resolver:
                 return found
         return []
 
+    def load_all(self) -> None:
+        """Read every name at once, before following every link. Not for use with `changes`."""
+        notes = {note.id: note for note in self._view.notes("1", hidden=True)}
+        self._every = every = dict[int, list[NoteRef]]()
+        for name, note in self._view.db.execute("SELECT name, note FROM names"):
+            every.setdefault(name, []).append(notes[note])
+
     def follow(self, source: str, target: str, markdown: bool = False) -> NoteRef | None:
         """Where a link in the note at `source` leads. It may be a note the caller cannot see."""
+        # Only the linking note's folder matters, and to a bare name not even that.
+        key = (source.rpartition("/")[0] if markdown or "/" in target else "", target, markdown)
+        if key not in self._followed:
+            self._followed[key] = self._follow(source, target, markdown)
+        return self._followed[key]
+
+    def _follow(self, source: str, target: str, markdown: bool) -> NoteRef | None:
         names = self._path_names(source, target) if markdown else self._names(target, source)
         found = self._first(names, hidden=True)
         if markdown and not found and not target.startswith(("./", "../")):
@@ -92,6 +108,8 @@ class Resolver:
 
     def named(self, name: str) -> list[NoteRef]:
         """The notes, hidden ones too, that have one of the names of `names_of`."""
+        if self._every is not None:
+            return self._every.get(key_of(name), [])
         if name not in self._found:
             stored = self._view.notes(_NAMED, key_of(name), hidden=True)
             kept = [note for note in stored if note.path not in self._changes]
