@@ -5,8 +5,10 @@ import unicodedata
 
 import pytest
 
-from knight.errors import NotFoundError, UsageError
+from knight.errors import KnightError, NotFoundError
 from knight.hub.graph_text import render_context
+from knight.index.links import Edges
+from knight.index.resolver import Resolver
 from knight.notes.parse import parse_note
 from tests.files import put
 
@@ -56,14 +58,16 @@ def test_a_link_and_its_backlink_agree(root, hub, link, expected):
     assert hub.graph.unresolved() == ([] if expected else [found])
     if expected:
         assert hub.graph.links(expected)["backlinks"] == [found]
-        assert hub.graph.possible_sources([expected]) == ["specs/source.md"]
+        assert hub.index.ask(lambda view: Edges(view).possible_sources([expected], [])) == [
+            "specs/source.md"
+        ]
 
 
 def test_a_shared_title_lists_both_and_a_typo_gets_a_suggestion(root, hub):
     put(root, NOTES)
-    with pytest.raises(UsageError, match=r"one/Dup\.md, two/Dup\.md"):
+    with pytest.raises(KnightError, match=r"one/Dup\.md, two/Dup\.md"):
         hub.graph.resolve("Dup")
-    with pytest.raises(NotFoundError, match=r"Did you mean bom\.md"):
+    with pytest.raises(NotFoundError, match=r"Did you mean Bom Note \(bom\.md"):
         hub.graph.resolve("Bom Ntoe")
     assert hub.graph.resolve("memory://Bom Note#Heading").path == "bom.md"
 
@@ -79,8 +83,8 @@ def test_a_forward_link_resolves_when_its_note_appears(root, hub, knight):
 
 def test_links_can_be_followed_as_they_would_be_after_a_move(root, hub):
     put(root, {"a.md": "[[b]] [[c]]", "b.md": ""})
-    links = [("a.md", link) for link in parse_note("a.md", "[[b]] [[c]]").relations]
-    after = hub.graph.follow(links, {"b.md": None, "x/c.md": parse_note("x/c.md", "")})
+    changes = {"b.md": None, "x/c.md": parse_note("x/c.md", "")}
+    after = hub.index.ask(lambda view: [Resolver(view, changes).follow("a.md", t) for t in "bc"])
     assert [note and note.path for note in after] == [None, "x/c.md"]
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from knight.errors import UsageError
 from knight.hub import Caller, Hub
+from knight.index.links import Edges
 from tests.files import put, snapshot
 
 
@@ -228,7 +229,7 @@ def test_hidden_text_is_neither_served_nor_stored(root, hub):
     assert [link["target"] for link in hub.graph.unresolved()] == ["Zebra diary"]
     assert hub.graph.resolve("Zebrafish", private=True).path == "diary.md"
     assert hub.acting_as(Caller.AGENT).graph.find("diary", private=True) == []
-    assert "diary.md" in hub.graph.possible_sources(["open.md"])
+    assert "diary.md" in hub.index.ask(lambda view: Edges(view).possible_sources(["open.md"], []))
     stored = b"".join(file.read_bytes() for file in hub.workspace.cache_dir.iterdir()).lower()
     assert not [
         w for w in (key, "quokka", "narwhal", "zebrafish", "wombat") if w.lower().encode() in stored

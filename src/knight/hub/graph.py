@@ -1,10 +1,11 @@
 """Follow links: context, backlinks, recent notes, tasks."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from knight.errors import NotFoundError, UsageError
 from knight.hub import Operations
+from knight.hub.lookup import AmbiguousNoteError, NoSuchNoteError, named
 from knight.index import listings
 from knight.index.database import EACH, each
 from knight.index.dates import parse_timeframe
@@ -15,7 +16,6 @@ from knight.index.patterns import edges_at, notes_at
 from knight.index.resolver import Resolver, bare
 from knight.index.results import page_of
 from knight.index.view import NoteRef, View
-from knight.notes.model import Note, Relation
 from knight.workspace.conventions import Caller
 
 if TYPE_CHECKING:
@@ -72,10 +72,7 @@ class Graph(Operations):
         """The one note that an identifier names. The error suggests others, or lists a tie."""
         found = self.find(identifier, private=private)
         if len(found) > 1:
-            raise UsageError(
-                f"{len(found)} notes answer to {identifier!r}: {_paths(found)}.",
-                "Name one by its path.",
-            )
+            raise AmbiguousNoteError(identifier, list(map(named, found)))
         if not found:
             raise self._missing(identifier)
         return found[0]
@@ -96,27 +93,6 @@ class Graph(Operations):
             return [note for note in found if note in within]
 
         return self._ask(listed, True)
-
-    def follow(
-        self,
-        links: Iterable[tuple[str, Relation]],
-        changes: Mapping[str, Note | None] | None = None,
-    ) -> list[NoteRef | None]:
-        """Where each link leads from its note's path, hidden notes included: not for showing.
-
-        With `changes`, as it would be once those paths held those notes, or none.
-        """
-        pairs = list(links)
-
-        def followed(view: View) -> list[NoteRef | None]:
-            resolver = Resolver(view, changes)
-            return [resolver.follow(path, link.target, link.markdown) for path, link in pairs]
-
-        return self._ask(followed, True)
-
-    def possible_sources(self, paths: Sequence[str], new_names: Sequence[str] = ()) -> list[str]:
-        """For a move: the notes, hidden ones included, that may link to these paths or names."""
-        return self._ask(lambda v: Edges(v).possible_sources(paths, [*paths, *new_names]), True)
 
     def context(
         self,
@@ -248,12 +224,4 @@ class Graph(Operations):
         return self.hub.index.ask(noting, self.hub.caller, complete=complete, time_limit=time_limit)
 
     def _missing(self, identifier: str) -> NotFoundError:
-        close = self.similar(identifier)
-        return NotFoundError(
-            f"There is no note called {identifier[:200]!r}.",
-            f"Did you mean {_paths(close)}?" if close else "Search for it, and use its path.",
-        )
-
-
-def _paths(notes: list[NoteRef]) -> str:
-    return ", ".join(note.path for note in notes[:20]) + (", …" if len(notes) > 20 else "")
+        return NoSuchNoteError(identifier, list(map(named, self.similar(identifier))))

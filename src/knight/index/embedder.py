@@ -4,13 +4,17 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knight.index.model import Model, NoModelError
+from knight.index.runtime import Runtime
 from knight.index.terms import STOP_WORDS
+
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
 
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -42,32 +46,20 @@ class Encoded(NamedTuple):
 
 
 class Embedder:
-    """A loaded model. Any number of threads may use it."""
+    """A model, which loads in the background. Any number of threads may use it."""
 
     def __init__(self, model: Model) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-        from tokenizers import Tokenizer
-
         self.model = model
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        try:
-            tokenizer = Tokenizer.from_file(str(model.tokenizer))
-            tokenizer.padding = tokenizer.truncation = None
-            self._tokenizer = tokenizer.compile()
-            self._session = onnxruntime.InferenceSession(
-                str(model.weights), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # Neither library has a narrower common class.
-            raise NoModelError(
-                f"The model at {model.weights} does not load: {str(error)[:200]}",
-                "Delete it and run `knight index`, or choose another.",
-            ) from None
-        self._inputs = [given.name for given in self._session.get_inputs()]
-        self._output = [self._session.get_outputs()[0].name]
+        self._runtime = Runtime(model)
+
+    @property
+    def _tokenizer(self) -> "CompiledTokenizer":
+        return self._runtime.tokenizer.result()
+
+    @cached_property
+    def _ports(self) -> tuple[list[str], list[str]]:
+        session = self._runtime.session.result()
+        return [given.name for given in session.get_inputs()], [session.get_outputs()[0].name]
 
     def query(self, text: str) -> Encoded:
         """Encode a question."""
@@ -120,7 +112,14 @@ class Embedder:
             "token_type_ids": np.zeros_like(row),
             "position_ids": np.arange(len(ids))[None],
         }
-        states = self._session.run(self._output, {name: given[name] for name in self._inputs})[0][0]
+        session, (inputs, output) = self._runtime.session.result(), self._ports
+        try:
+            states = session.run(output, {name: given[name] for name in inputs})[0][0]
+        except Exception as error:  # The runtime's errors have no narrower common class.
+            raise NoModelError(
+                f"{self.model.weights} does not run as a sentence model: {str(error)[:200]}",
+                "Choose another.",
+            ) from None
         if states.ndim == 1:  # The model pools by itself.
             vector, states, kept = states, states[None], []
         else:

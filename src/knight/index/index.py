@@ -21,7 +21,7 @@ from knight.workspace.text import plural
 if TYPE_CHECKING:
     from knight.index.background import Background
     from knight.index.corpus import Corpus
-    from knight.index.embedder import Encoded, Floats
+    from knight.index.embedder import Floats
     from knight.index.meaning import Meaning
     from knight.index.results import Request, Results
     from knight.index.rows import Rows
@@ -76,22 +76,28 @@ class Index:
     ) -> "Results":
         """Rank passages. Without a usable model that is by keyword, with a notice."""
         from knight.index.query import Query, parse_query
-        from knight.index.search import search
 
         query = parse_query(request.query) if request.syntax else Query(request.query.strip())
-        meaning, encoded, notices = None, None, list[str]()
+        model, problem = None, ""
         if query.text and request.search_type in ("hybrid", "vector", "semantic"):
-            meaning, encoded, notices = self._understand(query.text, download)
-        deadline = self._deadline(time_limit)  # Loading the model alone would use it up.
+            model, problem = self._start_loading(download)
+        from knight.index.search import search
 
         def answer(db: Database) -> "Results":
+            deadline = self._deadline(time_limit)
             self._catch_up(deadline, complete=False)
-            if meaning:
-                meaning.top_up(None if time_limit is None else deadline)
+            meaning, encoded, cause = model, None, problem
+            try:
+                if meaning:
+                    encoded = meaning.embedder.query(query.text)
+                    meaning.top_up(None if time_limit is None else deadline)
+            except NoModelError as error:
+                meaning, encoded, cause = None, None, str(error)
             with db.reading():
                 view = self._view(caller)
-                view.notices[:0] = notices
                 corpus = self.corpus(view, meaning, request.filters.sees_history)
+                if cause:
+                    view.notices.insert(0, f"Searched by keyword only. {cause}")
                 if meaning and (waiting := int(corpus.visible[meaning.follow(db)].sum())):
                     step = "" if self._background else " Run `knight index` to finish."
                     view.notices.append(
@@ -217,18 +223,17 @@ class Index:
             time_limit = SHARED_SECONDS
         return None if time_limit is None else time.monotonic() + time_limit
 
-    def _understand(
-        self, text: str, download: bool
-    ) -> "tuple[Meaning | None, Encoded | None, list[str]]":
+    def _start_loading(self, download: bool) -> "tuple[Meaning | None, str]":
+        """The model, or why there is none. It loads while the files are checked."""
         try:
             # A server downloads in the background, so that no answer waits for the network.
             meaning = self.meaning("once" if download and not self._background else "never")
-            if meaning:
-                return meaning, meaning.embedder.query(text), []
-            cause = "No model is configured."
         except NoModelError as error:
-            cause = str(error)
-        return None, None, [f"Searched by keyword only. {cause}"]
+            return None, str(error)
+        if not meaning:
+            return None, "No model is configured."
+        self.store.load(meaning.model)
+        return meaning, ""
 
     def _catch_up(self, deadline: float | None, complete: bool) -> None:
         self.workspace.require_folder()

@@ -22,6 +22,8 @@ STEP_ROWS = 256
 SMALL_BACKLOG = 400
 """A search embeds this many waiting passages, about a second's work. Of more, it takes a few."""
 FEW = 16
+LEAST = 4
+"""How many of the newest are embedded even when waiting for the model used up the time."""
 
 
 class Meaning:
@@ -123,7 +125,7 @@ class Meaning:
         keys, encoded = list(texts), dict[int, Encoded]()
         size = 2 if deadline else STEP_ROWS
         for start in range(0, len(keys), size):
-            if deadline and time.monotonic() > deadline:
+            if deadline and start >= LEAST and time.monotonic() > deadline:
                 break
             part = keys[start : start + size]
             encoded |= zip(part, self.embedder.passages([texts[key] for key in part]), strict=True)

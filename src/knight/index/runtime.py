@@ -1,0 +1,74 @@
+"""A model's tokenizer and ONNX session, which load side by side while the caller carries on."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from knight.index.model import Model, NoModelError
+
+if TYPE_CHECKING:
+    from tokenizers import CompiledTokenizer
+
+T = TypeVar("T")
+
+
+class Loading(Generic[T]):
+    """Something made in a thread of its own. Both libraries free the interpreter as they work."""
+
+    def __init__(self, make: Callable[[Model], T], model: Model) -> None:
+        self._made: list[T] = []
+        self._failure = ""
+        self._model = model
+        self._thread = threading.Thread(target=self._run, args=(make,), daemon=False)
+        self._thread.start()
+
+    def result(self) -> T:
+        """Wait for it."""
+        if not self._made:
+            self._thread.join()
+        if not self._made:
+            raise NoModelError(
+                f"The model at {self._model.weights} does not load: {self._failure[:200]}",
+                "Delete it and run `knight index`, or choose another.",
+            )
+        return self._made[0]
+
+    def _run(self, make: Callable[[Model], T]) -> None:
+        try:
+            self._made.append(make(self._model))
+        except Exception as error:  # Neither library has a narrower common class.
+            self._failure = str(error)
+
+
+class Runtime:
+    """Starts loading a model."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.tokenizer = Loading(_tokenizer, model)
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        # Importing holds the interpreter, so another thread would only slow it down.
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        self.session = Loading(_session, model)
+
+
+def _tokenizer(model: Model) -> "CompiledTokenizer":
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(model.tokenizer))
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
+def _session(model: Model) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(
+        str(model.weights), options, providers=["CPUExecutionProvider"]
+    )
