@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from knight.index.terms import words
 
 MAX_DEPTH = 20
+SENTENCE_WORDS = 5
 _OPERATORS = ("AND", "OR", "NOT")
 _TOKEN = re.compile(r'"[^"]*"|“[^“”]*”|[()]|[^\s()]+')
 _TAG = re.compile(r"(?<!\S)tag:([^\s()\"]+)(?!\S)")
@@ -44,7 +45,9 @@ def parse_query(text: str) -> Query:
         tags = tuple(tag for found in _TAG.findall(text) for tag in found.split(",") if tag)
         text = _TAG.sub("", text).strip()
         tokens = [token for token in _TOKEN.findall(text) if token not in "()"]
-        if all(_leaf(token).kind == "word" for token in tokens):
+        loose = sum(_leaf(token).kind == "word" for token in tokens)
+        # In a sentence, quotation marks are punctuation: they must not rule out the answer.
+        if loose == len(tokens) or loose >= SENTENCE_WORDS or text.rstrip('"”').endswith("?"):
             return Query(text, tags)
     parser = _Parser(tokens)
     try:
