@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from knight.hub import Caller, Hub
+from knight.learning.conversation import Conversation
 from tests.files import put
 
 QUESTION = "Which room is the plotter in?"
@@ -138,3 +139,18 @@ def test_a_long_day_does_not_crowd_the_brief(hub, root, claude, day):
     text = hub.conversations.brief(claude)
     assert len(text) <= 3_200
     assert all(wanted in text for wanted in ("Entry 499", "auditor", "Order toner"))
+
+
+def test_a_missing_model_is_recorded_and_keywords_still_recall(hub, root, knight, monkeypatch):
+    monkeypatch.setenv("KNIGHT_MODEL", str(root / "no-such-model"))
+    put(root, {"office.md": "- The plotter is in room 5.\n"})
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": QUESTION}
+    assert "room 5" in knight("hook", "claude", stdin=json.dumps(event)).out
+    assert "keyword only" in hub.agents.hook_failures()[0].problem
+
+
+def test_what_did_not_fit_the_agents_context_is_recalled(hub, root, recall):
+    many = "".join(f"- Entry {number} of a long memory.\n" for number in range(6_000))
+    put(root, {"MEMORY.md": f"{many}- The plotter is in room 5.\n{many}"})
+    assert "room 5" not in hub.context.text_for("codex").text
+    assert "room 5" in recall(Conversation("codex", "s"), QUESTION)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # How long a hook spends indexing files that changed, before it answers from the rest.
 _BRIEF_SECONDS = 1.0
-_RECALL_SECONDS = 0.25
+_RECALL_SECONDS = 0.15
 
 
 class Conversations(Operations):
@@ -45,14 +45,20 @@ class Conversations(Operations):
         finally:
             self._save(record)
 
-    def recall(self, conversation: Conversation, prompt: str, turn: str | None = None) -> str:
-        """The passages that bear on a prompt, or an empty text. Keeps the prompt for `capture`."""
+    def recall(
+        self, conversation: Conversation, prompt: str, turn: str | None = None, *, keep: bool = True
+    ) -> str:
+        """The passages that bear on a prompt, or an empty text.
+
+        With `keep`, the prompt waits for `capture`, which then needs only the reply.
+        """
         from knight.learning import recall
 
         workspace = self.hub.workspace
         record = Pending.of(workspace, conversation)
         words = capture.clean_prompt(prompt, conversation)
-        if self._captures(conversation):  # First, so that a failed search cannot lose the turn.
+        # First, so that a failed search cannot lose the turn.
+        if keep and self._captures(conversation):
             capture.hear(record, words, workspace.now(), turn)
             self._save(record)
         if not (recalls(workspace.config, conversation) and recall.is_worth_searching(words)):
@@ -114,6 +120,9 @@ class Conversations(Operations):
             download=False,
             time_limit=0 if without else _RECALL_SECONDS,
         )
+        wants_model = self.hub.workspace.config[settings.MODEL] != "none"
+        if (wants_model and found["mode"] == "keyword") or self.hub.index.freshness.stale:
+            self.hub.listener.warn(" ".join(found["notices"]))
         return [hit | {"content": result_text(hit)} for hit in found["results"]]
 
     def _projected(self, conversation: Conversation) -> "Callable[[Result], bool]":

@@ -23,7 +23,7 @@ PASSING = (
 )
 """Anywhere in a sentence, limits it to the moment."""
 
-REMEMBER = r"(?:remember(?: that|:| this:|,)|keep in mind(?: that)?|for future reference)[ ,:]*"
+REMEMBER = r"(?:remember(?: that|:| this:)|keep in mind(?: that)?|for future reference)[ ,:]*"
 """Makes a fact of whatever follows, if that is nothing more particular."""
 
 _WE = r"(?:we|i|the team)(?:'ve| have| has)?(?: all| finally| already| just)?"
@@ -38,6 +38,10 @@ _WHEN = (
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:by|before|in|on) (?:the )?(?:end of|launch"
     r"|\d\d?(?:st|nd|rd|th)\b|(?:\d\d? )?(?:january|february|march|april|may|june|july|august"
     r"|september|october|november|december)))"
+)
+_NO_ORDER = (
+    r"(?:mind|the|an?|same|seen|saw|been|heard|had|knew|thought|here|there|happy|glad|good|great"
+    r"|nice|fun|give up|too|so|in|on|again)\b"
 )
 _KIN = (
     r"(?:wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|mum|mom|father|dad|sister"
@@ -62,7 +66,7 @@ SHAPES: dict[str, tuple[str, ...]] = {
         rf"(?:stop|quit) {_VERB_ING} \S",
         r"i(?:'ve| have)?(?: already| just)? (?:told|asked) you (?:\w+ )?(?:to|not|that|never)\b",
         r"i said (?:to|not|no|never|don't)\b",
-        rf"(?:i said|i meant|use|it's called|it's spelled|my name is) {_INSTEAD}",
+        rf"(?:i said|i meant|use(?!.* here )|it's called|it's spelled|my name is) {_INSTEAD}",
         rf"you(?: keep {_VERB_ING}| (?:always |still )?(?:forgot|forget) to| got .{{1,40}} wrong"
         r"| (?:shouldn't|should not|should never|should) have| (?:were|weren't) supposed to)",
         r"you(?:'re| are| have|'ve)? (?:still )?\w+(?:ing|ed) .{1,80}\bagain\b",
@@ -99,22 +103,24 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"(?:from now on|going forward|in future|as a rule|by default, (?:use|always))\b.{6}",
         r".{6,200} (?:from now on|going forward)\W*$",
         r"(?:(?:you (?:should|must)|make sure (?:you|to)|remember to|i want you to) )?"
-        rf"(?:always|never|{_DONT} ever) (?!mind|the\b|an? |same|seen|been|heard|had|works?\b"
+        rf"(?:always|never|{_DONT} ever) (?!{_NO_ORDER}"
         rf"|\w+[^e]ed\b|\w+[^su]s\b|{_VERB_ING})[a-z]+ \S",
         rf"i(?:'d| would)? (?:\w+ly |much |always |do )?prefer (?!not to say|{_POINTER}\W*$"
         r"|the (?:first|second|last|former|latter)\b)\S",
         r"i(?:'d| would) (?:much )?rather .{1,100} than \S",
         rf"i (?:also |\w+ly )?(?:like|love|hate|dislike|enjoy|avoid|detest"
         rf"|can't stand|cannot stand|{_DONT} (?:really )?(?:like|enjoy|eat|drink))"
-        rf" (?!{_POINTER}|the\b)\S",
+        rf" (?!{_POINTER}|(?:the|when|all|his|her|them|to help)\b|to\W*$)\S",
         rf"i(?:'m| am) (?:not )?a (?:big |huge )?fan of (?!{_POINTER})\S",
-        r"i have an? (?:strong )?(?:aversion|preference|dislike) \S",
+        r"i have (?:an? (?:\w+ )?(?:aversion|preference|dislike)|no interest in) \S",
+        r"i (?:refuse to (?!believe)|(?:can't|cannot) eat |follow an? [\w -]{1,30} diet)",
         r"(?:i|we) (?:always|never|usually|generally|normally|typically|only) (?!get|got|see|saw"
         r"|said|seem|forget|end|have|had|know|knew|thought|meant|need|\w+[^e]ed\b)[a-z]+ \S",
         r"(?:my|our) (?:favou?rite|preferred|preference|convention|house style|policy|rule)\b"
         r".{0,40}? (?:is|are) \S",
         rf"(?:(?:in|on|for) (?:this|our|my) \w+,? |here,? )?we use (?!{_POINTER}|the following)\S",
-        r"(?:whenever|every time|any ?time|each time) you [^,]{1,80}, (?!it\b|the\b|i\b|you\b)\S",
+        r"(?:whenever|every time|any ?time|each time) you (?!need|want)[^,]{1,80},"
+        r" (?!it\b|the\b|i\b|you\b)\S",
         r"(?:call me|address me as) (?!when|if|back|at|on|later|tomorrow)\w+\W*$",
         r"(?:default to \S|(?:keep|use|answer|reply) .{1,80} by default\W*$)",
     ),
@@ -125,12 +131,12 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"|diabetic|dyslexic|married|pregnant|retired|\w+.intolerant|based in|originally from"
         r"|\d\d years old)\b",
         rf"i(?:'m| am) an? (?:[\w-]+ ){{0,3}}{_TRADE}\b",
-        rf"i have (?:an?|one|two|three|four|\d) (?:\w+ )?(?:{_KIN}s?|children|allergy)\b",
+        rf"i have (?:an?|one|two|three|four|\d) (?:\w+ ){{0,2}}(?:{_KIN}s?|children|allergy)\b",
         r"i have (?:type \w+ )?(?:diabetes|asthma|adhd|dyslexia|co?eliac)\b",
         r"(?:my|our) (?:\w+ )?(?:name|birthday|anniversary|time ?zone|address|email|phone number"
         r"|username|handle|pronouns|blood type|job|role|employer|office|car|hometown"
         r"|native language) (?:is|are) (?!broken|not\b|\w+ing\b)\S",
         rf"my {_KIN}(?:'s (?:name|birthday))?(?: \w+)? (?:is|are|lives|works)"
-        rf" (?!{_VERB_ING}|not\b)\S",
+        rf" (?!{_VERB_ING}|(?:not|so|really|very)\b)\S",
     ),
 }
