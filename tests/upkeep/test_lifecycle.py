@@ -63,7 +63,6 @@ def failing(at, *, kill):
 def without_flushing(monkeypatch):
     """No power is cut here, and waiting for the disk would take most of the time."""
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
-    monkeypatch.setattr("os.sync", lambda: None)
     opened = writer.Journal._open
 
     def open_unsynced(journal):

@@ -154,7 +154,9 @@ def test_what_knight_os_added_goes_only_if_nobody_has_saved_it(knight, root):
     assert not (root / "TOOLS.md").exists() and (root / "HEARTBEAT.md").exists()
 
 
-@pytest.mark.parametrize("name", ["MEMORY.md", ".env", ".git/HEAD", "../x", "typo.md"])
+@pytest.mark.parametrize(
+    "name", ["MEMORY.md", "./MEMORY.md", ".env", ".git/HEAD", "../x", "typo.md"]
+)
 def test_restore_refuses_what_it_must_not_overwrite(knight, root, name):
     put(root / OLD_BACKUP, {**MINE, ".env": "OLD=key\n"})
     put(root, {"MEMORY.md": "newer", ".env": "NEW=key\n", ".git/HEAD": "ref: two\n"})

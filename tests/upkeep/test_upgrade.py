@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from knight.upkeep import backups, scripts, upgrade
@@ -87,3 +89,12 @@ def test_a_missing_file_is_offered_from_a_backup_and_never_blanked(knight, root)
 def test_there_must_be_a_workspace(knight, home):
     knight("upgrade", status=1)
     assert snapshot(home) == {}
+
+
+def test_files_that_openclaw_has_retired_are_not_put_back(knight, root, home):
+    config = {"agents": {"defaults": {"workspace": str(root)}}}
+    put(home, {".openclaw/openclaw.json": json.dumps(config)})
+
+    knight("upgrade", "--yes")
+
+    assert (root / "SOUL.md").exists() and not (root / "TOOLS.md").exists()

@@ -10,6 +10,7 @@ from knight.errors import RefusedError
 from knight.hub import Caller, Operations
 from knight.upkeep import adopt, backups, gitfiles, rollback, scaffold, upgrade
 from knight.upkeep.answers import Answers, check_place, earlier
+from knight.upkeep.host import RETIRED, find_host
 from knight.upkeep.sample import plan_sample
 from knight.upkeep.scaffold import Item
 from knight.upkeep.setup import Setup, plan_setup
@@ -88,7 +89,9 @@ class Upkeep(Operations):
             upgrade.plan_migrations(plan, version, workspace.now().date())
             items = [
                 *scaffold.plan_folders(plan),
-                *scaffold.plan_templates(plan, answers.placeholders, skip=lost),
+                *scaffold.plan_templates(
+                    plan, answers.placeholders, skip=[*lost, *self._retired()]
+                ),
             ]
             plan.remarks += adopt.remarks(items, "manual")
             upgrade.plan_launchers(plan, replace_knight_os=replace_scripts)
@@ -109,7 +112,8 @@ class Upkeep(Operations):
 
     def restorable(self) -> list[str]:
         """The core files that are missing and that a backup holds."""
-        return rollback.restorable(self.hub.workspace.root)
+        lost = rollback.restorable(self.hub.workspace.root)
+        return [name for name in lost if name not in self._retired()]
 
     def knight_os_scripts(self) -> list[str]:
         """The scripts that still run knight-os's own code."""
@@ -162,6 +166,10 @@ class Upkeep(Operations):
         outcome = self.hub.writer.commit("sample", lambda plan: plan_sample(plan, today))
         workspace.reload()
         return outcome
+
+    def _retired(self) -> tuple[str, ...]:
+        """The files that this workspace's OpenClaw archives, and so must not be put back."""
+        return RETIRED if find_host(self.hub.workspace.root).retires_files else ()
 
     def _require_user(self) -> None:
         if self.hub.caller is not Caller.USER:

@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -25,6 +26,7 @@ from knight.workspace.text import plural, to_json
 RECORD = ".knight-operation.json"
 STAMP = "%Y-%m-%dT%H-%M-%S"
 _UNFINISHED = ".unfinished-"
+_FLUSHED_SINGLY = 200
 _NAME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d.*"
 
 
@@ -164,8 +166,7 @@ def _make(root: Path, name: str, record: Record, listener: Listener) -> None:
             _copy(entry, staged / relative)
             listener.progress("Backing up", done, len(entries))
         (staged / RECORD).write_text(to_json(record._asdict()), encoding="utf-8")
-        if os.name == "posix":
-            os.sync()  # one flush for the whole tree; one for each file would take minutes
+        _flush(staged, [RECORD, *(name for name, entry in entries if not entry.is_symlink())])
         staged.rename(home / name)
         disk.flush_folder(home)
     finally:
@@ -181,6 +182,16 @@ def _copy(entry: os.DirEntry[str], target: Path) -> None:
     except FileNotFoundError:
         if os.path.lexists(entry.path):  # otherwise it was deleted a moment ago
             raise
+
+
+def _flush(folder: Path, names: list[str]) -> None:
+    """Get a copy onto the disk. For a large one, flushing everything at once is far quicker."""
+    if len(names) > _FLUSHED_SINGLY and os.name == "posix":
+        os.sync()
+        return
+    for name in [*names, "."]:
+        with suppress(FileNotFoundError):
+            disk.flush_folder(folder / name)  # the same call serves for a file
 
 
 def _sweep(home: Path) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 from knight.errors import KnightError
 from knight.upkeep.answers import Answers
 from knight.workspace import conventions, jsonedit, settings
-from knight.workspace.config import user_config_path
+from knight.workspace.config import Config, user_config_path
+from knight.workspace.paths import expand
 from knight.workspace.plan import Plan
 from knight.workspace.text import dig, newline_of, parse_json_object
 
@@ -52,9 +53,12 @@ def plan_config(plan: Plan, path: Path, values: Mapping[str, object]) -> None:
 
 def plan_remembering(plan: Plan) -> None:
     """Make this the workspace that commands find from any folder."""
-    home = user_config_path().parent
-    plan.mkdir(home, mode=0o700)
-    plan_config(plan, user_config_path(), {settings.WORKSPACE.key: str(plan.root)})
+    path = user_config_path()
+    before = Config(path)[settings.WORKSPACE]
+    if before and expand(before, path.parent).resolve() != plan.root:
+        plan.remarks.append(f"Commands now use this workspace by default, not {before}.")
+    plan.mkdir(path.parent, mode=0o700)
+    plan_config(plan, path, {settings.WORKSPACE.key: str(plan.root)})
 
 
 def plan_keys(plan: Plan, answers: Answers) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from knight.workspace import conventions
+from knight.workspace.disk import Node
 from knight.workspace.plan import Plan
 
 IGNORE = ".gitignore"
@@ -59,11 +60,17 @@ def plan_ignore(plan: Plan, path: str) -> None:
     plan_lines(plan, IGNORE, () if usual else ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path)])
 
 
-def plan_lines(plan: Plan, name: str, more: Sequence[str] = ()) -> None:
-    """Add the lines that a file lacks, below its own. A link is left alone."""
-    node = plan.node(name)
+def unusable(node: Node | None) -> str | None:
+    """Why git would not read one of the two files, if it would not."""
     if node and node.kind != "file":
-        plan.remarks.append(f"{name} is a {node.kind}, so Knight's entries were not added to it.")
+        return f"it is a {node.kind}"
+    return "it is not UTF-8" if node and b"\0" in node.data else None
+
+
+def plan_lines(plan: Plan, name: str, more: Sequence[str] = ()) -> None:
+    """Add the lines that a file lacks, below its own."""
+    if reason := unusable(plan.node(name)):
+        plan.remarks.append(f"Git does not read {name}, as {reason}; nothing was added to it.")
         return
     text = plan.read_text(name) or ""
     wanted = lacking(name, text) + [line for line in more if line not in text.splitlines()]

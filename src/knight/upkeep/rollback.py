@@ -1,6 +1,7 @@
 """Taking back what one operation did, and restoring files from its backup. Later work stays."""
 
 import os
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -57,14 +58,15 @@ def plan_rollback(plan: Plan, backup: Backup, *, restore_missing: bool = False) 
 
 def plan_restore(plan: Plan, names: Iterable[str], backup: Backup | None) -> None:
     """Put single files back as a backup has them; by default the newest that has each."""
-    for name in names:
+    for typed in names:
+        name = posixpath.normpath(typed).removeprefix(f"{plan.root.as_posix()}/")
         source = backup or newest_with(plan.root, name)
         if not (source and _holds(source, name)):
             where = f"Backup {source.name} does not hold" if source else "No backup holds"
             raise NotFoundError(f"{where} a file {name}.", "Give its path within the workspace.")
         current = plan.node(name) if _is_inside(plan.root, name) else None
         saved = source.folder / name
-        guarded = name in (*conventions.PROTECTED, conventions.ENV)
+        guarded = name.lower() in map(str.lower, (*conventions.PROTECTED, conventions.ENV))
         if not _is_inside(plan.root, name) or (current and (guarded or current.kind != "file")):
             raise RefusedError(
                 f"Rollback does not overwrite {name}.", f"Copy what you need from {saved}."
@@ -178,7 +180,12 @@ def _is_inside(root: Path, name: str) -> bool:
     """Whether a path stays within the folder, clear of links, of git and of the backups."""
     path = PurePosixPath(name)
     barred = {"..", ".git", conventions.BACKUPS_DIR}
-    if not path.parts or path.is_absolute() or barred & set(path.parts) or "\0" in name:
+    if (
+        not path.parts
+        or path.is_absolute()
+        or barred & {*map(str.lower, path.parts)}
+        or "\0" in name
+    ):
         return False
     return scaffold.obstacle(root, name) is None
 

@@ -95,7 +95,8 @@ def rollback(hub: Hub, args: Namespace) -> Reply:
         return _listing(hub)
     if chosen is None and not (args.yes or args.plan):
         terminal.say(_listing(hub).text, stream=sys.stderr)
-        chosen = terminal.ask("Which one", "1")
+        usual = next((b["number"] for b in hub.upkeep.backups() if b["changes"] != 0), 1)
+        chosen = terminal.ask("Which one", str(usual))
     outcome = hub.upkeep.rollback(chosen, restore_missing=args.restore_missing)
     heading = f"Rolled back {outcome.value}; `knight undo` reverses that."
     if not outcome.plan.changes:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from knight.notes.model import Block
 from knight.notes.parse import parse_note
-from knight.upkeep.doctor.host import INJECTED
 from knight.upkeep.doctor.survey import Finding, Results, Survey
+from knight.upkeep.host import INJECTED
 from knight.workspace import conventions, settings, templates
 from knight.workspace.text import plural
 

@@ -9,8 +9,8 @@ from functools import partial
 from knight.notes.frontmatter import as_text, read_frontmatter
 from knight.upkeep import backups, rollback, scaffold, upgrade
 from knight.upkeep.answers import earlier
-from knight.upkeep.doctor.host import RETIRED
 from knight.upkeep.doctor.survey import LOADED, Fact, Finding, Results, Survey
+from knight.upkeep.host import RETIRED
 from knight.workspace import conventions, openclaw, templates
 from knight.workspace.paths import shorten
 from knight.workspace.text import UNDECODABLE, plural

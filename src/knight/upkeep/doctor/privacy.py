@@ -11,7 +11,7 @@ from itertools import accumulate
 from knight.upkeep import gitfiles
 from knight.upkeep.doctor.survey import LOADED, Finding, Results, Survey
 from knight.workspace import conventions
-from knight.workspace.disk import Node
+from knight.workspace.disk import Node, look
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import PRIVATE_NOTE, PRIVATE_TEXT, redact
 
@@ -70,17 +70,14 @@ def _plan_private_env(plan: Plan) -> None:
 
 def ignored(survey: Survey) -> Results:
     """`.gitignore` covers what must never be committed."""
-    if lacks := gitfiles.not_ignored(survey.text(gitfiles.IGNORE) or ""):
-        linked = (survey.root / gitfiles.IGNORE).is_symlink()
-        yield Finding(
-            "gitignore",
-            gitfiles.IGNORE,
-            f"Git would commit {', '.join(lacks)}.",
-            "Replace the link with a file; git does not follow it."
-            if linked
-            else "knight doctor --fix",
-            repair=None if linked else partial(gitfiles.plan_lines, name=gitfiles.IGNORE),
-        )
+    name = gitfiles.IGNORE
+    if reason := gitfiles.unusable(look(survey.root / name)):
+        message = f"Git does not read it, as {reason}."
+        yield Finding("gitignore", name, message, "Replace it with a plain UTF-8 file.")
+    elif lacks := gitfiles.not_ignored(survey.text(name) or ""):
+        message = f"Git would commit {', '.join(lacks)}."
+        repair = partial(gitfiles.plan_lines, name=name)
+        yield Finding("gitignore", name, message, "knight doctor --fix", repair=repair)
 
 
 def repository(survey: Survey) -> Results:

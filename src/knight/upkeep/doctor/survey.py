@@ -11,7 +11,7 @@ from knight.agents.base import Check
 from knight.context.report import Status
 from knight.index.links import Link
 from knight.index.statistics import Statistics
-from knight.upkeep.doctor.host import Host, find_host
+from knight.upkeep.host import Host, find_host
 from knight.workspace import conventions
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace

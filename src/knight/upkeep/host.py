@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from knight.agents.openclaw import FILE_CAP, TOTAL_CAP
 from knight.errors import KnightError
 from knight.workspace import openclaw
 from knight.workspace.paths import expand
@@ -23,8 +24,8 @@ class Host(NamedTuple):
     configured: bool = False
     retires_files: bool = False
     """It serves this workspace, and no longer reads TOOLS.md or HEARTBEAT.md."""
-    file_cap: int = 20_000
-    total_cap: int = 60_000
+    file_cap: int = FILE_CAP
+    total_cap: int = TOTAL_CAP
     workspaces: tuple[Path, ...] = ()
     """Those of its agents, the default agent's first."""
     problem: KnightError | None = None
