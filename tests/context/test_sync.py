@@ -248,7 +248,7 @@ def test_gemini_keeps_the_file_names_that_the_user_chose(knight, root, home):
     put(home, {".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'})
     knight("sync", "--agent", "gemini")
     settings = json.loads((root / ".gemini/settings.json").read_text())
-    assert settings["context"]["fileName"] == ["AGENTS.md", "KNIGHT.md"]
+    assert settings["context"]["fileName"] == ["AGENTS.md", "GEMINI.knight.md"]
 
 
 def test_hermes_gets_the_file_that_its_adapter_hides(knight, root):

@@ -57,7 +57,7 @@ class Claude(Agent):
                 settings, ("SessionStart", "UserPromptSubmit", "Stop"), link.hook(self.name), 15
             ),
             *(
-                JsonItem("permission", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
+                JsonItem("option", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
                 for tool in _READ_ONLY_TOOLS
             ),
         ]

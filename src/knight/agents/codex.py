@@ -99,12 +99,14 @@ class Codex(Agent):
         return [override, instructions]
 
     def parts(self, link: Link) -> list[Part]:
-        from knight.agents.toml_parts import TomlServer
+        from knight.agents.toml_parts import TomlDefault, TomlServer
 
         config = self.home(link) / "config.toml"
         patience = {"startup_timeout_sec": 30}
         waited_for = refresher(link, self.name) | patience | {"required": True}
         return [
+            # By default it starts without the tools of a server that takes over a second.
+            TomlDefault("option", config, "mcp_optional_startup_grace_ms", 8000),
             TomlServer("server", config, "knight", server(link.command("mcp")) | patience),
             TomlServer("context", config, NAME, waited_for),
             *self._hooks(link),

@@ -92,7 +92,7 @@ def check(site: Site, agent: Agent, link: Link) -> list[Check]:
     """Whether each of context, server and hooks is in place, with its first fault if not."""
     try:
         parts = [*agent.context_parts(site, link), *agent.parts(link)]
-        found = [_check(agent, part, link) for part in parts if part.role != "permission"]
+        found = [_check(agent, part, link) for part in parts if part.role != "option"]
         found += agent.check(link)
     except KnightError as error:
         return [Check(agent.name, "context", False, None, error.problem, error.next_step)]

@@ -27,7 +27,7 @@ _EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent")
 class Gemini(Agent):
     name = "gemini"
     title = "Gemini CLI"
-    adapter = "KNIGHT.md"
+    adapter = "GEMINI.knight.md"
     variables = ("GEMINI_CLI_HOME",)
     captures = True
 
@@ -41,6 +41,8 @@ class Gemini(Agent):
 
     def sync(self, site: Site, *, connected: bool) -> None:
         super().sync(site, connected=connected)
+        if site.owner(self.adapter) == "user":
+            return
         if site.leads_out(_SETTINGS):
             site.notice(f"gemini: {_SETTINGS} is a link; add {self.adapter} to context.fileName.")
             return

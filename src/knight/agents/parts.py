@@ -33,7 +33,7 @@ class Part(ABC):
 
     def __init__(self, role: str, path: Path) -> None:
         self.role = role
-        """`context`, `server`, `hooks`, or `permission`, which the user is free to take away."""
+        """`context`, `server`, `hooks`, or an `option`, which the user is free to take away."""
         self.path = path
 
     @abstractmethod
@@ -61,7 +61,7 @@ class OwnFile(Part):
     def obstacle(self, plan: Plan) -> str:
         """Why what stands there now is not Knight's to replace; empty if it is."""
         node = plan.node(self.path)
-        if node is None or (node.kind == "link" and node.data.endswith(b"/KNIGHT.md")):
+        if node is None or (node.kind == "link" and node.data.endswith(b".knight.md")):
             return ""
         if node.kind != "file" or MANAGED not in decode(node.data):
             return "is not Knight's"

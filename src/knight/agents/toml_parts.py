@@ -2,9 +2,9 @@
 
 import json
 import tomllib
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from knight.agents.parts import Shared, runs_knight, server_name_taken
 from knight.context.generated import OWNER_ONLY
@@ -12,9 +12,6 @@ from knight.errors import KnightError
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import dig, newline_of, with_newline
-
-if TYPE_CHECKING:
-    from tomlkit import TOMLDocument
 
 _SERVERS = "mcp_servers"
 _INSTRUCTIONS = "developer_instructions"
@@ -33,18 +30,53 @@ def read_toml(plan: Plan, path: Path) -> tuple[str, dict[str, object]]:
         ) from None
 
 
-class _InToml(Shared):
-    def edit(self, plan: Plan, change: "Callable[[TOMLDocument], None]") -> None:
-        """Plan a change, in the line ends that the file has throughout."""
-        import tomlkit
+def _edits(text: str, trail: tuple[str, ...], value: object) -> Iterator[str]:
+    """Ways to set a key one or two deep, or with None to remove it. The neatest is first."""
+    import tomlkit
 
-        text, _ = read_toml(plan, self.path)
+    for inline in (False, True):
+        document = tomlkit.parse(text)
+        holder = document.get(trail[0]) if len(trail) > 1 else document
+        item = value
+        if isinstance(value, str):  # JSON's escapes are TOML's too, and keep it on one line
+            item = tomlkit.value(json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f"))
+        elif isinstance(value, dict) and inline:  # a table's header would capture later keys
+            item = tomlkit.inline_table()
+            item.update(value)
+        if holder is None:
+            holder = tomlkit.table(is_super_table=True)
+            holder[trail[-1]] = item
+            document[trail[0]] = holder
+        elif value is None:
+            del holder[trail[-1]]
+        else:
+            holder[trail[-1]] = item
+        yield document.as_string()
+
+
+def _without(data: dict[str, object], trail: tuple[str, ...]) -> dict[str, object]:
+    rest, inner = dict(data), data.get(trail[0])
+    rest.pop(trail[0], None)
+    if len(trail) > 1 and isinstance(inner, dict) and (left := _without(inner, trail[1:])):
+        rest[trail[0]] = left
+    return rest
+
+
+class _InToml(Shared):
+    def put(self, plan: Plan, trail: tuple[str, ...], value: object) -> None:
+        """Plan to set or remove a key, having checked that nothing else changes its meaning."""
+        text, before = read_toml(plan, self.path)
         crlf = text.count("\r\n") == text.count("\n") and newline_of(text) == "\r\n"
-        document = tomlkit.parse(with_newline(text, "\n") if crlf else text)
-        change(document)
-        edited = document.as_string()
-        self.save(plan, with_newline(edited, "\r\n") if crlf else edited)
-        read_toml(plan, self.path)  # never hand the agent a file that it cannot start with
+        for edited in _edits(with_newline(text, "\n") if crlf else text, trail, value):
+            with suppress(tomllib.TOMLDecodeError):
+                after = tomllib.loads(edited)
+                if (dig(after, *trail), _without(after, trail)) == (value, _without(before, trail)):
+                    self.save(plan, with_newline(edited, "\r\n") if crlf else edited)
+                    return
+        raise KnightError(
+            f"{shorten(self.path)}: {trail[0]} is written in a way that Knight cannot edit.",
+            "Give each table a [header] of its own, and try again.",
+        )
 
 
 class TomlServer(_InToml):
@@ -63,28 +95,30 @@ class TomlServer(_InToml):
                 raise KnightError(f"{_SERVERS} is not a table.", "Correct it and try again.")
             if current is not None and not runs_knight(current):
                 raise server_name_taken(self.name)
-        if not isinstance(current, dict) or current | self.entry != current:
-            self.edit(plan, self._put)
+        wanted = (current if isinstance(current, dict) else {}) | self.entry
+        if wanted != current:
+            self.put(plan, (_SERVERS, self.name), wanted)
 
     def remove(self, plan: Plan) -> None:
         if runs_knight(dig(read_toml(plan, self.path)[1], _SERVERS, self.name)):
-            self.edit(plan, self._take)
+            self.put(plan, (_SERVERS, self.name), None)
 
-    def _put(self, document: "TOMLDocument") -> None:
-        import tomlkit
 
-        servers = document.get(_SERVERS)
-        if servers is None:
-            servers = tomlkit.table(is_super_table=True)
-            servers[self.name] = self.entry
-            document[_SERVERS] = servers
-        elif self.name in servers:
-            servers[self.name].update(self.entry)
-        else:
-            servers[self.name] = self.entry
+class TomlDefault(_InToml):
+    """A top-level number, unless the user has chosen one."""
 
-    def _take(self, document: "TOMLDocument") -> None:
-        del document.get(_SERVERS, {})[self.name]
+    def __init__(self, role: str, path: Path, key: str, value: int) -> None:
+        super().__init__(role, path)
+        self.key = key
+        self.value = value
+
+    def install(self, plan: Plan) -> None:
+        if self.key not in read_toml(plan, self.path)[1]:
+            self.put(plan, (self.key,), self.value)
+
+    def remove(self, plan: Plan) -> None:
+        if read_toml(plan, self.path)[1].get(self.key) == self.value:
+            self.put(plan, (self.key,), None)
 
 
 class TomlInstructions(_InToml):
@@ -109,18 +143,7 @@ class TomlInstructions(_InToml):
             wanted += "\n\n" * bool(wanted) + _BEGIN + text + _END
         if wanted == current:
             return
-
-        def change(document: "TOMLDocument") -> None:
-            import tomlkit
-
-            if wanted:
-                # JSON's escapes are TOML's too, and keep the context on one line of the file.
-                literal = json.dumps(wanted, ensure_ascii=False).replace("\x7f", "\\u007f")
-                document[_INSTRUCTIONS] = tomlkit.value(literal)
-            else:
-                del document[_INSTRUCTIONS]
-
-        self.edit(plan, change)
+        self.put(plan, (_INSTRUCTIONS,), wanted or None)
         if text is not None:
             plan.write(self.path, plan.read(self.path) or b"", mode=OWNER_ONLY)
 
