@@ -90,7 +90,8 @@ class Index:
             try:
                 if meaning:
                     encoded = meaning.embedder.query(query.text)
-                    meaning.top_up(None if time_limit is None else deadline)
+                    # Its own share, since waiting for the model may have used up the rest.
+                    meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
             except NoModelError as error:
                 meaning, encoded, cause = None, None, str(error)
             with db.reading():
