@@ -1,7 +1,30 @@
-"""OpenClaw. It loads the identity, profile and memory from the workspace by itself."""
+"""OpenClaw. It loads the identity, profile and memory by itself, and the plugin adds the rest.
 
-from knight.agents.base import Agent
-from knight.context.compose import Budget
+Without the plugin only files named AGENTS.md reach it. Groups get those too, so they carry the
+red lines and rules and nothing else.
+"""
+
+from pathlib import Path
+
+from knight.agents import openclaw_cli
+from knight.agents.base import Agent, Check, Link
+from knight.agents.connection import links
+from knight.agents.openclaw_cli import Profile, value_of
+from knight.context.compose import Budget, Composition
+from knight.context.site import Site
+from knight.workspace import openclaw
+from knight.workspace.paths import shorten
+from knight.workspace.plan import Plan
+
+FILE_CAP = 20_000
+TOTAL_CAP = 60_000
+
+EXTRA = ".knight/openclaw/AGENTS.md"
+"""Beside the user's own AGENTS.md. OpenClaw's hook for extra files takes only standard names."""
+
+_HOOKS = "hooks internal"
+_HOOK = f"{_HOOKS} entries bootstrap-extra-files"
+_CONNECT = "Run `knight connect openclaw`."
 
 
 class OpenClaw(Agent):
@@ -9,8 +32,83 @@ class OpenClaw(Agent):
     title = "OpenClaw"
     adapter = "AGENTS.md"
     fallback = "AGENTS.openclaw.md"
-    budget = Budget(20_000)
+    budget = Budget(FILE_CAP)
     loads = ("SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
+    captures = True
+
+    def installed(self, link: Link) -> bool:
+        # Its folder proves nothing: Knight's default workspace is in it.
+        return openclaw_cli.program() is not None
+
+    def link(self, root: Path) -> Link:
+        return Link(root, openclaw_cli.active_profile(), {})
+
+    def composition(self, site: Site, *, connected: bool, beside: str = "") -> Composition:
+        if connected or site.exporting:
+            return super().composition(site, connected=connected, beside=beside)
+        return site.compose(self.budget, rules_only=True)
+
+    def sync(self, site: Site, *, connected: bool) -> None:
+        text = self.render(site)
+        if self.write_adapter(site, text) == self.adapter:
+            site.retire(EXTRA, self.name)
+            wanted = False
+        else:
+            site.generate(EXTRA, text, agent=self.name)
+            wanted = True
+        if self.name in site.asked and not connected:
+            _have_loaded(site, wanted)
+
+    def advice(self, link: Link) -> list[str]:
+        lines = ["Restart a running gateway to be sure that it has the plugin."]
+        config = Profile(link.variables).config()
+        if value_of(config, "channels") and not value_of(config, "commands ownerAllowFrom"):
+            lines.append(
+                "If a channel admits anyone but you, name yourself in commands.ownerAllowFrom: "
+                "until then all its chats get only the notes marked shareable."
+            )
+        return lines
+
+    def connect(self, plan: Plan, link: Link) -> None:
+        from knight.agents.openclaw_install import plan_install
+
+        plan_install(plan, link, links().get(self.name))
+
+    def disconnect(self, plan: Plan, link: Link) -> None:
+        from knight.agents.openclaw_install import plan_removal
+
+        plan_removal(plan, link)
+
+    def check(self, link: Link) -> list[Check]:
+        from knight.agents.openclaw_install import check_install
+
+        return check_install(link)
+
+
+def _have_loaded(site: Site, extra: bool) -> None:
+    """Plan the setting by which OpenClaw loads the extra file, or say why it will not."""
+    profile = Profile({})
+    config, program = profile.config(), openclaw_cli.program()
+    if config is None and not program:
+        return
+    if (theirs := openclaw.workspace().resolve()) != site.workspace.root:
+        site.notice(f"openclaw: it reads {shorten(theirs)}, not this workspace. {_CONNECT}")
+        return
+    lists = (value_of(config, f"{_HOOK} {key}") for key in ("paths", "patterns", "files"))
+    paths: list[str] = next(filter(None, lists), [])
+    switch, named = (value_of(config, f"{_HOOKS} {key}") for key in ("enabled", "entries"))
+    off = switch is False or value_of(config, f"{_HOOK} enabled") is False
+    if not extra or (EXTRA in paths and not off):
+        return
+    # A first named entry would switch off every hook that is now found by discovery.
+    if off or (switch and not named) or not program:
+        site.notice(
+            f"openclaw: it loads the rules only once its bootstrap-extra-files hook is on and "
+            f"lists {EXTRA}. Set that in {shorten(profile.config_path)}, or connect it instead."
+        )
+        return
+    values = {f"{_HOOK} enabled": True, f"{_HOOK} paths": [*paths, EXTRA]}
+    site.plan.then(f"have OpenClaw load {EXTRA}, with `openclaw`", lambda: profile.set(values))
 
 
 AGENT = OpenClaw()

@@ -47,8 +47,7 @@ export class Child {
         reject(new Error(`no answer within ${seconds} s`));
         if (vital) this.#abandon(running).kill("SIGKILL");
       }, seconds * 1000);
-      const deadline = Date.now() / 1000 + seconds;
-      running.process.stdin.write(`${JSON.stringify({ ...request, id, deadline })}\n`);
+      running.process.stdin.write(`${JSON.stringify({ ...request, id })}\n`);
     }).finally(() => {
       clearTimeout(timer);
       running.waiting.delete(id);

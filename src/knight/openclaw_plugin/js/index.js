@@ -37,25 +37,21 @@ export default {
         flushPlanResolver: flushPlan,
       });
     }
-    api.registerService({
-      id: "knight",
-      start(/** @type {{ workspaceDir?: string }} */ context) {
-        void knight.attempt("watch", { folder: context.workspaceDir }, {}, SLOW);
-      },
-      stop: knight.stop,
-    });
+    api.registerService({ id: "knight", start: knight.serve, stop: knight.stop });
   },
 };
 
 /** @param {Api} api */
 function connect(api) {
   // The host evaluates this module several times in one process; the copies share their state.
-  const shared = /** @type {Record<symbol, { children: Map<string, Child>, turns: Turns }>} */ (
-    /** @type {unknown} */ (globalThis)
-  );
+  const shared =
+    /** @type {Record<symbol, { children: Map<string, Child>, turns: Turns, serving?: true }>} */ (
+      /** @type {unknown} */ (globalThis)
+    );
   const slot = Symbol.for("knight.openclaw");
   shared[slot] ??= { children: new Map(), turns: new Turns() };
-  const { children, turns } = shared[slot];
+  const state = shared[slot];
+  const { children, turns } = state;
   const typed = api.pluginConfig?.executable ?? "~/.knight/bin/knight";
   const executable = typed.startsWith("~/") ? homedir() + typed.slice(1) : typed;
 
@@ -69,7 +65,14 @@ function connect(api) {
     const child = children.get(executable) ?? new Child(executable, api.logger);
     children.set(executable, child);
     const host = hostFacts(api.runtime?.config?.current?.() ?? api.config);
-    const request = { method, facts, params, host, settings: api.pluginConfig ?? {} };
+    const request = {
+      method,
+      facts,
+      params,
+      host,
+      settings: api.pluginConfig,
+      serving: state.serving,
+    };
     const quick = seconds === QUICK;
     try {
       return await child.ask(request, seconds, quick);
@@ -96,6 +99,11 @@ function connect(api) {
     answer: async (method, facts, params) =>
       // The cause can name private paths, so it goes to the log and not to the conversation.
       (await attempt(method, facts, params, SLOW)) ?? { text: surface.unavailable, failed: true },
+    /** Only a gateway runs services, and only there is it worth watching files. */
+    serve() {
+      state.serving = true;
+      if (api.pluginConfig?.mode !== "agent-memory") void attempt("watch", {}, {}, SLOW);
+    },
     stop() {
       children.get(executable)?.stop();
       children.delete(executable);
@@ -185,11 +193,14 @@ function registerHooks(api, { turns, attempt }) {
     const facts = turns.hook(context);
     const prompt = event.currentUserMessage ?? event.prompt;
     const last = lastTurn(event.messages)[0]?.timestamp;
-    const [appendSystemContext, prependContext] = await Promise.all([
+    const [sources, recalled] = await Promise.all([
       attempt("context", facts, { last }, QUICK),
       attempt("recall", facts, { prompt }, RECALL),
     ]);
-    return { appendSystemContext, prependContext };
+    return {
+      appendSystemContext: [sources, recalled?.brief].filter(Boolean).join("\n\n"),
+      prependContext: recalled?.passages,
+    };
   });
 
   api.on(
@@ -205,10 +216,6 @@ function registerHooks(api, { turns, attempt }) {
   api.on("subagent_spawned", async (_, context) => {
     const facts = turns.of(context.requesterSessionKey);
     await attempt("spawned", facts, { child: context.childSessionKey }, QUICK);
-  });
-
-  api.on("after_compaction", async (_, context) => {
-    await attempt("compacted", { key: context.sessionKey }, {}, QUICK);
   });
 
   api.on("agent_end", async ({ messages, success }, context) => {
