@@ -154,3 +154,11 @@ def test_what_did_not_fit_the_agents_context_is_recalled(hub, root, recall):
     put(root, {"MEMORY.md": f"{many}- The plotter is in room 5.\n{many}"})
     assert "room 5" not in hub.context.text_for("codex").text
     assert "room 5" in recall(Conversation("codex", "s"), QUESTION)
+
+
+def test_a_routine_request_gets_standing_statements_but_no_old_chatter(say, recall, claude, codex):
+    say(claude, "Please run the tests now", "All 12 tests pass.")
+    say(claude, "Always run the tests with coverage.", "Noted.")
+    assert recall(codex, "run the tests").splitlines()[3:-1] == [
+        "- [preference] Always run the tests with coverage. (User)"
+    ]

@@ -22,6 +22,9 @@ _QUERY_CHARACTERS = 600
 _SAME_QUESTION = 0.7
 _COURTESIES = """ahead continue cool done fine go good great hello hey hi k next nice ok okay
 perfect please proceed right sounds sure thank thanks try yeah yep yes"""
+_ROUTINE = """add branch bug build change check clean code commit diff error fail file fix format
+install issue lint make merge pr push refactor rerun review run test update"""
+_TELLING_REPLY = 3
 _HOW_TO_WORK = re.compile(
     r"(?:AGENTS|CLAUDE|GEMINI|HEARTBEAT|BOOT|BOOTSTRAP)(?:\.\w+)?\.md"
     r"|memory/(?:templates/|TEMPLATE).*"
@@ -39,10 +42,10 @@ def recall(
     query = _query(prompt)
     asked = _content_words(query)
     found = search(query, ())
-    unwanted = [hit for hit in found if _is_known(hit, conversation) or _repeats(hit, asked)]
+    unwanted = [hit for hit in found if _is_known(hit, conversation) or _is_chatter(hit, asked)]
     if len(found) == PAGE and len(unwanted) > PAGE // 4:  # They may have crowded out the answer.
         found += search(query, sorted({hit["file_path"] for hit in unwanted}))
-    hits = [hit for hit in found if not (_is_known(hit, conversation) or _repeats(hit, asked))]
+    hits = [hit for hit in found if not (_is_known(hit, conversation) or _is_chatter(hit, asked))]
     handout = Handout("knight-recall", BUDGET, shown)
     for hit in hits:
         if hit["relevance"] >= RELEVANT and not is_projected(hit):
@@ -82,10 +85,16 @@ def _is_known(hit: Result, conversation: Conversation) -> bool:
     )
 
 
-def _repeats(hit: Result, asked: set[str]) -> bool:
-    """Whether a passage is the user making this same request before."""
-    if not (key_of(hit["file_path"]) and hit["content"].startswith(f"- {USER}: ")):
+def _is_chatter(hit: Result, asked: set[str]) -> bool:
+    """Whether a line of another conversation only resembles the prompt. No statement does."""
+    content = hit["content"]
+    if not key_of(hit["file_path"]) or content.startswith("- ["):
         return False
-    words = _content_words(said(hit["file_path"], hit["content"]))
-    is_question = hit["content"].endswith("?")
-    return len(words & asked) >= _SAME_QUESTION * len(words if is_question else words | asked)
+    if asked <= set(terms(f"{_COURTESIES} {_ROUTINE}")):  # Last week's test run is no help.
+        return True
+    words = _content_words(said(hit["file_path"], content))
+    if not content.startswith(f"- {USER}: "):
+        return len(words) < _TELLING_REPLY and not words & asked
+    # The user making this same request before.
+    compared = words if content.endswith("?") else words | asked
+    return len(words & asked) >= _SAME_QUESTION * len(compared)
