@@ -2,6 +2,7 @@ import json
 import shutil
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -232,3 +233,16 @@ VALUES = st.recursive(
 def test_records_of_any_shape_give_only_text(home, records):
     for reader in (claude, codex, gemini, opencode, exports):
         assert all(type(said.text) is str for said in reader.messages(records, home / "a.jsonl"))
+
+
+def test_turns_in_a_skipped_folder_stay_out_of_a_session_that_moved(
+    hub, root, home, knight, stored
+):
+    moved = histories.claude([("NOISE", "NOISE")], folder="/clients/a", first=1)
+    put(root, {"knight.config.json": '{"capture": {"skip_folders": ["/clients"]}}'})
+    put(home, {"s1.jsonl": FILES["claude.jsonl"] + moved})
+    knight("import", "s1.jsonl")
+    hub.conversations.recall(SESSION._replace(folder=Path("/clients/a")), "NOISE")
+    hub.conversations.capture(SESSION, "NOISE")
+    assert "tabs" in stored()
+    assert "NOISE" not in stored()

@@ -57,10 +57,11 @@ class Conversations(Operations):
         workspace = self.hub.workspace
         record = Pending.of(workspace, conversation)
         words = capture.clean_prompt(prompt, conversation)
-        # First, so that a failed search cannot lose the turn.
-        if keep and self._captures(conversation):
-            capture.hear(record, words, workspace.now(), turn)
-            self._save(record)
+        if keep and self.hub.caller is not Caller.SHARED:
+            # A turn that began in a skipped folder stays out, wherever it ends.
+            kept = words if self._captures(conversation) else ""
+            capture.hear(record, kept, workspace.now(), turn)
+            self._save(record)  # before the search, whose failure must not lose the turn
         if not (recalls(workspace.config, conversation) and recall.is_worth_searching(words)):
             return ""
         shown = list(record.shown)

@@ -43,7 +43,8 @@ def recall(
     asked = _content_words(query)
     found = search(query, ())
     unwanted = [hit for hit in found if _is_known(hit, conversation) or _is_chatter(hit, asked)]
-    if len(found) == PAGE and len(unwanted) > PAGE // 4:  # They may have crowded out the answer.
+    crowded = len(found) == PAGE and found[-1]["relevance"] >= RELEVANT
+    if crowded and len(unwanted) > PAGE // 4:  # They may have pushed out the answer.
         found += search(query, sorted({hit["file_path"] for hit in unwanted}))
     hits = [hit for hit in found if not (_is_known(hit, conversation) or _is_chatter(hit, asked))]
     handout = Handout("knight-recall", BUDGET, shown)

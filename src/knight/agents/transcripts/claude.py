@@ -41,10 +41,12 @@ def messages(records: Iterable[Record], path: Path) -> Iterator[Message]:
         if kind not in ("user", "assistant", "attachment") or any(map(record.get, _NOT_SAID)):
             continue
         session = read.string(record, "sessionId") or path.stem
-        if conversation is None or conversation.session != session:
-            conversation = Conversation(NAME, session, read.folder_at(record, "cwd"))
         content, time = dig(record, "message", "content"), read.moment(record.get("timestamp"))
         text = read.words(content)
+        # The folder can change during a session; each turn belongs where it began.
+        begins = kind == "user" and text and not text.startswith("<")
+        if conversation is None or conversation.session != session or begins:
+            conversation = Conversation(NAME, session, read.folder_at(record, "cwd"))
         if kind == "assistant":
             if dig(record, "message", "model") != "<synthetic>":
                 yield Message(conversation, "agent", text, time)
