@@ -74,6 +74,19 @@ def covered(hub, rows):
     return f"own lesson {sum(own)} of {len(own)}, another {sum(other)} of {len(other)}"
 
 
+def growing(hub, rows):
+    """The rows one at a time: does a lesson keep the id under which it was last listed?"""
+    kept, last = [], {}
+    for count in range(1, len(rows) + 1):
+        store(hub.workspace.root, rows[:count])
+        candidates = hub.learning.rules()["candidates"]
+        now = {c["id"]: {row["row"] for row in c["evidence"]} for c in candidates}
+        grown = [name for name, old in last.items() if any(old < new for new in now.values())]
+        kept += [name in now for name in grown]
+        last = now
+    return f"{sum(kept)} of {len(kept)}"
+
+
 def scale(root, rows, count):
     """Whole processes, on reflections that all differ in their wording."""
     chance = random.Random(1)
@@ -118,6 +131,7 @@ def main():
             print(f"  failures only: {pairwise(hub, [{**r, 'next_time': ''} for r in rows])}")
             if args.pairs:
                 print(f"  two alone: {two_alone(hub, rows)}")
+                print(f"  ids kept as lessons grew: {growing(hub, rows)}")
                 print(f"  covered by a rule: {covered(hub, rows)}")
         print(f"all together ({len(everything)} rows): {pairwise(hub, everything)}")
         if args.scale:

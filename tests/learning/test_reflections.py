@@ -70,6 +70,12 @@ def test_evidence_is_the_stored_row_with_its_unknown_keys(knight, root):
     assert found["candidates"][0]["evidence"] == [json.loads(row)] * 2
 
 
+def test_a_deeply_nested_row_stops_nothing(knight, root):
+    row = lines(WRONG_PERSON, deep=0).replace(": 0", ": " + "[" * 700 + "]" * 700)
+    put(root, {"memory/reflections/a.jsonl": row * 2})
+    assert only(knight("rules", "list", "--json").json["candidates"])["count"] == 2
+
+
 def test_secrets_are_neither_stored_nor_shown(knight, root):
     failure = f"Printed {KEY} in the build log"
     assert "secret" in knight("reflect", "--context", "CI", "--what_failed", failure).err

@@ -135,6 +135,13 @@ def test_retiring_takes_out_only_that_rule_and_accepting_brings_it_back(knight, 
     assert hub.learning.rules()["rules"][-1]["id"] == name
 
 
+def test_retiring_never_uncovers_private_text(knight, hub, root):
+    put(root, {RULES: "- Be discreet <private>about\n\nthe move</private>\n"})
+    assert (
+        "by hand" in knight("rules", "retire", hub.learning.rules()["rules"][0]["id"], status=1).err
+    )
+
+
 def test_two_machines_decisions_merge_by_copying_files(hub, root, tmp_path):
     reflect(hub, *[WRONG_PERSON] * 3, *[WRONG_COLUMN] * 2)
     other = Hub(shutil.copytree(root, tmp_path / "laptop"))

@@ -11,7 +11,7 @@ from knight.chat.model import Model, TooLongError, UnansweredError
 from knight.errors import KnightError
 from knight.hub import Caller, Hub
 from knight.hub.tools import INSTRUCTIONS, call_tool
-from knight.learning.conversation import Conversation
+from knight.learning.conversation import Conversation, captures
 
 T = TypeVar("T")
 
@@ -36,6 +36,11 @@ class Chat:
         self._turns: list[list[MessageParam]] = []
         self._said: list[str] = []
         self._begin()
+
+    @property
+    def is_captured(self) -> bool:
+        """Whether the turns are stored."""
+        return captures(self._hub.workspace.config, self._conversation)
 
     def system_prompt(self) -> str:
         """What the model is told first. It is read afresh, so an edit counts at once."""

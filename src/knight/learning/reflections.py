@@ -19,6 +19,8 @@ Row = dict[str, object]
 LONGEST = 100_000
 """The most characters in one new reflection."""
 
+_DEEPEST = 50
+
 
 class Stored(NamedTuple):
     """A reflection as it is on disk, unknown keys and all."""
@@ -82,14 +84,14 @@ def plan_reflection(plan: Plan, workspace: Workspace, row: Row) -> str:
 
 def filtered(row: Row) -> Row:
     """A reflection with the secrets in its values replaced by marks."""
-    return {key: _filtered(key, value) for key, value in row.items()}
+    return {key: _filtered(key, value, _DEEPEST) for key, value in row.items()}
 
 
-def _filtered(key: str, value: object) -> object:
+def _filtered(key: str, value: object, depth: int) -> object:
     if isinstance(value, dict):
-        return filtered(value)
+        return {k: _filtered(k, v, depth - 1) for k, v in value.items()} if depth else "…"
     if isinstance(value, list):
-        return [_filtered(key, item) for item in value]
+        return [_filtered(key, item, depth - 1) for item in value] if depth else "…"
     if not isinstance(value, str):
         return value
     # With its key, because some values are secret only by their name: {"password": "…"}.
@@ -111,7 +113,10 @@ def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
         found += [Stored(row, path, line) for line, row in rows if row is not None]
         if bad := [line for line, row in rows if row is None]:
             more = f" and {plural(len(bad) - 1, 'later line')}" if bad[1:] else ""
-            listener.warn(f"{name}:{bad[0]}: skipped this line{more}: not a JSON object.")
+            listener.warn(
+                f"{name}:{bad[0]}: skipped this line{more}. "
+                "Each line must be one JSON object; mend or delete it."
+            )
         elif warning := encoding_warning(name, text):
             listener.warn(warning)
     return found

@@ -93,6 +93,8 @@ def plan_addition(plan: Plan, name: str, text: str) -> None:
 
 def plan_removal(plan: Plan, name: str, text: str) -> None:
     """Have a plan take out every line of the file that says this."""
+    if has_mark(text):  # its line may open a private span, which would be laid bare
+        raise RefusedError(f"That line of {name} holds private text.", "Remove it by hand.")
     path = (plan.root / name).resolve()
     before = after = plan.read_text(path) or ""
     starts = line_starts(before)

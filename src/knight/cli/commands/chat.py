@@ -25,11 +25,17 @@ _HELP = """\
 /exit           leave, as Ctrl-D does. Ctrl-C stops a reply"""
 
 
-class _Screen:
-    """Streams a reply, and knows whether it has left a line open."""
+class _Screen(terminal.TerminalListener):
+    """Streams a reply, and lets nothing else write over its open line."""
 
-    def __init__(self) -> None:
-        self._is_open = False
+    _is_open = False
+
+    def warn(self, message: str) -> None:
+        self.end_line()
+        super().warn(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        pass
 
     def show(self, text: str) -> None:
         terminal.say(text, end="")
@@ -53,12 +59,10 @@ def chat(hub: Hub, args: Namespace) -> Reply:
     """
     from knight.chat.session import Chat
 
-    screen = _Screen()
+    screen = hub.listener = _Screen()
     session = Chat(hub, screen.show, screen.note)
     name = hub.workspace.config[settings.AI_NAME]
-    kept = (
-        "Turns are saved to your notes. " if hub.workspace.config[settings.CAPTURE_ENABLED] else ""
-    )
+    kept = "Turns are saved to your notes. " if session.is_captured else ""
     screen.note(f"{name}, on {session.model.name}. {kept}/help lists the commands.")
     failed = False
     try:

@@ -61,7 +61,7 @@ def reflect(hub: Hub, args: Namespace) -> Reply:
     "rules list",
     _MIN_COUNT,
     flag("--all", help="also show what was rejected, retired or added to memory"),
-    example="knight rules list\nknight rules list --min-count 3 --json",
+    example="knight rules list --min-count 3",
 )
 def list_rules(hub: Hub, args: Namespace) -> Reply:
     """List the lessons that recur and the rules in force, and decide on them.
