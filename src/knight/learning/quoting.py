@@ -5,6 +5,7 @@ observation, and is a passage of its own. Code stays code, inside a fence that i
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -30,7 +31,8 @@ class Piece(NamedTuple):
 
 def safe(text: str, limit: int) -> str:
     """Printable text without secrets, its middle left out if it is longer than `limit`."""
-    text = "\n".join(text.encode(errors="replace").decode().splitlines())
+    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    text = "\n".join(text.splitlines())
     text = redact(_UNPRINTABLE.sub("", text)).text.strip()
     # Such an opener, harmless here, could join a later turn's text and hide everything between.
     text = re.sub(r"(?i)<(?=/?private\b)", "‹", text).replace("-----BEGIN ", "--- BEGIN ")

@@ -17,7 +17,7 @@ from knight.agents.transcripts.records import Record, Warn, as_text, json_lines
 from knight.errors import KnightError
 from knight.learning.messages import Message
 from knight.workspace.paths import shorten
-from knight.workspace.text import decode
+from knight.workspace.text import UNDECODABLE, decode
 
 EXPORT_NAME = re.compile(r"conversations[\w-]*\.json")
 
@@ -50,6 +50,8 @@ class Reader:
             with self._path.open("rb") as file:
                 for message in self._messages(file):
                     yield message
+                    if message.role == "user" and UNDECODABLE in message.text:
+                        self._warn(f"{self._name}: some characters are not valid UTF-8.")
                     if message.role == "user" and not file.closed:
                         self._progress(file.tell())
         except KnightError as error:
