@@ -47,11 +47,15 @@ def build(names: Iterable[str]) -> ArgumentParser:
             _add(choices, commands[0])
             continue
         group = choices.add_parser(name, help=summary(commands[0]).replace("%", "%%"))
-        group.epilog = f"example:\n  {commands[0].example}"
+        group.epilog = _example(commands[0])
         subchoices = group.add_subparsers(metavar="SUBCOMMAND", required=True)
         for command in commands:
             _add(subchoices, command)
     return parser
+
+
+def _example(command: Command) -> str:
+    return "example:\n  " + command.example.replace("\n", "\n  ")
 
 
 def _add(choices: "_SubParsersAction[_Parser]", command: Command) -> None:
@@ -59,7 +63,7 @@ def _add(choices: "_SubParsersAction[_Parser]", command: Command) -> None:
         command.name.split()[-1],
         help=summary(command).replace("%", "%%"),
         description=command.help.replace("\n    ", "\n").strip(),
-        epilog="example:\n  " + command.example.replace("\n", "\n  "),
+        epilog=_example(command),
     )
     for names, details in command.options:
         parser.add_argument(*names, **details)

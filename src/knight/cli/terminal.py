@@ -90,7 +90,7 @@ class TerminalListener(Listener):
     """Warnings and progress on standard error. Work that ends quickly shows no progress."""
 
     def __init__(self) -> None:
-        self._due = time.monotonic() + 0.5
+        self._due: dict[str, float] = {}
         self._open_line = False
         self._warned: set[str] = set()
 
@@ -102,11 +102,12 @@ class TerminalListener(Listener):
 
     def progress(self, task: str, done: int, total: int) -> None:
         if done >= total:
+            self._due.pop(task, None)
             self._clear()
-        elif time.monotonic() >= self._due:
+        elif time.monotonic() >= self._due.setdefault(task, time.monotonic() + 0.5):
             self._clear()
             live = self._open_line = sys.stderr.isatty()
-            self._due = time.monotonic() + (0.1 if live else 3)
+            self._due[task] = time.monotonic() + (0.1 if live else 3)
             line = f"{task}: {done:,} of {total:,} ({100 * done // total}%)"
             say(line, end="" if live else "\n", stream=sys.stderr)
 
