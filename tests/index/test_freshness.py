@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knight.hub import Hub
-from knight.index import freshness
-from knight.index.freshness import CHEAP_SWEEP
+from knight.index import background, freshness
+from knight.index.watcher import Watchfiles
 from tests.files import put
 
 KNIGHT = [sys.executable, "-m", "knight"]
@@ -33,8 +33,8 @@ def wait_for(condition):
 
 @pytest.fixture
 def server(root):
-    """A long-lived hub, on enough notes that it relies on file events."""
-    put(root, {f"bulk/{n}.md": "filler" for n in range(CHEAP_SWEEP + 1)})
+    """A long-lived hub, which relies on file events."""
+    put(root, {f"bulk/{n}.md": "filler" for n in range(20)})
     hub = Hub(root)
     hub.index.start()
     wait_for(lambda: hub.index.freshness.watcher)
@@ -74,10 +74,34 @@ def test_a_server_follows_replacing_saves_and_moved_folders(root, server):
 
 def test_a_server_follows_a_workspace_that_is_replaced(root, server):
     shutil.rmtree(root)
-    put(root, {f"{n}.md": "restored" for n in range(CHEAP_SWEEP + 1)})
-    assert len(paths(server, "restored")) == CHEAP_SWEEP + 1
+    put(root, {f"{n}.md": "restored" for n in range(20)})
+    assert len(paths(server, "restored")) == 20
     put(root, {"later.md": "afterwards"})
     assert paths(server, "afterwards") == ["later.md"]
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_server_follows_changes_where_events_come_late(root, hub, monkeypatch, large):
+    monkeypatch.setattr(background, "start_watcher", Watchfiles)
+    monkeypatch.setattr(Watchfiles, "worthwhile_from", 0 if large else 100)
+    hub.index.start()
+    wait_for(lambda: hub.index.freshness.watcher)
+    put(root, {"a.md": "first"})
+    wait_for(lambda: hub.index.freshness.changed)
+    put(root, {"a.md": "second"})
+    if large:
+        wait_for(lambda: paths(hub, "second"))
+    assert paths(hub, "second") == ["a.md"]
+    hub.index.close()
+
+
+def test_dead_rows_are_taken_back(root, hub, monkeypatch):
+    monkeypatch.setattr("knight.index.index.MIN_DEAD_ROWS", 10)
+    for count in range(1, 30):
+        put(root, {"log.md": "- tea\n" * count})
+        hub.search.index()
+    assert hub.index.store.db.value("SELECT next_row FROM state") <= 2 * 29
+    assert hub.search.search("tea")["total"] == 29
 
 
 def test_a_server_follows_a_checkout_of_a_thousand_files(root, server):
@@ -115,7 +139,7 @@ def test_a_lost_or_damaged_index_is_rebuilt(root, server, harm):
     other = subprocess.run([*KNIGHT, "search", "tea"], capture_output=True, text=True, check=True)
     assert "a.md" in other.stdout
     assert paths(server, "tea") == ["a.md", "b.md"]
-    assert len(paths(server, "filler")) == CHEAP_SWEEP + 1
+    assert len(paths(server, "filler")) == 20
 
 
 def test_processes_share_one_index(root, hub):

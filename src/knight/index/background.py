@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from knight.errors import KnightError
 from knight.index.database import TURN_SECONDS, Database
 from knight.index.scan import Scanner
+from knight.index.watcher import start_watcher
 
 if TYPE_CHECKING:
     from knight.index.index import Index
 
 IDLE_SECONDS = 1.0
 SWEEP_SECONDS = 30.0
-"""Network and virtual file systems send no events. A slow sweep is made less often."""
+"""Some changes send no event. A slow sweep is made less often than this."""
 
 
 class Background:
@@ -35,9 +36,7 @@ class Background:
         self._stopping.set()
         self._thread.join(5)
         with self._index.store.lock:
-            if watcher := self._index.freshness.watcher:
-                watcher.close()
-            self._index.freshness.watcher = None
+            self._index.freshness.watch(None, {})
 
     def _run(self) -> None:
         pause = 0.0
@@ -52,41 +51,33 @@ class Background:
 
     def _step(self) -> bool:
         """Whether there is more to do at once."""
-        from knight.index import compact
-
-        index, freshness = self._index, self._index.freshness
+        index = self._index
         if time.monotonic() >= self._next_sweep:
             self._sweep()
-            if index.store.read(compact.is_due):
-                index.store.write(compact.compact)
+            index.compact_if_due()
         if index.store.use(self._index_some):
             return True
         meaning = index.meaning("once")
         if meaning:
             index.store.load(meaning.model)
-        return bool(meaning and meaning.work()) or bool(freshness.stale)
+        return bool(meaning and meaning.work()) or bool(index.freshness.stale)
 
     def _index_some(self, _: Database) -> bool:
         freshness = self._index.freshness
         if not freshness.stale and freshness.watcher and freshness.watcher.working:
-            freshness.notice()
+            freshness.notice(for_answer=False)
         return bool(freshness.stale) and freshness.step(0.2)
 
     def _sweep(self) -> None:
-        from knight.index.watcher import Watcher
-
-        index, started = self._index, time.monotonic()
+        index, freshness = self._index, self._index.freshness
         index.workspace.require_folder()
-        index.store.use(lambda _: None)  # Makes the index's folder, for its owner alone.
-        scanner, old = Scanner(index.workspace), index.freshness.watcher
-        roots = list(scanner.roots.values())
-        if not old or not old.covers(roots):
-            watcher = Watcher(roots, index.workspace.cache_dir / "barriers")
+        scanner = Scanner(index.workspace)
+        if (folders := scanner.identities()) != freshness.watched:
+            watcher = start_watcher(list(folders))
             with index.store.lock:
-                index.freshness.watcher = watcher
-                if old:
-                    old.close()
-        found = scanner.sweep()
-        index.store.use(lambda _: index.freshness.compare(scanner, found))
-        now = time.monotonic()
-        self._next_sweep = now + max(SWEEP_SECONDS, 100 * (now - started))
+                freshness.watch(watcher, folders)
+        started = time.thread_time()
+        found = scanner.sweep(freshness.watcher.include if freshness.watcher else None)
+        index.store.use(lambda _: freshness.compare(scanner, found))
+        took = time.thread_time() - started
+        self._next_sweep = time.monotonic() + max(SWEEP_SECONDS, 100 * took)

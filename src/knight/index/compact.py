@@ -11,17 +11,6 @@ from knight.index.rows import RECORD_TYPE, Rows
 from knight.index.update import BUCKET_ROWS
 from knight.index.vectors import PREFIX, Vectors
 
-MIN_DEAD_ROWS = 20_000
-
-
-def is_due(db: Database) -> bool:
-    """Whether dead rows outnumber live ones, and are enough to matter."""
-    used = db.value("SELECT next_row FROM state")
-    if used < MIN_DEAD_ROWS:
-        return False
-    live = db.value("SELECT total(rows) FROM notes")
-    return bool(used - live > max(live, MIN_DEAD_ROWS))
-
 
 def compact(db: Database) -> None:
     """Renumber the live rows and drop all else, inside a write transaction."""

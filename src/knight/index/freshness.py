@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knight.errors import BusyError
@@ -22,9 +23,6 @@ BATCH_SECONDS = 0.5
 SHARED_SECONDS = 5.0
 """How long an answer waits for indexing that will go on without it."""
 
-CHEAP_SWEEP = 100
-"""Up to this many files, looking at each costs no more than asking the watcher."""
-
 
 class Freshness:
     """The paths still to be checked. The caller holds the index's lock."""
@@ -32,6 +30,7 @@ class Freshness:
     def __init__(self, db: Database, workspace: Workspace) -> None:
         self._db, self._workspace = db, workspace
         self.watcher: Watcher | None = None
+        self.watched: dict[Path, int] = {}
         self.stale: dict[str, int | None] = {}
         """Checked from the end. Each has its signature, if a sweep took one."""
         self.warnings: list[str] = []
@@ -40,18 +39,25 @@ class Freshness:
         self._swept: tuple[object, ...] = ()
         self._files = 0
 
-    def notice(self) -> None:
-        """Learn of every change that was made before this call."""
-        scanner = Scanner(self._workspace)
-        events = self.watcher.drain() if self.watcher else None
-        trusted = self.watcher and self.watcher.covers(list(scanner.roots.values()))
-        if not trusted or self._files <= CHEAP_SWEEP or self._swept != self._setting(scanner):
-            events = None
-        paths = [path for file in events or () if (path := scanner.path_of(file))]
-        if events is None or any(self._is_wide(scanner, path) for path in paths):
-            self.compare(scanner, scanner.sweep())
-        else:
-            self.add(path for path in paths if scanner.may_belong(path))
+    def watch(self, watcher: "Watcher | None", folders: dict[Path, int]) -> None:
+        """Rely on a watcher of these folders, once a sweep has been made with it."""
+        if self.watcher:
+            self.watcher.close()
+        self.watcher, self.watched, self._swept = watcher, folders, ()
+
+    def notice(self, *, for_answer: bool = True) -> None:
+        """Learn of the changes so far. Work that no answer waits for may learn of some late."""
+        scanner, watcher, events = Scanner(self._workspace), self.watcher, None
+        if watcher and (self._files >= watcher.worthwhile_from or not for_answer):
+            events = watcher.drain()
+        if events is not None and self._swept == self._setting(scanner):
+            paths = [path for file in events if (path := scanner.path_of(file))]
+            same_folders = not for_answer or self.watched == scanner.identities()
+            if same_folders and not any(self._is_wide(scanner, path) for path in paths):
+                self.add(filter(scanner.may_belong, paths))
+                return
+        self._swept = ()
+        self.compare(scanner, scanner.sweep(watcher.include if watcher else None))
 
     def compare(self, scanner: Scanner, found: dict[str, int]) -> None:
         """Queue the files that a sweep found to differ: deleted ones first, then the newest."""
@@ -130,7 +136,7 @@ class Freshness:
     def _setting(self, scanner: Scanner) -> tuple[object, ...]:
         """What a sweep's findings depend on, besides the files."""
         epoch = self._db.value("SELECT epoch FROM state")
-        return epoch, self.watcher, scanner.roots, scanner.logs, scanner.reflections
+        return epoch, scanner.roots, scanner.logs, scanner.reflections
 
     def _is_wide(self, scanner: Scanner, path: str) -> bool:
         """Whether an event may stand for changes to other files than its own."""

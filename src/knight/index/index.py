@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+MIN_DEAD_ROWS = 20_000
+
 
 class Index:
     """One workspace's index, for any number of threads and processes at once.
@@ -186,8 +188,16 @@ class Index:
             old := self.store.read(lambda db: compact.other_models(db, meaning.vectors))
         ):
             self.store.write(lambda db: compact.drop_models(db, old))
-        if self.store.read(compact.is_due):
-            self.store.write(compact.compact)
+        self.compact_if_due()
+
+    def compact_if_due(self) -> None:
+        """Drop dead rows, once they outnumber the live ones and are enough to matter."""
+        sql = "SELECT next_row, (SELECT total(rows) FROM notes) FROM state"
+        used, live = self.store.read(lambda db: db.execute(sql).fetchone())
+        if used - live > max(live, MIN_DEAD_ROWS):
+            from knight.index.compact import compact
+
+            self.store.write(compact)
 
     @property
     def encoded(self) -> int:

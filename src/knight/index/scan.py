@@ -5,6 +5,7 @@ import posixpath
 import stat
 import time
 import zlib
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -90,14 +91,18 @@ class Scanner:
                 return prefix + file[len(start) :].replace(os.sep, "/")
         return None
 
-    def sweep(self) -> dict[str, int]:
+    def identities(self) -> dict[Path, int]:
+        """Tells the folders from others that later take their names."""
+        return {root: root.stat().st_ino for root in self.roots.values() if root.is_dir()}
+
+    def sweep(self, visit: Callable[[Path], None] | None = None) -> dict[str, int]:
         """The signature of every file that may belong. `is_ignored` has the last word."""
         found: dict[str, int] = {}
         folders = list(self.roots)
         while folders:
             folder = folders.pop()
             try:
-                folders += self._list(folder, found)
+                folders += self._list(folder, found, visit)
             except OSError as error:
                 if folder in self.roots or not isinstance(error, FileNotFoundError):
                     self.warnings.append(f"{self.file_of(folder)}: {error.strerror}; not indexed.")
@@ -134,17 +139,21 @@ class Scanner:
         rules = self._rules_in(_split(path)[0])
         return not rules or rules.ignore(path)
 
-    def _list(self, folder: str, found: dict[str, int]) -> list[str]:
+    def _list(
+        self, folder: str, found: dict[str, int], visit: Callable[[Path], None] | None
+    ) -> list[str]:
         rules = self._rules_in(folder)
         if not rules:
             return []
+        if visit:
+            visit(self.file_of(folder))
         below, salt = [], rules.salt
         with os.scandir(self.file_of(folder)) as entries:
             for entry in entries:
                 name = entry.name
                 if name[0] == ".":
                     continue
-                if not _is_text(name):
+                if not name.isascii() and not _is_text(name):
                     self.warnings.append(f"{folder}{name!a}: the name is not UTF-8; not indexed.")
                 elif entry.is_file(follow_symlinks=False):
                     if name.endswith(".md") or self._wanted(folder, name):

@@ -1,89 +1,142 @@
-"""File events, with a way to be sure that none is still on its way."""
+"""File events, which spare a long-lived process a sweep before each answer."""
 
+import ctypes
+import errno
 import logging
 import os
-import time
+import struct
+import sys
 from pathlib import Path
+from typing import Protocol
 
-from watchfiles import watch
-
-from knight.workspace.paths import private_folder
 from knight.workspace.text import read_text
-
-BARRIER_SECONDS = 0.25
-MAX_EVENTS = 2000
-"""Past this many at once the system may have dropped some."""
 
 _SILENT_SYSTEMS = ("9p", "cifs", "drvfs", "fakeowner", "fuse", "nfs", "smb", "vboxsf", "virtiofs")
 """Linux is told nothing of what another machine writes to these."""
 
 
-class Watcher:
-    """Events gather in watchfiles' own thread, and cost nothing until they are drained.
+class Watcher(Protocol):
+    """Events gather until they are drained."""
 
-    They arrive late but in order. So once an event for a file of our own has come through, so
-    has that of every change made before it.
-    """
+    working: bool
+    worthwhile_from: int
+    """With fewer files than this, an answer sweeps instead."""
 
-    def __init__(self, roots: list[Path], barriers: Path) -> None:
-        logging.getLogger("watchfiles").setLevel(logging.WARNING)
-        self._roots = _identities(roots)
-        self._folder = os.path.realpath(private_folder(barriers))
-        self._events = watch(
-            *filter(Path.is_dir, roots),
-            self._folder,
-            watch_filter=None,
-            debounce=1,
-            step=0,
-            rust_timeout=1,
-            yield_on_timeout=True,
-            force_polling=False,
-            ignore_permission_denied=True,
-        )
-        self.working = not any(map(_is_silent, roots))
-        try:
-            if self.working:
-                next(self._events)
-        except (OSError, RuntimeError):  # As when the system has no more watches to give.
-            self.working = False
-
-    def covers(self, roots: list[Path]) -> bool:
-        """Whether it is at work on these folders, and not on others that once had their names."""
-        return self.working and self._roots == _identities(roots)
+    def include(self, folder: Path) -> None:
+        """Called by a sweep just before it lists a folder."""
 
     def drain(self) -> set[str] | None:
-        """The files that changed since the last call; None if that is not known for certain."""
-        changed: set[str] = set()
-        try:
-            # A new folder is watched only after its event is sent, hence the second barrier.
-            if self.working and self._barrier(changed) and (not changed or self._barrier(changed)):
-                self.working = changed.isdisjoint(self._roots)
-                return changed if self.working and len(changed) < MAX_EVENTS else None
-        except (OSError, RuntimeError, StopIteration):
-            pass
-        self.working = False
+        """The files that changed since the last call; None if only a sweep can tell."""
+
+    def close(self) -> None:
+        """Stop watching."""
+
+
+def start_watcher(roots: list[Path]) -> Watcher | None:
+    """The best that this system offers, if anything."""
+    try:
+        if any(map(_is_silent, roots)):
+            return None
+        return KernelQueue() if sys.platform == "linux" else Watchfiles(roots)
+    except (OSError, RuntimeError):  # As when the system has no more watches to give.
         return None
+
+
+class Watchfiles:
+    """Events on any system. They come late, so they are awaited only where a sweep is slower."""
+
+    worthwhile_from = 5000
+
+    def __init__(self, roots: list[Path]) -> None:
+        from watchfiles import watch
+
+        logging.getLogger("watchfiles").setLevel(logging.WARNING)
+        self._events = watch(
+            *filter(Path.is_dir, roots),
+            watch_filter=None,
+            debounce=500,
+            step=25,
+            rust_timeout=50,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        next(self._events)
+        self.working = True
+
+    def include(self, folder: Path) -> None:
+        """Whole trees are watched from the start."""
+
+    def drain(self) -> set[str] | None:
+        """Wait for a quiet moment. In a burst events get lost, so one counts as unknown."""
+        try:
+            files = {file for _, file in next(self._events)}
+        except (OSError, RuntimeError, StopIteration):
+            self.working = False
+            return None
+        return files if len(files) < 100 else None
 
     def close(self) -> None:
         """Stop watching."""
         self.working = False
         self._events.close()
 
-    def _barrier(self, changed: set[str]) -> bool:
-        marker = os.path.join(self._folder, os.urandom(8).hex())
-        os.close(os.open(marker, os.O_CREAT | os.O_WRONLY))
-        os.unlink(marker)
-        deadline = time.monotonic() + BARRIER_SECONDS
-        while time.monotonic() < deadline:
-            files = {file for _, file in next(self._events)}
-            changed.update(file for file in files if not file.startswith(self._folder))
-            if marker in files:
-                return True
-        return False
 
+class KernelQueue:
+    """Linux's inotify, read directly.
 
-def _identities(roots: list[Path]) -> dict[str, int]:
-    return {str(root): root.stat().st_ino for root in roots if root.is_dir()}
+    An event is queued before the write that caused it returns, so an empty queue proves that
+    nothing has changed. Through watchfiles' thread, events lag and are now and then dropped.
+    """
+
+    worthwhile_from = 0
+
+    _EVENT = struct.Struct("iIII")
+    # Modified, attributes, closed after writing, moved from and to, created, deleted; and the
+    # folder itself deleted or moved.
+    _WANTED = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
+
+    def __init__(self) -> None:
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._queue = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        if self._queue < 0:
+            raise OSError(ctypes.get_errno(), "inotify is not available")
+        self._folders: dict[int, Path] = {}
+        self.working = True
+
+    def include(self, folder: Path) -> None:
+        """Watch a folder. Since that comes before it is listed, no file falls between the two."""
+        watch = self._libc.inotify_add_watch(self._queue, os.fsencode(folder), self._WANTED)
+        if watch >= 0:
+            self._folders[watch] = folder
+        elif ctypes.get_errno() not in (errno.ENOENT, errno.EACCES):
+            self.working = False
+
+    def drain(self) -> set[str] | None:
+        """Read the queue. An event with no name is about a whole folder, or an overflow."""
+        files, known = set(), self.working
+        while data := self._read():
+            at = 0
+            while at < len(data):
+                watch, _, _, size = self._EVENT.unpack_from(data, at)
+                at += self._EVENT.size + size
+                name = os.fsdecode(data[at - size : at].rstrip(b"\0"))
+                if name and watch in self._folders:
+                    files.add(os.path.join(self._folders[watch], name))
+                else:
+                    known = False
+        return files if known else None
+
+    def close(self) -> None:
+        """Stop watching."""
+        self.working = False
+        queue, self._queue = self._queue, -1
+        os.close(queue)
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self._queue, 1 << 16)
+        except BlockingIOError:
+            return b""
 
 
 def _is_silent(root: Path) -> bool:
