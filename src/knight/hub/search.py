@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from knight.errors import BusyError, UsageError
 from knight.hub import Operations
-from knight.index.entries import REFLECTION_FIELDS
 from knight.index.filters import Filters
 from knight.index.model import NoModelError
 from knight.index.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Result, Results, page_of
@@ -122,6 +121,8 @@ def result_heading(result: Result) -> str:
 def result_text(result: Result) -> str:
     """A passage for reading: a reflection shows its filled fields rather than its JSON."""
     if result["type"] == "reflection" and result["file_path"].endswith(".jsonl"):
+        from knight.index.entries import REFLECTION_FIELDS
+
         with suppress(ValueError, AttributeError):
             row = json.loads(result["content"])
             lines = [f"{key}: {row[key]}" for key in REFLECTION_FIELDS if row.get(key)]

@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,9 @@ CREATE INDEX checkboxes_note ON checkboxes (note);
 
 PRIVATE, OWN, SHAREABLE = range(3)
 """A note's audience: nobody, the user and their agents, anyone."""
+
+FOREVER = date.max.toordinal()
+"""Days are stored as ordinals. This is the end of what has no end."""
 
 CHUNK_ROWS = 4096
 """Arrays with an item for each passage are stored in chunks, so an edit rewrites little."""

@@ -10,10 +10,10 @@ from datetime import date
 from typing import NamedTuple
 
 from knight.errors import UsageError
-from knight.index.database import EACH, each, key_of
+from knight.index.database import EACH, FOREVER, each, key_of
 from knight.index.dates import find_periods, parse_timeframe
+from knight.index.resolver import facet
 from knight.index.terms import fold
-from knight.index.update import FOREVER, facet
 from knight.index.view import View
 from knight.notes.frontmatter import as_list
 from knight.notes.validity import split_validity

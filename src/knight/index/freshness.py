@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from knight.errors import BusyError
 from knight.index.database import EACH, TURN_SECONDS, Database, each
 from knight.index.scan import IGNORE_FILES, Scanner
-from knight.index.update import Batch
 from knight.workspace import conventions
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
@@ -78,6 +77,8 @@ class Freshness:
 
     def step(self, seconds: float) -> bool:
         """Check queued files for a while. False if another process kept the index locked."""
+        from knight.index.update import Batch  # It brings in the parser, which is slow to load.
+
         scanner, done = Scanner(self._workspace), []
         deadline = time.monotonic() + min(seconds, BATCH_SECONDS)
         try:

@@ -126,7 +126,8 @@ class Index:
     def changed(self, paths: Iterable[str | Path]) -> None:
         """Index these files now, without looking at the others. It never waits for long."""
         scanner = Scanner(self.workspace)
-        files = (str(scanner.file_of(Path(path).as_posix())) for path in paths)
+        names = (Path(path) for path in paths)
+        files = (str(n if n.is_absolute() else scanner.file_of(n.as_posix())) for n in names)
         known = [path for file in files if (path := scanner.path_of(file))]
 
         def update(_: Database) -> None:

@@ -28,6 +28,10 @@ _USUAL_FILES = (
     "model.onnx",
 )
 _POOLING_FILE = "1_Pooling/config.json"
+_SETTINGS = (
+    *(settings.MODEL, settings.MODEL_FILE, settings.MODEL_POOLING),
+    *(settings.QUERY_PREFIX, settings.PASSAGE_PREFIX),
+)
 _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -48,12 +52,32 @@ class Model(NamedTuple):
     """The same for two models only when their passage vectors are."""
 
 
+_found: dict[tuple[Path, tuple[str, ...]], tuple[Model, object]] = {}
+"""A server asks before every search, so a model is looked for again only when its file changes."""
+
+
 def find_model(workspace: Workspace, download: Download, listener: Listener) -> Model | None:
     """The configured model, or None when that is `none`."""
+    chosen = tuple(workspace.config[setting] for setting in _SETTINGS)
+    if chosen[0].lower() == "none":
+        return None
+    model, stamp = _found.get((workspace.root, chosen), (None, None))
+    if not model or stamp != _stamp(model):
+        model = _locate(workspace, download, listener)
+        _found[workspace.root, chosen] = model, _stamp(model)
+    return model
+
+
+def _stamp(model: Model) -> object:
+    try:
+        return model.weights.stat().st_ctime_ns
+    except OSError:
+        return None
+
+
+def _locate(workspace: Workspace, download: Download, listener: Listener) -> Model:
     config = workspace.config
     name = config[settings.MODEL]
-    if name.lower() == "none":
-        return None
     files = (config[settings.MODEL_FILE],) if config[settings.MODEL_FILE] else _USUAL_FILES
     folder = paths.expand(name, workspace.root)
     if not folder.is_dir() and _NAME.fullmatch(name):

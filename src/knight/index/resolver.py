@@ -39,6 +39,12 @@ def names_of(note: Note) -> set[str]:
     }
 
 
+def facet(kind: str, value: str) -> str:
+    """The name under which notes of a tag, type or status are found."""
+    value = fold(value).strip()
+    return f"{kind}={slug(value) or value if kind == 'type' else value.lstrip('#')}"
+
+
 def tail_of(name: str) -> int:
     """A key that a link shares with one of the names of any note it could resolve to."""
     last = without_suffix(name.rstrip("/")).rpartition("/")[2].rpartition("::")[2]

@@ -6,7 +6,7 @@ import stat
 import time
 import zlib
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,24 +70,20 @@ class Scanner:
                     f"{folder.name}.",
                     "Name the folder above one of them instead.",
                 )
-        self.reflections, self.logs = (
-            Path(os.path.relpath(paths.expand(config[key], self.root), self.root)).as_posix() + "/"
-            for key in (settings.REFLECTIONS_DIR, settings.LOGS_DIR)
-        )
+        self.reflections = _prefix(self.root, config[settings.REFLECTIONS_DIR])
+        self.logs = _prefix(self.root, config[settings.LOGS_DIR])
+        self._places = {prefix: os.path.join(root, "") for prefix, root in self.roots.items()}
         self.warnings: list[str] = []
         self._rules: dict[str, _Rules | None] = {}
 
     def file_of(self, path: str) -> Path:
         """Where an indexed path is on disk."""
-        prefix = path[: path.find("/") + 1]
-        return (
-            self.roots[prefix] / path[len(prefix) :] if prefix in self.roots else self.root / path
-        )
+        return Path(self._place(path))
 
     def path_of(self, file: str) -> str | None:
         """The indexed path of an absolute one, or None if that is outside every folder."""
-        for prefix, root in reversed(self.roots.items()):
-            if file.startswith(start := os.path.join(root, "")):
+        for prefix, start in reversed(self._places.items()):
+            if file.startswith(start):
                 return prefix + file[len(start) :].replace(os.sep, "/")
         return None
 
@@ -115,7 +111,7 @@ class Scanner:
     def saved_at(self, path: str) -> float:
         """A file's modification time, or 0 if it has gone."""
         try:
-            return os.path.getmtime(self.file_of(path))
+            return os.path.getmtime(self._place(path))
         except OSError:
             return 0
 
@@ -125,7 +121,7 @@ class Scanner:
             rules = self._rules_in(_split(path)[0])
             if not rules or not self.may_belong(path):
                 return None
-            status = os.lstat(self.file_of(path))
+            status = os.lstat(self._place(path))
         except OSError:
             return None
         if not stat.S_ISREG(status.st_mode):
@@ -139,6 +135,12 @@ class Scanner:
         rules = self._rules_in(_split(path)[0])
         return not rules or rules.ignore(path)
 
+    def _place(self, path: str) -> str:
+        """`file_of` as text, which is several times quicker to make."""
+        prefix = path[: path.find("/") + 1]
+        prefix = prefix if prefix in self._places else ""
+        return self._places[prefix] + path[len(prefix) :]
+
     def _list(
         self, folder: str, found: dict[str, int], visit: Callable[[Path], None] | None
     ) -> list[str]:
@@ -148,7 +150,7 @@ class Scanner:
         if visit:
             visit(self.file_of(folder))
         below, salt = [], rules.salt
-        with os.scandir(self.file_of(folder)) as entries:
+        with os.scandir(self._place(folder)) as entries:
             for entry in entries:
                 name = entry.name
                 if name[0] == ".":
@@ -191,7 +193,7 @@ class Scanner:
         return self._rules[folder]
 
     def _read_rules(self, folder: str) -> _Rules | None:
-        place, above = self.file_of(folder), None
+        place, above = self._place(folder), None
         if folder in self.roots:
             lines = _patterns(projects.basic_memory_home() / ".bmignore", _STOCK_PATTERNS)
         else:
@@ -199,15 +201,20 @@ class Scanner:
             above, lines = self._rules_in(parent), []
             if not above or name.startswith(".") or name in _SKIPPED_FOLDERS:
                 return None
-            if above.ignore(folder) or place.is_symlink() or place in self.roots.values():
+            if above.ignore(folder) or os.path.islink(place[:-1]) or place in self._places.values():
                 return None
-        lines += _patterns(place / ".gitignore", frozenset() if folder else _NEVER_GIT_IGNORED)
-        lines += _patterns(place / ".bmignore", frozenset())
+        lines += _patterns(f"{place}.gitignore", frozenset() if folder else _NEVER_GIT_IGNORED)
+        lines += _patterns(f"{place}.bmignore", frozenset())
         return above if above and not lines else _Rules(folder, lines, above)
 
 
-def _patterns(file: Path, left_out: frozenset[str]) -> list[str]:
-    lines = (read_text(file) or "").splitlines() if os.path.isfile(file) else []
+@cache
+def _prefix(root: Path, folder: str) -> str:
+    return Path(os.path.relpath(paths.expand(folder, root), root)).as_posix() + "/"
+
+
+def _patterns(file: str | Path, left_out: frozenset[str]) -> list[str]:
+    lines = (read_text(Path(file)) or "").splitlines() if os.path.isfile(file) else []
     return [line for line in lines if line.rstrip("/* ").lstrip("/") not in left_out]
 
 

@@ -10,16 +10,14 @@ import time
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from datetime import date
 
-from knight.index.database import CHUNK_ROWS, Database, key_of
+from knight.index.database import CHUNK_ROWS, FOREVER, Database, key_of
 from knight.index.entries import Entry, read_entry
 from knight.index.passages import prose
-from knight.index.resolver import tail_of
+from knight.index.resolver import facet, tail_of
 from knight.index.scan import UNSETTLED, Scanner
-from knight.index.terms import fold
 from knight.notes.model import Observation
-from knight.notes.names import is_note_path, slug
+from knight.notes.names import is_note_path
 from knight.workspace.location import Workspace
 
 MAX_FILE_BYTES = 32 * 2**20
@@ -27,18 +25,11 @@ MAX_HEADINGS = 400
 BUCKET_ROWS = 1 << 15
 """A term's rows are stored in buckets, which bounds what one edit rewrites."""
 
-FOREVER = date.max.toordinal()
 RECORD = struct.Struct("<qiiIiHH")
 """For each row: text key, note (0 when dead), day, time saved, last valid day, length, audience."""
 
 _APPEND_POSTINGS = """INSERT INTO postings VALUES (?, ?, ?)
     ON CONFLICT (term, bucket) DO UPDATE SET rows = CAST(rows || excluded.rows AS BLOB)"""
-
-
-def facet(kind: str, value: str) -> str:
-    """The name under which notes of a tag, type or status are found."""
-    value = fold(value).strip()
-    return f"{kind}={slug(value) or value if kind == 'type' else value.lstrip('#')}"
 
 
 class Batch:
@@ -68,7 +59,10 @@ class Batch:
         signature, touched = seen
         if known and known[0] == signature != UNSETTLED:
             return
-        data, warning = self._read(path)
+        try:
+            data, warning = self._read(path)
+        except OSError as error:  # It may pass, as with a cloud drive that is offline.
+            data, warning, signature = None, f"{path}: {error.strerror}; not indexed.", UNSETTLED
         digest = key_of(b"%f %b" % (touched, data)) if data is not None else 0
         if known and known[1] == digest != 0:
             db.execute("UPDATE files SET signature = ? WHERE path = ?", signature, path)
@@ -97,14 +91,11 @@ class Batch:
     def _read(self, path: str) -> tuple[bytes | None, str]:
         if self._scanner.is_ignored(path):
             return None, ""
-        try:
-            with open(self._scanner.file_of(path), "rb") as file:
-                if file.seek(0, 2) > MAX_FILE_BYTES:
-                    return None, f"{path} is over {MAX_FILE_BYTES >> 20} MB; split it to index it."
-                file.seek(0)
-                return file.read(), ""
-        except OSError as error:
-            return None, f"{path}: {error.strerror}; not indexed."
+        with open(self._scanner.file_of(path), "rb") as file:
+            if file.seek(0, 2) > MAX_FILE_BYTES:
+                return None, f"{path} is over {MAX_FILE_BYTES >> 20} MB; split it to index it."
+            file.seek(0)
+            return file.read(), ""
 
     def _remove(self, path: str) -> bool:
         db = self._db
