@@ -7,7 +7,7 @@ file) and `foam-docs/` (the `docs` folder of foambubble/foam).
 import json
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,7 +50,7 @@ def measures(question: Question, hits: Sequence[tuple[str, str]]) -> dict[str, f
     return result
 
 
-def means(rows: Sequence[dict[str, float]]) -> str:
+def means(rows: Sequence[Mapping[str, float]]) -> str:
     """Each measure's mean, in percent."""
     return "  ".join(
         f"{name} {100 * sum(row[name] for row in rows) / len(rows):.1f}" for name in rows[0]
@@ -118,12 +118,24 @@ def _as_lists(case: Case, size: int) -> Case:
     return Case(notes, questions)
 
 
+def _mistyped(case: Case) -> Case:
+    """Two letters change places in the longest word of each question."""
+
+    def slip(text: str) -> str:
+        word = max(re.findall(r"[A-Za-z]+", text), key=len)
+        at = len(word) // 2
+        return text.replace(word, word[: at - 1] + word[at] + word[at - 1] + word[at + 1 :])
+
+    return Case(case.notes, [asked._replace(text=slip(asked.text)) for asked in case.questions])
+
+
 SETS: dict[str, Callable[[Path], list[Case]]] = {
     "locomo": locomo,
     "prefeval": prefeval,
     "foam": foam,
     "locomo-long": long_lines,
     "locomo-lists": lambda data: [_as_lists(case, 20) for case in locomo(data)],
+    "locomo-typos": lambda data: [_mistyped(case) for case in locomo(data)],
     "prefeval-lists": lambda data: [_as_lists(case, 8) for case in prefeval(data)],
 }
 

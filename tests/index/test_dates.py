@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knight.errors import UsageError
-from knight.index.dates import find_periods, parse_timeframe
+from knight.index.dates import find_periods, parse_timeframe, without_dates
 
 AUCKLAND = ZoneInfo("Pacific/Auckland")
 NOW = dt.datetime(2026, 5, 14, 0, 30, tzinfo=AUCKLAND)  # A Thursday; still Wednesday in UTC.
@@ -49,10 +49,16 @@ def test_a_question_names_days_in_the_users_zone(question, first, last):
 
 
 @pytest.mark.parametrize(
-    "question", ["may I march on?", "port 2024", "on 31 February", "in marketing", "in mart", ""]
+    "question",
+    ["may I march on?", "port 2024", "on 31 February", "in marketing", "in mart", "every Friday"],
 )
 def test_words_that_only_resemble_dates_name_none(question):
     assert days(question) == []
+
+
+def test_dates_can_be_taken_out_of_a_question():
+    assert without_dates("Who called on May 8, 2026?", NOW) == "Who called?"
+    assert without_dates("Yesterday?", NOW) == "Yesterday?"
 
 
 def test_a_question_can_name_several_periods():

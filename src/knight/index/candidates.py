@@ -51,7 +51,7 @@ def _surroundings(corpus: Corpus, rows: Ints, reach: int) -> tuple[Ints, Mask]:
 def _by_keyword(corpus: Corpus, reading: Reading, allowed: Mask, count: int) -> Ints:
     scores = np.zeros(len(corpus.rows), np.float32)
     for at, term in enumerate(reading.terms):
-        weight = term.weight / reading.mass + (at in reading.identifiers)
+        weight = term.weight / reading.mass + reading.identifiers[at]
         lengths = reading.relative_lengths(term.rows)
         scores[term.rows] += weight * saturation(term.counts, lengths)
         scores[term.headed] += weight

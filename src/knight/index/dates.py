@@ -85,6 +85,14 @@ def find_periods(question: str, now: dt.datetime) -> dict[str, Period]:
     return periods
 
 
+def without_dates(question: str, now: dt.datetime) -> str:
+    """What a question is about, leaving out when. All of it, if it is nothing but a date."""
+    rest = " ".join(question.split())
+    for phrase in find_periods(question, now):
+        rest = re.sub(rf"\s?\b(?:on |in )?{re.escape(phrase)}(?:['’]s)?", "", rest, flags=re.I)
+    return rest.strip() if re.search(r"\w", rest) else question
+
+
 def parse_timeframe(text: str, now: dt.datetime) -> dt.datetime:
     """The moment a timeframe such as `24h`, `last week` or `2026-05-08` starts.
 
@@ -206,6 +214,6 @@ _FORMS: tuple[tuple[str, Callable[[dict[str, str], dt.date], Period]], ...] = (
     (rf"(?:in the last|past) {_UNIT}", _up_to_today),
     (rf"(?<!the ){_WHICH} weekend", _weekend),
     (rf"(?<!the ){_WHICH} {_UNIT}", _calendar_unit),
-    (rf"(?:{_WHICH} )?{_WEEKDAY}", _weekday),
+    (rf"(?<!every )(?<!each )(?:{_WHICH} )?{_WEEKDAY}", _weekday),
     (rf"{_DURING}{_YEAR}", _calendar_date),
 )

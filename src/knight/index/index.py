@@ -77,6 +77,7 @@ class Index:
         time_limit: float | None = None,
     ) -> "Results":
         """Rank passages. Without a usable model that is by keyword, with a notice."""
+        from knight.index.dates import without_dates
         from knight.index.query import Query, parse_query
 
         query = parse_query(request.query) if request.syntax else Query(request.query.strip())
@@ -91,7 +92,8 @@ class Index:
             meaning, encoded, cause = model, None, problem
             try:
                 if meaning:
-                    encoded = meaning.embedder.query(query.text)
+                    subject = without_dates(query.text, self.workspace.now())
+                    encoded = meaning.embedder.query(subject)
                     # Its own share, since waiting for the model may have used up the rest.
                     meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
             except NoModelError as error:

@@ -12,14 +12,17 @@ from knight.index.dates import Period, find_periods
 from knight.index.embedder import Encoded, Floats
 from knight.index.passages import CONTEXT
 from knight.index.rows import Ints
-from knight.index.terms import STOP_WORDS, fold, query_terms, terms
+from knight.index.spelling import correction
+from knight.index.terms import STOP_WORDS, fold, query_terms, stem, terms, words
 
+MAX_CORRECTIONS = 2
 MAX_LOOKUPS = 128
 MAX_TERMS = 32
 """Of a longer question's terms, the rarest are kept."""
 
 _IDENTIFIER = re.compile(
-    r"[^\W\d]\w*\d|\d[^\W\d]{3}|\d{4}|\w(?:_|::|@)\w|\w\w[./]\w\w|[a-z][A-Z]|-\d"
+    r"[^\W\d]\d|\d[^\W\d]{3}|\w-\d|(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}"  # Digits, but not a year.
+    r"|\w(?:_|::|@)\w|\w\w[./]\w\w|[a-z][A-Z]"
 )
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b", re.I)
 
@@ -45,6 +48,11 @@ class Term(NamedTuple):
     weight: float
     """Its inverse document frequency."""
 
+    @property
+    def occurs(self) -> bool:
+        """Whether any visible note has it."""
+        return bool(len(self.rows) or len(self.headed))
+
 
 class Reading:
     """A question read against one corpus."""
@@ -67,15 +75,22 @@ class Reading:
 
         wanted = (question.terms or query_terms(question.text))[:MAX_LOOKUPS]
         found = [self._term(corpus, text) for text in wanted]
-        self.terms = sorted(found, key=lambda term: (not len(term.rows), -term.weight))[:MAX_TERMS]
+        if self.meaning and self.by_keyword:
+            found = self._respelled(corpus, found, question.text, self.meaning)
+        self.terms = sorted(found, key=lambda term: (not term.occurs, -term.weight))[:MAX_TERMS]
         self.weights: Floats = np.array([term.weight for term in self.terms], np.float32)
         self.mass = max(float(self.weights.sum()), 1e-6)
-        self.date_share = len(self._date_terms.intersection(wanted)) / max(len(wanted), 1)
-        """How much of the question is its date: all of "yesterday"."""
-        self.pairs = set(pairwise(content_terms(question.text)))
+        share = len(self._date_terms.intersection(wanted)) / max(len(wanted), 1)
+        # "What should I cook today" is less about today's note than about food.
+        over = all(period.last.toordinal() < corpus.view.today for period in self.periods)
+        self.date_stress = (1 if over else 0.5) + 2 * share**2
+        """How much the date counts: most when it is all of the question."""
+        self.pairs = set(pairwise(t for t in terms(question.text) if t not in STOP_WORDS))
 
         names = _identifiers(question.text) - self._date_terms if self.by_keyword else set()
-        self.identifiers = [at for at, term in enumerate(self.terms) if term.text in names]
+        is_name = np.array([term.text in names for term in self.terms], np.float32)
+        self.identifiers: Floats = is_name * np.sqrt(self.weights / self.mass)
+        """For each term: 0, or for an identifier how much of the question rests on it."""
 
     def relative_lengths(self, rows: Ints) -> Floats:
         """1 for a passage of the usual length."""
@@ -98,19 +113,29 @@ class Reading:
         # "Last Tuesday" is matched to a note's date, so its words say little more.
         return Term(text, rows, counts, headed, weight / 4 if text in self._date_terms else weight)
 
+    def _respelled(
+        self, corpus: Corpus, found: list[Term], text: str, meaning: Encoded
+    ) -> list[Term]:
+        """Correct the words that neither the notes nor the model's vocabulary have."""
+        by_text = {term.text: term for term in found}
+        familiar = {fold(w) for w, span in meaning.words.items() if span.stop == span.start + 1}
+        absent = {term.text for term in found if not term.occurs}
+        odd = [w for w in dict.fromkeys(words(text)) if w not in familiar and stem(w) in absent]
+        for word in odd[:MAX_CORRECTIONS]:
+            if meant := correction(corpus, word):
+                by_text.pop(stem(word), None)
+                by_text[meant] = self._term(corpus, meant)
+        return list(by_text.values())
+
     def _idf(self, count: int) -> float:
         return float(np.log(1 + (self.passages - count + 0.5) / (count + 0.5)))
-
-
-def content_terms(text: str) -> list[str]:
-    """A text's terms in order, without stop words."""
-    return [term for term in terms(text) if term not in STOP_WORDS]
 
 
 def _identifiers(text: str) -> set[str]:
     """Terms that mean only themselves: `E4021`, `max_retries`, or a question of one word."""
     chunks = text.split()
-    names = (chunk for chunk in chunks if len(chunks) == 1 or _IDENTIFIER.search(chunk[:200]))
+    alone = len(words(text)) == 1 or (len(chunks) == 1 and text.isascii())
+    names = (chunk for chunk in chunks if alone or _IDENTIFIER.search(chunk))
     return {max(found, key=len) for name in names if (found := terms(fold(name)))}
 
 

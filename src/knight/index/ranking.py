@@ -1,6 +1,6 @@
 """Ordering passages for a question, and telling whether any of them bears on it.
 
-A score is a weighted sum of signals, and reads as the log of a passage's odds of being the answer.
+A weighted sum of signals gives the log of a passage's odds of being the answer.
 `benchmarks/fit_ranking.py` fits the weights; docs/search-quality.md says what each one earns.
 """
 
@@ -33,15 +33,13 @@ WEIGHTS = {
     "meaning": 2.4,
     "meaning_around": 3.8,
     "topic": 6.7,
-    "date": 4.0,
     "time": 1.5,
     "first_person": 0.8,
     "asks": -0.6,
     "note_size": -1.3,
 }
-IDENTIFIER_WEIGHT = 12.0
-NAME_WEIGHT = 100.0
-"""These two are rules, not fitted: an exact name comes first, and an exact identifier next."""
+RULES = {"name": 100.0, "identifier": 20.0, "date": 6.0}
+"""Not fitted: what a question names exactly counts for more than anything that resembles it."""
 
 RELEVANCE = {
     "base": -2.1,
@@ -59,12 +57,13 @@ KEYWORD_RELEVANCE = {
     "date": 3.7,
     "corpus_size": -0.7,
 }
+RELEVANCE_RULES = {"name": 30.0, "identifier": 4.0}
 SIZES = (100, 10_000)
 """The more passages, the better the best chance match. Beyond these counts that is not modelled."""
 
 
 class Hit(NamedTuple):
-    """`score` orders one search's hits. `relevance`, from 0 to 1, compares across searches."""
+    """`score` orders one search's hits, and `relevance` compares across searches. Both are 0-1."""
 
     row: int
     score: float
@@ -87,9 +86,12 @@ def rank(corpus: Corpus, question: Question, allowed: Mask, limit: int) -> list[
     named = _named_rows(corpus, question.text, allowed)
     hits: list[Hit] = []
     quoted: set[tuple[int, int, str]] = set()
+    lowest = np.inf
     while found := finalists(corpus, reading, allowed, named):
-        scores = order(corpus.rows.note[found.rows], weigh(found.inputs, WEIGHTS))
-        scores -= max(scores.max() - hits[-1].score + 1, 0) if hits else 0
+        scores = order(corpus.rows.note[found.rows], weigh(found.inputs, WEIGHTS | RULES))
+        scores -= max(scores.max() + 1 - lowest, 0)
+        lowest = scores.min()
+        scores = 0.5 + 0.5 * scores / (np.abs(scores) + 10)
         relevance = _relevance(found.signals)
         for at in np.argsort(-scores, kind="stable").tolist():
             row, text = int(found.rows[at]), found.texts[at]
@@ -116,8 +118,10 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
     literal = _literalness(reading, signals["keywords_near"])
     eligible = allowed[rows]
     if not reading.meaning:
-        eligible &= signals["keywords"] + signals["name"] + (signals["date"] >= 1) > 0
-    scores = weigh(_gated(signals, literal), WEIGHTS)
+        eligible &= (
+            signals["keywords"] + signals["name"] + (signals["date"] >= reading.date_stress) > 0
+        )
+    scores = weigh(_gated(signals, literal), WEIGHTS | RULES)
     chosen = best(np.flatnonzero(eligible), scores[eligible], ROUND, corpus.rows.key[rows])
     if not len(chosen):
         return None
@@ -136,7 +140,7 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
 
 def weigh(inputs: Signals, weights: dict[str, float]) -> Floats:
     """The weighted sum of those inputs that have been measured."""
-    total = NAME_WEIGHT * inputs["name"] + IDENTIFIER_WEIGHT * inputs["identifier"]
+    total = np.zeros_like(inputs["name"])
     for name, weight in weights.items():
         if name in inputs:
             total += weight * inputs[name]
@@ -173,13 +177,17 @@ def _relevance(signals: Signals) -> Floats:
     odds = np.where(
         signals["embedded"], weigh(signals, RELEVANCE), weigh(signals, KEYWORD_RELEVANCE)
     )
+    odds += weigh(signals, RELEVANCE_RULES)
     return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)
 
 
 def _named_rows(corpus: Corpus, text: str, allowed: Mask) -> Ints:
-    """The first allowed row of each note whose title, alias or path the question is."""
+    """The start of each note whose title, alias or path the question is.
+
+    Two rows, since the first may be only its frontmatter.
+    """
     rows = []
-    for note in corpus.named(text)[:ROUND] if len(text) <= MAX_NAME else ():
+    for note in corpus.named(text)[: ROUND // 2] if len(text) <= MAX_NAME else ():
         own = np.flatnonzero(allowed[note.first_row : note.first_row + note.rows])
-        rows += (note.first_row + own[:1]).tolist()
+        rows += (note.first_row + own[:2]).tolist()
     return np.array(rows, np.intp)

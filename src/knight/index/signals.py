@@ -51,7 +51,10 @@ class Pool:
 
 
 def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
-    """The signals that need no text, each with a value for every row of the pool."""
+    """The signals that need no text, each with a value for every row of the pool.
+
+    `keywords` count the question's terms as written; `words` credit their nearest tokens.
+    """
     rows, shares = pool.rows, reading.weights / reading.mass
     counts = np.zeros((len(rows), len(reading.terms)), np.float32)
     for at, term in enumerate(reading.terms if reading.by_keyword else ()):
@@ -61,7 +64,7 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
         if len(term.headed):
             counts[:, at] += term.headed.take(term.headed.searchsorted(rows), mode="clip") == rows
     present = counts.clip(max=1)
-    lengths = reading.relative_lengths(rows)
+    lengths = pool.window_sum(reading.relative_lengths(rows), 2) / np.float32(5)
     alike, share = _likeness(corpus, reading, rows, present)
     date = reading.closeness(rows)
     if len(reading.mentions):
@@ -70,15 +73,12 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
     return {
         "keywords": own,
         "keywords_near": pool.window(present, 1, 1).max(0) @ shares,
-        "bm25_near": saturation(
-            pool.window_sum(counts, 2), pool.window_sum(lengths / np.float32(5), 2)[:, None]
-        )
-        @ shares,
+        "bm25_near": saturation(pool.window_sum(counts, 2), lengths[:, None]) @ shares,
         "words": alike @ share,
         "words_before": pool.window(alike, 2, 0).max(0) @ share,
         "words_around": pool.window(alike, REACH, REACH).max(0) @ share,
-        "identifier": present[:, reading.identifiers].sum(1) / max(len(reading.identifiers), 1),
-        "date": date * (1 + 2 * reading.date_share**2),
+        "identifier": present @ reading.identifiers,
+        "date": date * reading.date_stress,
         "note_size": np.log(pool.sizes.clip(max=20)),
         **_meaning(corpus, reading.meaning, pool, own),
     }
@@ -123,7 +123,7 @@ def _likeness(
     alike = UNLIKE + (ALIKE - UNLIKE) * present
     weights = reading.weights.copy()
     for at, term in enumerate(reading.terms):
-        if not len(term.rows) + len(term.headed):
+        if not term.occurs:
             weights[at] *= 0.5  # Often a word that only frames the question: "kind", "mention".
     meaning = reading.meaning
     if meaning and (spans := token_spans(reading, meaning)):
