@@ -209,3 +209,10 @@ def test_agents_are_connected_only_on_the_users_word(knight, hub, home, words, s
     (home / ".claude").mkdir()
     knight("setup", "--no-heartbeat", *words, stdin=stdin)
     assert hub.agents.connected() == connected
+
+
+def test_an_unusable_stored_answer_is_replaced_openly(knight, root):
+    put(root, {"knight.config.json": '{"timezone": "Mars/Olympus", "user_name": "Sam"}'})
+
+    assert "stored timezone could not be used" in knight("setup", "--yes", "--no-heartbeat").out
+    assert config(root)["user_name"] == "Sam" and Hub(root).workspace.now()

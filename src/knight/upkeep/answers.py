@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from knight.errors import KnightError, UsageError
 from knight.workspace import settings
 from knight.workspace.location import Workspace, parse_zone
+from knight.workspace.settings import Setting
 
 _LONGEST_NAME = 200
 _SHAPES = {
@@ -14,6 +16,13 @@ _SHAPES = {
     "telegram_token": (r"[\w:-]+", "A Telegram bot token has only letters, digits, :, _ and -."),
     "telegram_chat": (r"-?\d+|@\w+", "A Telegram chat id is a number, or @channel."),
     "model": (r"\S+", "A model's name has no spaces."),
+}
+_STORED: dict[str, Setting[Any]] = {
+    "ai_name": settings.AI_NAME,
+    "user_name": settings.USER_NAME,
+    "timezone": settings.TIMEZONE,
+    "language": settings.LANGUAGE,
+    "hours": settings.HEARTBEAT_HOURS,
 }
 
 
@@ -74,27 +83,27 @@ def _is_name(text: str) -> bool:
 
 def earlier(workspace: Workspace) -> Answers:
     """The answers that the config holds, and the defaults where it holds no usable one."""
-    config = workspace.config
-    stored = {
-        "ai_name": (settings.AI_NAME, settings.AI_NAME.default),
-        "user_name": (settings.USER_NAME, settings.USER_NAME.default),
-        "timezone": (settings.TIMEZONE, ""),
-        "language": (settings.LANGUAGE, settings.LANGUAGE.default),
-    }
-    texts = {
-        name: config[setting] if _passes(name, config[setting]) else default
-        for name, (setting, default) in stored.items()
-    }
-    hours = config[settings.HEARTBEAT_HOURS]
+    config, bad = workspace.config, unusable(workspace)
+    text = {name: str(s.default if s.key in bad else config[s]) for name, s in _STORED.items()}
     never_asked = config.origin(settings.HEARTBEAT_ENABLED) == "the default"
     return Answers(
-        texts["ai_name"],
-        texts["user_name"],
-        texts["timezone"] or _system_zone(),
-        texts["language"],
+        text["ai_name"].strip(),
+        text["user_name"].strip(),
+        text["timezone"] or _system_zone(),
+        text["language"].strip(),
         never_asked or config[settings.HEARTBEAT_ENABLED],
-        hours if _passes("hours", hours) else settings.HEARTBEAT_HOURS.default,
+        int(text["hours"]),
     )
+
+
+def unusable(workspace: Workspace) -> list[str]:
+    """The config's keys whose values setup would not accept as answers."""
+    values = {name: (s.key, workspace.config[s]) for name, s in _STORED.items()}
+    return [
+        key
+        for name, (key, value) in values.items()
+        if not _passes(name, value) and (name, value) != ("timezone", "")
+    ]
 
 
 def check_place(root: Path) -> None:

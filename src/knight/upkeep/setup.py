@@ -7,7 +7,7 @@ from knight.agents import delivery
 from knight.context.site import Site
 from knight.context.sources import notices
 from knight.upkeep import adopt, backups, configure, gitfiles, scaffold
-from knight.upkeep.answers import Answers, check_place, earlier
+from knight.upkeep.answers import Answers, check_place, earlier, unusable
 from knight.upkeep.schedule import plan_schedule
 from knight.upkeep.upgrade import plan_migrations
 from knight.workspace import conventions
@@ -49,7 +49,13 @@ def plan_setup(plan: Plan, workspace: Workspace, answers: Answers, listener: Lis
     if answers.heartbeat is not None:
         possible = plan_schedule(plan, workspace, answers.hours if answers.heartbeat else None)
         answers = replace(answers, heartbeat=answers.heartbeat and possible)
-    configure.plan_config(plan, plan.root / conventions.CONFIG, configure.settings_of(answers))
+    values = configure.settings_of(answers)
+    configure.plan_config(plan, plan.root / conventions.CONFIG, values)
+    plan.remarks += [
+        f"The stored {key} could not be used, and is now {values[key]}."
+        for key in unusable(workspace)
+        if key in values
+    ]
     configure.plan_keys(plan, answers)
     configure.plan_remembering(plan)
     if version:

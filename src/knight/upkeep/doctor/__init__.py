@@ -22,7 +22,7 @@ CHECKS: tuple[Callable[[Survey], Results], ...] = (
     machinery.search_index,
     privacy.secrets,
     privacy.permissions,
-    privacy.ignored,
+    privacy.gitignore,
     privacy.repository,
     machinery.context,
     machinery.agents,

@@ -68,7 +68,7 @@ def _plan_private_env(plan: Plan) -> None:
         plan.put(conventions.ENV, Node("file", data, 0o600), "for its owner alone")
 
 
-def ignored(survey: Survey) -> Results:
+def gitignore(survey: Survey) -> Results:
     """`.gitignore` covers what must never be committed."""
     name = gitfiles.IGNORE
     if reason := gitfiles.unusable(look(survey.root / name)):
