@@ -47,10 +47,13 @@ def test_a_synced_workspace_has_the_context_beside_the_users_own(client, knight,
 
 
 @each_client
-def test_nothing_comes_twice_when_the_workspace_has_no_instructions_of_its_own(
-    client, knight, root
+@pytest.mark.parametrize("connected", [False, True])
+def test_nothing_comes_twice_when_another_agents_adapter_is_agents_md(
+    client, connected, knight, root
 ):
     knight("sync", "--all")
+    if connected:
+        knight("connect", client)
     assert counts(converse(client, root)[0]) == {1}
 
 

@@ -6,10 +6,11 @@ Where the name is the user's, the context goes into `developer_instructions`.
 
 from pathlib import Path
 
-from knight.agents.base import Agent, Check, Link, repeated
+from knight.agents.base import TITLE, Agent, Check, Link, repeated
 from knight.agents.parts import MANAGED, JsonHook, OwnFile, Part, hooks, read_json, server
 from knight.agents.refresher import NAME, refresher
 from knight.context.compose import Budget
+from knight.context.generated import stamp
 from knight.context.site import Site
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
@@ -57,6 +58,9 @@ class Codex(Agent):
         # A connected Codex has the context already, and cannot be told to skip a file.
         if by_file and not connected:
             site.generate(_OVERRIDE, text, agent=self.name)
+        elif by_file and site.owner("AGENTS.md") == "knight":  # OpenClaw's, with the rules again
+            note = "The context is in the user-level instructions."
+            site.generate(_OVERRIDE, stamp("adapter", TITLE, note), agent=self.name)
         else:
             site.retire(_OVERRIDE, self.name)
         self._sync_config(site, None if by_file or connected else text)
@@ -80,7 +84,10 @@ class Codex(Agent):
             config = self.home(self.link(site.workspace.root)) / "config.toml"
             own = users_instructions(read_toml(site.plan, config)[1].get("developer_instructions"))
             text += repeated("developer instructions", redact(own).text)
-        TomlInstructions(site.workspace.root / _PROJECT_CONFIG, text).install(site.plan)
+        block = TomlInstructions(site.workspace.root / _PROJECT_CONFIG, text)
+        block.install(site.plan)
+        if not site.text(_PROJECT_CONFIG).strip():
+            site.plan.delete(_PROJECT_CONFIG)
 
     def export(self, site: Site, links: str) -> dict[str, str]:
         return dict.fromkeys((self.adapter, "AGENTS.md"), self.render(site, beside=links))
@@ -103,11 +110,14 @@ class Codex(Agent):
 
         config = self.home(link) / "config.toml"
         patience = {"startup_timeout_sec": 30}
+        # It passes a server almost no environment, and these say where the index and model are.
+        passed = {"env_vars": ["KNIGHT_CACHE_DIR", "KNIGHT_MODEL", "HF_HOME"]}
+        tools = server(link.command("mcp")) | patience | passed
         waited_for = refresher(link, self.name) | patience | {"required": True}
         return [
             # By default it starts without the tools of a server that takes over a second.
             TomlDefault("option", config, "mcp_optional_startup_grace_ms", 8000),
-            TomlServer("server", config, "knight", server(link.command("mcp")) | patience),
+            TomlServer("server", config, "knight", tools),
             TomlServer("context", config, NAME, waited_for),
             *self._hooks(link),
         ]

@@ -136,7 +136,7 @@ def _install(plan: Plan, parts: list[Part], record: _Record, every: list[Part]) 
             record.found[str(change.path)] = None
         elif own and str(change.path) not in record.found:
             record.found[str(change.path)] = _remember(plan, trial.fork(), own)
-        plan.put(change.path, change.after, ", ".join(roles))
+        plan.put(change.path, change.after, ", ".join(r for r in roles if r != "option"))
 
 
 def _remember(before: Plan, after: Plan, parts: list[Part]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 // Knight-managed: gives OpenCode's events to `knight hook`. `knight disconnect opencode` removes it.
 import { execFile, spawnSync } from "node:child_process";
-import { sep } from "node:path";
+import { existsSync } from "node:fs";
+import { join, sep } from "node:path";
 
 const knight = KNIGHT_SETTINGS;
 
@@ -48,10 +49,9 @@ export const Knight = async ({ directory }) => {
     async config(config) {
       // A synced workspace lists its own copy of the context.
       const inside = (directory + sep).startsWith(knight.workspace + sep);
-      if (inside && config.instructions?.includes(knight.adapter)) {
-        config.instructions = config.instructions.map((path) =>
-          path === knight.adapter ? knight.context : path,
-        );
+      const listed = config.instructions?.includes(knight.adapter);
+      if (inside && listed && existsSync(join(knight.workspace, knight.adapter))) {
+        config.instructions = config.instructions.filter((path) => path !== knight.context);
       }
     },
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from knight.agents import NAMES, agents_named
 from knight.cli.command import Reply, changed, command, flag, lone_command, option
-from knight.cli.terminal import paint
+from knight.cli.terminal import paint, write_verbatim
 from knight.context.manifest import Record
 from knight.context.report import Delivery, Status, conflict_records
 from knight.errors import UsageError
@@ -108,7 +108,9 @@ def inspect(hub: Hub, args: Namespace) -> Reply:
     if args.text:
         for notice in found["notices"]:
             hub.listener.warn(notice)
-        return Reply(found["agent"]["text"], found)
+        if not args.json:
+            write_verbatim(found["agent"]["text"])
+        return Reply("", found)
     if args.agent:
         lines = _delivery(found["agent"])
     else:
