@@ -62,7 +62,10 @@ def make_notes(source: Path, count: int) -> dict[str, str]:
         raise SystemExit(f"{source} has text for {len(pool)} notes, and {real} are needed.")
     chance = random.Random(0)
     chosen = chance.sample(pool, real)
-    pieces = [piece for _, text in chosen for piece in text.split("\n\n") if "```" not in piece]
+    # An indented piece would join the one before it, and so make a text that is new.
+    pieces = [
+        p for _, text in chosen for p in text.split("\n\n") if p[:1].strip() and "```" not in p
+    ]
     for number in range(real, count):
         name, text = chosen[number % real][0], f"# Entry {number}\n\n"
         while len(text) < NOTE_BYTES - 150:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from knight.errors import UsageError
 from knight.hub import Caller, Hub
+from knight.index.database import BUCKET_ROWS
 from knight.index.links import Edges
 from tests.files import put, snapshot
 
@@ -252,6 +253,20 @@ def test_a_shared_conversation_sees_only_shareable_notes(root):
     ]
     assert "salary.md" not in json.dumps(answers)
     assert hub.search.statistics()["notes"] == 1
+
+
+def test_a_large_index_gives_the_same_answers_after_a_purge(root, hub):
+    for name in "abc":
+        put(
+            root, {f"{name}.md": "".join(f"- tea {name}{n}\n" for n in range(BUCKET_ROWS // 2 + 9))}
+        )
+        hub.index.refresh()
+    (root / "a.md").unlink()
+    queries = ["b7", "b16390", "c0", "c16390", "a7", "tea"]
+    before = [hub.search.search(query) for query in queries]
+    hub.index.purge()
+    assert [hub.search.search(query) for query in queries] == before
+    assert [len(found["results"]) for found in before] == [1, 1, 1, 1, 0, 10]
 
 
 def test_purge_leaves_no_trace_of_deleted_text(root, hub):

@@ -1,14 +1,12 @@
 """Taking back the room of dead rows, and clearing every trace of deleted text."""
 
-from array import array
-from itertools import groupby
+from itertools import pairwise
 
 import numpy as np
 
 from knight.errors import BusyError
-from knight.index.database import CHUNK_ROWS, EACH, Database, each
+from knight.index.database import APPEND_POSTINGS, BUCKET_ROWS, CHUNK_ROWS, EACH, Database, each
 from knight.index.rows import RECORD_TYPE, Rows
-from knight.index.update import BUCKET_ROWS
 from knight.index.vectors import PREFIX, Vectors
 
 
@@ -79,15 +77,21 @@ def _vector_tables(db: Database) -> list[str]:
 
 
 def _rewrite_postings(db: Database, alive: np.ndarray, renumbered: np.ndarray) -> None:
-    db.execute("CREATE TABLE packed AS SELECT * FROM postings WHERE 0")
-    old = db.execute("SELECT term, rows FROM postings ORDER BY term, bucket")
-    for term, parts in groupby(old, key=lambda part: part[0]):
-        rows = np.frombuffer(b"".join(data for _, data in parts), np.int32)
-        buckets = groupby(renumbered[rows[alive[rows]]].tolist(), lambda row: row // BUCKET_ROWS)
-        db.many(
-            "INSERT INTO packed VALUES (?, ?, ?)",
-            [(term, bucket, array("i", inside).tobytes()) for bucket, inside in buckets],
+    """Rows only move down, into buckets that have been rewritten already."""
+    for bucket in range(-(-len(alive) // BUCKET_ROWS)):
+        old = db.execute("SELECT term, rows FROM postings WHERE bucket = ?", bucket).fetchall()
+        db.execute("DELETE FROM postings WHERE bucket = ?", bucket)
+        rows = np.frombuffer(b"".join(data for _, data in old), np.int32)
+        owners = np.repeat(
+            np.arange(len(old)), [len(data) // rows.itemsize for _, data in old] or 0
         )
-    db.execute("DROP TABLE postings")
-    db.execute("ALTER TABLE packed RENAME TO postings")
-    db.execute("CREATE UNIQUE INDEX postings_term ON postings (term, bucket)")
+        owners, rows = owners[alive[rows]], renumbered[rows[alive[rows]]].astype(np.int32)
+        buckets = rows // BUCKET_ROWS
+        starts = np.flatnonzero(np.diff(owners, prepend=-1) | np.diff(buckets, prepend=-1)).tolist()
+        db.many(
+            APPEND_POSTINGS,
+            (
+                (old[owners[start]][0], int(buckets[start]), rows[start:stop].tobytes())
+                for start, stop in pairwise([*starts, len(rows)])
+            ),
+        )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knight.index.database import EACH, each
+from knight.index.database import BUCKET_ROWS, EACH, each
 from knight.index.embedder import Floats
 from knight.index.resolver import Resolver
 from knight.index.rows import Ints, Mask, Rows
@@ -47,13 +47,15 @@ class Corpus:
         if view.withheld:
             self.visible = self.visible & ~self.rows_of_notes(view.withheld)
         self._vectors = vectors
+        self.in_buckets = f"bucket IN ({', '.join(map(str, range(len(rows) // BUCKET_ROWS + 1)))})"
+        """A query on `postings` needs this condition to use its index."""
         self._postings: dict[str, Postings] = {}
         self._stored: dict[int, tuple[bytes, bytes]] = {}
 
     def postings(self, term: str) -> Postings:
         """Where a term occurs."""
         if term not in self._postings:
-            sql = "SELECT rows FROM postings WHERE term = ? ORDER BY bucket"
+            sql = f"SELECT rows FROM postings WHERE {self.in_buckets} AND term = ? ORDER BY bucket"
             repeated = np.frombuffer(b"".join(self.view.db.column(sql, term)), np.int32)
             edges = np.ones(len(repeated) + 1, np.bool_)
             np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
@@ -65,9 +67,12 @@ class Corpus:
 
     def completions(self, prefix: str, limit: int = MAX_COMPLETIONS) -> list[str]:
         """The shortest terms that start with a prefix and occur in a visible row."""
-        sql = "SELECT DISTINCT term FROM postings WHERE term >= ? AND term < ?"
+        sql = (
+            f"SELECT DISTINCT term FROM postings WHERE {self.in_buckets} AND term >= ? AND term < ?"
+        )
         found = []
-        for term in sorted(self.view.db.column(sql, prefix, prefix + "\U0010ffff"), key=len):
+        starting = sorted(self.view.db.column(sql, prefix, prefix + "\U0010ffff"))
+        for term in sorted(starting, key=len):
             if len(self.postings(term).rows):
                 found.append(term)
                 if len(found) == limit:

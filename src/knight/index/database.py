@@ -33,7 +33,7 @@ CREATE TABLE passages (
     row INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, content TEXT, headings TEXT,
     text TEXT);
 CREATE TABLE postings (term TEXT, bucket INTEGER, rows BLOB);
-CREATE UNIQUE INDEX postings_term ON postings (term, bucket);
+CREATE UNIQUE INDEX postings_term ON postings (bucket, term);
 CREATE TABLE chunks (
     name TEXT, number INTEGER, version INTEGER, data BLOB, PRIMARY KEY (name, number));
 CREATE INDEX chunks_version ON chunks (name, version);
@@ -55,6 +55,12 @@ PRIVATE, OWN, SHAREABLE = range(3)
 
 FOREVER = date.max.toordinal()
 """Days are stored as ordinals. This is the end of what has no end."""
+
+BUCKET_ROWS = 1 << 15
+"""Postings are kept by bucket of rows, then term, so a write touches only the latest bucket."""
+
+APPEND_POSTINGS = """INSERT INTO postings VALUES (?, ?, ?)
+    ON CONFLICT (bucket, term) DO UPDATE SET rows = CAST(rows || excluded.rows AS BLOB)"""
 
 CHUNK_ROWS = 4096
 """Arrays with an item for each passage are stored in chunks, so an edit rewrites little."""

@@ -20,7 +20,7 @@ PIECE = 500
 
 _BOOKKEEPING = frozenset(("title", "type", "permalink", "tags", "aliases", "created", "modified"))
 _BOOKKEEPING |= {"date", "shareable", "private"}
-_MARKUP = re.compile(r"^\s*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>", re.M)
+_MARKUP = re.compile(r"^[ \t]*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>", re.M)
 _PIECE = re.compile(
     rf".{{1,{PIECE}}}$|.{{{PIECE // 2},{PIECE}}}(?:[.!?]\s|[。！？])|.{{1,{PIECE}}}\s|.{{{PIECE}}}"
 )

@@ -16,7 +16,7 @@ def correction(corpus: Corpus, word: str) -> str | None:
     if len(word) not in LENGTHS or not (word.isascii() and word.isalpha()):
         return None
     guesses = {stem(guess) for guess in _slips(word)}
-    sql = f"SELECT DISTINCT term FROM postings WHERE term IN {EACH}"
+    sql = f"SELECT DISTINCT term FROM postings WHERE {corpus.in_buckets} AND term IN {EACH}"
     found = corpus.view.db.column(sql, each([*guesses, *(CONTEXT + guess for guess in guesses)]))
     count, term = max(((len(corpus.postings(term).rows), term) for term in found), default=(0, ""))
     return term.removeprefix(CONTEXT) if count else None

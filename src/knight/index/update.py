@@ -11,7 +11,14 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
-from knight.index.database import CHUNK_ROWS, FOREVER, Database, key_of
+from knight.index.database import (
+    APPEND_POSTINGS,
+    BUCKET_ROWS,
+    CHUNK_ROWS,
+    FOREVER,
+    Database,
+    key_of,
+)
 from knight.index.entries import Entry, read_entry
 from knight.index.passages import prose
 from knight.index.resolver import facet, tail_of
@@ -22,14 +29,9 @@ from knight.workspace.location import Workspace
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_HEADINGS = 400
-BUCKET_ROWS = 1 << 15
-"""A term's rows are stored in buckets, which bounds what one edit rewrites."""
 
 RECORD = struct.Struct("<qiiIiHH")
 """For each row: text key, note (0 when dead), day, time saved, last valid day, length, audience."""
-
-_APPEND_POSTINGS = """INSERT INTO postings VALUES (?, ?, ?)
-    ON CONFLICT (term, bucket) DO UPDATE SET rows = CAST(rows || excluded.rows AS BLOB)"""
 
 
 class Batch:
@@ -81,7 +83,7 @@ class Batch:
         """Write what was gathered for all the batch's notes together."""
         for bucket, postings in self._postings.items():
             self._db.many(
-                _APPEND_POSTINGS,
+                APPEND_POSTINGS,
                 ((term, bucket, array("i", postings[term]).tobytes()) for term in sorted(postings)),
             )
         for number, data in self._chunks.items():
@@ -118,7 +120,12 @@ class Batch:
             modified = note.modified.replace(tzinfo=note.modified.tzinfo or self._zone).timestamp()
         number = db.execute(
             "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(note.path, _storable(note.title), _storable(note.permalink), _storable(note.type)),
+            *(
+                note.path,
+                _storable(note.title[:MAX_HEADINGS]),
+                _storable(note.permalink),
+                _storable(note.type),
+            ),
             *(note.status and _storable(note.status), note.date and note.date.isoformat()),
             *(modified, touched, entry.audience, is_note_path(note.path), entry.withholds),
             *(self._row, len(entry.passages), json.dumps(note.aliases), json.dumps(note.metadata)),
