@@ -1,13 +1,16 @@
 """Precision and recall of statement detection, on model-written and model-labelled prompts.
 
-    python benchmarks/statements.py [--half tuning|held-out] [--errors]
+    python benchmarks/statements.py [--half tuning|held-out] [--errors] [--data DATA]
 
 Work on the detector with the tuning half only; the held-out half is for the reported figures.
+DATA is the folder that question_sets.py describes; its PrefEval files give a check on other text.
 """
 
 import argparse
 import json
 from pathlib import Path
+
+from question_sets import prefeval
 
 from knight.learning.statement_shapes import SHAPES
 from knight.learning.statements import split_statements
@@ -30,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     parser.add_argument("--errors", action="store_true", help="list the prompts that it got wrong")
+    parser.add_argument("--data", type=Path, help="also try PrefEval's preferences and requests")
     args = parser.parse_args()
     rows = map(json.loads, DATA.read_text(encoding="utf-8").splitlines())
     cases = [(r["text"], r["label"], detected(r["text"])) for r in rows if r["half"] == args.half]
@@ -42,6 +46,10 @@ def main() -> None:
     for text, label, found in cases:
         if args.errors and label != found:
             print(f"{label} taken for {found}: {text}")
+    if args.data:
+        pairs = [(q.lines[0], q.text) for case in prefeval(args.data) for q in case.questions]
+        stated, asked = (sum(bool(detected(pair[at])) for pair in pairs) for at in (0, 1))
+        print(f"PrefEval: found in {stated} of {len(pairs)} preferences, and {asked} requests")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
@@ -246,3 +248,20 @@ def test_turns_in_a_skipped_folder_stay_out_of_a_session_that_moved(
     hub.conversations.capture(SESSION, "NOISE")
     assert "tabs" in stored()
     assert "NOISE" not in stored()
+
+
+KILLED_AT_THE_SECOND_NOTE = """
+import os, sys
+from knight.cli import main
+replace, written = os.replace, []
+os.replace = lambda *paths: os._exit(9) if written else written.append(replace(*paths))
+main(["import", "all"])
+"""
+
+
+def test_an_import_that_was_killed_is_completed_by_the_next(root, home, knight, stored):
+    put(home, {f"all/{n}.jsonl": histories.claude([TURN], f"s{n}", first=n) for n in range(3)})
+    assert subprocess.run([sys.executable, "-c", KILLED_AT_THE_SECOND_NOTE]).returncode == 9
+    assert len(marks_in(stored())) == 1
+    knight("import", "all")
+    assert len(marks_in(stored())) == 3

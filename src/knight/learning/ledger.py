@@ -35,11 +35,13 @@ class Ledger:
         self._live: dict[str, list[Mark]] = {}
         for line in (read_text(root / DELETED_TURNS) or "").splitlines():
             self._take(line.rpartition(" ")[2], marks_in(line))
-        self.refresh(months_in(root))
 
     def refresh(self, months: Iterable[str]) -> None:
-        """Take in the turns that any process has written in these months since the last look."""
-        for path in list_notes(self._root, months):
+        """Take in what any process has written: at first all of it, then in these months.
+
+        Call it under the writer's lock, or it may see turns of a plan that is then taken back.
+        """
+        for path in list_notes(self._root, months if self._read else months_in(self._root)):
             full = os.path.join(self._root, path)
             size, count = self._read.get(path, (-1, 0))
             if not os.path.isfile(full) or (now := os.path.getsize(full)) == size:
