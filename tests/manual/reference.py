@@ -39,13 +39,14 @@ def option_row(option):
 def commands():
     yield """# Commands
 
-Every command takes `--workspace PATH`. Without it, the workspace is the first of: `KNIGHT_WORKSPACE`,
-the one that holds the current folder, the one that setup remembered, OpenClaw's configured one, and
-`~/.openclaw/workspace`. Commands that report take `--json`. Commands that write take `--plan` (or
-`--dry-run`) to show their changes and write nothing, and `--yes` to ask nothing.
+Every command takes `--workspace PATH`. Without it, the workspace is the first of:
+`KNIGHT_WORKSPACE`, the one that holds the current folder, the one that setup remembered, OpenClaw's
+configured one, and `~/.openclaw/workspace`. Commands that report take `--json`. Commands that write
+take `--plan` (or `--dry-run`) to show their changes and write nothing, and `--yes` to ask nothing.
+Search, note and graph commands take `--project NAME` for [another folder](../search.md).
 
-The exit status is 0 when done, 1 on a failure and 2 on wrong usage. Warnings, errors and progress go
-to standard error."""
+The exit status is 0 when done, 1 on a failure and 2 on wrong usage. Warnings, errors and progress
+go to standard error."""
     for section, modules in SECTIONS.items():
         yield f"## {section}"
         for name in (name for names in modules.values() for name in names):
