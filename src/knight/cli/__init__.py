@@ -1,5 +1,6 @@
 """The `knight` command: parse, call the Hub, print."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 
 def run() -> NoReturn:
     """The entry point."""
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    gc.freeze()  # collecting at exit would cost a hook a tenth of its time
+    sys.exit(status)
 
 
 def main(argv: Sequence[str]) -> int:
