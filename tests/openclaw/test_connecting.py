@@ -29,9 +29,14 @@ def test_sync_alone_gets_the_rules_loaded_and_the_plugin_does_not_repeat_them(ho
     assert host.commands() == ["config patch"]
     assert (host.root / "AGENTS.md").read_text() == "Answer in English.\n"
     expected = [name for name in ALL_ONCE if name != "PROJECTS"]
-    assert markers(host.local_turn("Hello").system) == expected
+    with host.gateway():
+        assert markers(host.say("Hello").system) == expected
+        host.commands()
+        host.knight("connect", "openclaw")
+        assert host.commands() == ["plugins install", "config patch"]
+        until(lambda: markers(host.say("Hello again").system) == ALL_ONCE, "the plugin to load")
+        assert markers(host.say("Hello all", chat=GROUP).system) == ["REDLINES", "SOUL"]
 
-    host.knight("connect", "openclaw")
     assert markers(host.local_turn("Hello once more").system) == ALL_ONCE
     assert "Hello once more" in captured(host.root)
     group = host.local_turn("Hello all", "--session-key", "agent:main:telegram:group:1")
@@ -44,9 +49,10 @@ def test_sync_alone_gets_the_rules_loaded_and_the_plugin_does_not_repeat_them(ho
 
 def test_agent_memory_mode_answers_for_memory_and_keeps_the_flush(home):
     plugins = {"entries": {"knight": {"config": {"mode": "agent-memory"}}}}
+    left_over = {"openclaw-basic-memory": {"enabled": True, "config": {"debug": True}}}
+    plugins["entries"] |= left_over  # its plugin is long gone
     host = Host(home, plugins=plugins)
     host.knight("connect", "openclaw")
-    assert host.commands() == ["plugins install", "config patch"]
     search = ("memory_search", {"query": "when was the boiler last given a service?"})
     get = ("memory_get", {"path": "MEMORY.md", "from": 3, "lines": 1})
     with host.gateway() as gateway:
@@ -67,7 +73,7 @@ def test_agent_memory_mode_answers_for_memory_and_keeps_the_flush(home):
 
     host.openclaw("config", "set", "plugins.entries.knight.config.mode", "archive")
     host.knight("connect", "openclaw")
-    assert host.config["plugins"]["entries"].keys() == {"knight"}
+    assert host.config["plugins"]["entries"].keys() == {"knight", *left_over}
     assert "memory" not in host.config["plugins"].get("slots", {})
     host.knight("disconnect", "openclaw")
     assert host.config["plugins"] == plugins

@@ -40,6 +40,7 @@ async function turn(senderId, senderIsOwner, words) {
     requesterSenderId: senderId,
     senderIsOwner,
   });
+  tools.bm_search({ sessionKey, senderIsOwner: true }); // the control UI lists the tools meanwhile
   const prompt = await hooks.before_prompt_build({ prompt: words, messages: [] }, context);
   const found = await search.execute("id", { query: "kiln" }).then(
     (result) => result.content[0].text,

@@ -15,6 +15,7 @@ from knight.context.site import Site
 from knight.workspace import openclaw
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
+from knight.workspace.text import dig
 
 FILE_CAP = 20_000
 TOTAL_CAP = 60_000
@@ -66,6 +67,16 @@ class OpenClaw(Agent):
             lines.append(
                 "If a channel admits anyone but you, name yourself in commands.ownerAllowFrom: "
                 "until then all its chats get only the notes marked shareable."
+            )
+        settings = link.notes.get("settings")
+        if dig(settings, "mode") == "agent-memory" or dig(settings, "autoCapture") is False:
+            lines.append(
+                "The plugin's mode or autoCapture keeps capture off, whatever Knight's is."
+            )
+        if (theirs := openclaw.workspace().resolve()) != link.root:
+            lines.append(
+                f"Its own workspace is {shorten(theirs)}. Knight keeps copies of the notes in the "
+                "plugin's watchPaths (memory/ and MEMORY.md) under memory/openclaw/."
             )
         return lines
 

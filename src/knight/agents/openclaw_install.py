@@ -49,10 +49,10 @@ def plan_install(plan: Plan, link: Link, earlier: Link | None) -> None:
     require_program()
     profile = Profile(link.variables)
     config = profile.config()
+    stored = value_of(config, f"{_ENTRY} config projectPath")
     if earlier and earlier.variables == link.variables:
         link.notes.update(earlier.notes)
         # Where the last connect failed before it stored the settings, they are in its record.
-        stored = value_of(config, f"{_ENTRY} config projectPath")
         settings = {} if stored else _noted(link, "settings")
     else:
         link.notes.update(before={_ENTRY: value_of(config, _ENTRY)}, absent=_absent(config))
@@ -65,7 +65,8 @@ def plan_install(plan: Plan, link: Link, earlier: Link | None) -> None:
     wanted = _wanted(config, before, mode)
     for key in wanted:
         before.setdefault(key, value_of(config, key))
-    wanted |= _GRANTS | {f"{_ENTRY} config {key}": value for key, value in settings.items()}
+    own = {f"{_ENTRY} config {key}": value for key, value in settings.items()}
+    wanted |= _GRANTS | own
     link.notes.update(before=before, settings=settings)
 
     staged, files = knight_home() / "openclaw-plugin", plugin_files(mode)
@@ -76,6 +77,9 @@ def plan_install(plan: Plan, link: Link, earlier: Link | None) -> None:
         flags = _switches(profile.config())
         if not _is_installed(profile, files):
             profile.run("plugins", "install", str(staged), "--force", "--accept-capabilities")
+        if before.get(_ENTRY) and profile.differing(own):
+            # OpenClaw locks settings that it met without their plugin, until it next checks.
+            profile.run("plugins", "enable", PLUGIN)
         # Installing a memory plugin switches off the others, which holding the slot does anyway.
         flipped = {key: flags.get(key) for key in _switches(profile.config())}
         profile.set(_pruned(profile.config(), flipped | wanted, []))

@@ -68,7 +68,10 @@ class Turns:
             remember(self._shared_flushes, facts.key, after_shared)
         site = request.hub.context.site()
         loaded = self._loaded.get(facts.key) or _usually_loaded(facts.folder)
-        without = [s.path for s in site.sources if _is_loaded(s, site.workspace.root, loaded)]
+        root = site.workspace.root
+        without = [source.path for source in site.sources if _is_loaded(source, root, loaded)]
+        if facts.folder and Path(facts.folder).resolve() == root:
+            without += AGENT.loads  # What the host withholds of its own files stays withheld.
         room = (request.host.get("totalCap") or TOTAL_CAP) - loaded.size
         budget = Budget(max(0, min(room, request.host.get("fileCap") or FILE_CAP)))
         if audience is not Audience.OWNER:
@@ -91,7 +94,7 @@ class Turns:
             return {}
         conversations, prompt = request.hub.conversations, request.params.get("prompt") or ""
         brief = conversations.brief(request.conversation)
-        passages = conversations.recall(request.conversation, prompt)
+        passages = conversations.recall(request.conversation, prompt, keep=False)
         return {"brief": brief, "passages": passages}
 
     def guard(self, request: Request) -> str:

@@ -43,10 +43,13 @@ export class Child {
     let timer;
     return new Promise((resolve, reject) => {
       running.waiting.set(id, { resolve, reject });
-      timer = setTimeout(() => {
+      const giveUp = () => {
+        if (!running.waiting.has(id)) return;
         reject(new Error(`no answer within ${seconds} s`));
         if (vital) this.#abandon(running).kill("SIGKILL");
-      }, seconds * 1000);
+      };
+      // After the host has been busy itself, timers run before the answer in the pipe is read.
+      timer = setTimeout(() => setImmediate(giveUp), seconds * 1000);
       running.process.stdin.write(`${JSON.stringify({ ...request, id })}\n`);
     }).finally(() => {
       clearTimeout(timer);
@@ -100,6 +103,7 @@ export class Child {
     try {
       const answer = JSON.parse(line);
       const waiter = running.waiting.get(answer.id);
+      running.waiting.delete(answer.id);
       if (answer.log) this.logger.info(`knight: ${answer.log}`);
       else if (answer.error) waiter?.reject(new Error(answer.error));
       else waiter?.resolve(answer.result);

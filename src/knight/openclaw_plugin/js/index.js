@@ -14,7 +14,7 @@ import { fromCommand, Turns } from "./turns.js";
 const surface = JSON.parse(readFileSync(new URL("./surface.json", import.meta.url), "utf8"));
 
 // Seconds. A turn waits for the first two; "quick" requests never touch the index.
-const QUICK = 5;
+const QUICK = 8;
 const RECALL = 4;
 const SLOW = 120;
 

@@ -26,19 +26,26 @@ export class Turns {
   /** @param {HookContext} context */
   hook(context) {
     const [known, now] = [this.of(context.sessionKey), fromHook(context)];
-    const same = known.sender === now.sender && known.channel === now.channel;
-    return this.#keep(same ? { ...now, owner: known.owner, address: known.address } : now);
+    return this.#keep(
+      sameSpeaker(known, now) ? { ...now, owner: known.owner, address: known.address } : now,
+    );
   }
 
   /** @param {HookContext} context */
   ending(context) {
     const known = this.of(context.sessionKey);
-    return known.run && known.run === context.runId ? known : fromHook(context);
+    if (!known.run || known.run !== context.runId) return fromHook(context);
+    this.#keep({ ...known, run: undefined });
+    return known;
   }
 
-  /** @param {ToolContext} context */
+  /**
+   * Tools are also listed for the control UI, which must not take over someone's running turn.
+   * @param {ToolContext} context
+   */
   offer(context) {
-    this.#keep(this.tool(context));
+    const [known, now] = [this.of(context.sessionKey), this.tool(context)];
+    if (!known.run || sameSpeaker(known, now)) this.#keep(now);
   }
 
   /** @param {ToolContext} context */
@@ -64,6 +71,9 @@ export class Turns {
     return facts;
   }
 }
+
+/** @type {(one: Facts, other: Facts) => boolean} */
+const sameSpeaker = (one, other) => one.sender === other.sender && one.channel === other.channel;
 
 /**
  * @param {HookContext} context
