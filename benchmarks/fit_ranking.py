@@ -26,15 +26,16 @@ SHARES = {
     "locomo": 1.0,
     "prefeval": 0.4,
     "locomo-long": 0.15,
-    "foam": 0.12,
-    "locomo-lists": 0.1,
+    "foam": 0.15,
+    "locomo-lists": 0.15,
     "prefeval-lists": 0.1,
 }
 """How much each set counts in the fit."""
 SHOWN = ("locomo", "prefeval", "foam", "locomo-long", "locomo-lists")
 FOLDS = 5
-NOISE = 0.02
-"""Added to every chance in the loss, so that a wrong label cannot pull the weights far."""
+GOALS = ((0.4, 0.02), (0.4, 0.02), (0.2, 1e-6))
+"""For each right note, any right note and each right line: its share of the loss, and what is
+added to its chance, so that a wrong label cannot pull the weights far."""
 
 
 class Search(NamedTuple):
@@ -106,16 +107,18 @@ def fit_order(rows: list[Search], names: list[str]) -> dict[str, float]:
     fixed = np.array([ranking.weigh(row.found.inputs, ranking.RULES) for row in rows])
 
     # A target is a group of finalists of which any one would do.
-    owners, targets, shares = [], [], []
+    owners, targets, shares, noises = [], [], [], []
     counts = {name: sum(row.set == name for row in rows) for name in SHARES}
     for at, row in enumerate(rows):
         notes = [np.array(row.paths) == path for path in sorted(row.question.notes)]
         lines = np.eye(ranking.ROUND, dtype=bool)[row.evidence()] if row.question.lines else notes
-        for share, groups in ((0.4, notes), (0.4, [np.any(notes, 0)]), (0.2, lines)):
+        for (share, noise), groups in zip(GOALS, (notes, [np.any(notes, 0)], lines), strict=True):
+            noises += [[noise]] * len(groups)
             owners += [at] * len(groups)
             targets += list(groups)
             shares += [share * SHARES[row.set] / counts[row.set] / len(groups) for _ in groups]
     owner, target, weight = np.array(owners), np.array(targets), np.array(shares, np.float32)
+    floor = np.array(noises, np.float32)
     starts = np.flatnonzero(np.diff(owner, prepend=-1))
 
     def gradient(weights: Array) -> Array:
@@ -123,7 +126,7 @@ def fit_order(rows: list[Search], names: list[str]) -> dict[str, float]:
         odds = np.exp(scores - scores.max(1, keepdims=True))
         chances = (odds / odds.sum(1, keepdims=True))[owner]
         hit = (chances * target).sum(1, keepdims=True)
-        slopes = np.add.reduceat(weight[:, None] * chances * (hit - target) / (hit + NOISE), starts)
+        slopes = np.add.reduceat(weight[:, None] * chances * (hit - target) / (hit + floor), starts)
         return np.asarray((inputs @ slopes[:, :, None]).sum((0, 2)) + 0.002 * weights)
 
     return dict(zip(names, (minimise(gradient, len(names), 200) / spread).tolist(), strict=True))
@@ -142,6 +145,12 @@ def fit_relevance(rows: list[Search], names: list[str]) -> dict[str, float]:
         samples += list(chosen)
         labels += [bool(row.question.notes)] * len(chosen)
         shares += [share * (3 if row.set == "foam" else SHARES[row.set] ** 0.5)] * len(chosen)
+        if row.set.endswith("-lists") and evidence.any():  # Its neighbours are there by chance.
+            beside = abs(row.found.rows - row.found.rows[evidence.argmax()]) == 1
+            chosen = signals[beside & ~evidence]
+            samples += list(chosen)
+            labels += [False] * len(chosen)
+            shares += [0.1] * len(chosen)
     inputs, label, weight = np.array(samples, np.float64), np.array(labels), np.array(shares)
     weights, ridge = np.zeros(len(names)), 0.03 * np.eye(len(names))
     for _ in range(20):  # Newton's method.

@@ -105,6 +105,16 @@ def test_a_heading_speaks_for_the_lines_under_it(root, either_way, hub):
     assert first(hub, "who serviced the lift")["content"] == "Serviced by Novak."
 
 
+@pytest.mark.parametrize("one_file", [True, False])
+def test_a_title_or_heading_reaches_lines_far_below_it(root, either_way, hub, one_file):
+    filler = "".join(f"- Met for coffee, visit {n}\n" for n in range(12))
+    names = ["Priya", *(f"Guest{letter}{n}" for letter in "abcdefgh" for n in range(9))]
+    pages = {f"{name}.md": f"## {name}\n\n{filler}- Allergic to nuts\n" for name in names}
+    pages["Priya.md"] = pages["Priya.md"].replace("nuts", "sesame")
+    put(root, {"people.md": "\n".join(pages.values())} if one_file else pages)
+    assert first(hub, "what is Priya allergic to?")["content"] == "- Allergic to sesame"
+
+
 def test_a_question_that_shares_no_word_finds_its_answer(root, with_model, hub):
     put(root, LIFE)
     assert first(hub, "suggest a seafood restaurant")["file_path"] == "food.md"

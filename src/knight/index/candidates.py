@@ -63,16 +63,13 @@ def _by_keyword(corpus: Corpus, reading: Reading, allowed: Mask, count: int) -> 
         scores[rows] += 0.4 * reading.closeness(rows)
     rows = best(rows, scores[rows], SHORTLIST, corpus.rows.key)
 
-    # A question's words are often spread over neighbouring passages.
+    # A question's words are often spread over neighbouring passages and their headings.
     _, inside = _surroundings(corpus, rows, 2)
     first, stop = rows - inside[:, :2].sum(1), rows + inside[:, 2:].sum(1)
-    covered = np.zeros(len(rows), np.float32)
-    for term in reading.terms:
-        near = [
-            found.searchsorted(stop) > found.searchsorted(first)
-            for found in (term.rows, term.headed)
-        ]
-        covered += term.weight / reading.mass * (near[0] | near[1])
+    near = reading.headings(rows)
+    for at, term in enumerate(reading.terms):
+        near[term.rows.searchsorted(stop) > term.rows.searchsorted(first), at] = 1
+    covered = near @ reading.weights / reading.mass
     return best(rows, scores[rows] + covered, count, corpus.rows.key)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from knight.errors import BusyError
 from knight.workspace.lock import locked
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when tables, terms, passages or the secret filter change: the index is built anew."""
 
 _SCHEMA = """

@@ -10,6 +10,10 @@ from knight.workspace.conventions import RECORD_MARK, is_quoted
 
 CONTEXT = "^"
 """Opens a term that comes from a title, alias, tag or heading rather than the passage itself."""
+SECTION = CONTEXT
+"""By itself, it is a term of each passage that opens a note or follows a heading."""
+TITLE = CONTEXT * 2
+"""Opens a term that names the whole note. Only its first passage has these."""
 
 MAX_CHARS = 1000
 """A longer block is cut between lines. The model reads little more than this at once."""
@@ -67,6 +71,9 @@ def split_note(note: Note, text: str) -> list[Passage]:
     if not passages:
         passages.append(Passage(1, 1, text.partition("\n")[0].rstrip("\r"), [], 0, note.title))
     passages[-1].terms.extend(CONTEXT + term for term in terms(" ".join(context)))
+    top = [block.headings[-1] for block in said if block.kind == "heading" and block.level == 1]
+    names = [note.title, *note.aliases, *(top if len(top) == 1 else ())]
+    passages[0].terms.extend(TITLE + term for term in set(terms(" ".join(names))))
     return passages
 
 
@@ -79,7 +86,8 @@ def split_lines(first_line: int, content: str, text: str = "") -> list[Passage]:
 
 def _opening(passage: Passage, context: list[str], above: list[str]) -> Passage:
     """The first passage under a heading stands for it, and lends it to its neighbours."""
-    passage.terms.extend(CONTEXT + term for term in terms(" ".join(context)))
+    if context:
+        passage.terms.extend([SECTION, *(CONTEXT + term for term in terms(" ".join(context)))])
     if not above:
         return passage
     parts = (*above, passage.text or passage.content)

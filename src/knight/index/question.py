@@ -10,8 +10,8 @@ import numpy as np
 from knight.index.corpus import Corpus
 from knight.index.dates import Period, find_periods
 from knight.index.embedder import Encoded, Floats
-from knight.index.passages import CONTEXT
-from knight.index.rows import Ints
+from knight.index.passages import CONTEXT, SECTION, TITLE
+from knight.index.rows import Ints, Mask
 from knight.index.spelling import correction
 from knight.index.terms import STOP_WORDS, fold, query_terms, stem, terms, words
 
@@ -61,7 +61,7 @@ class Reading:
         self.meaning = question.meaning
         self.by_keyword = bool(question.terms)
         self.passages = max(int(np.count_nonzero(corpus.visible)), 1)
-        self._rows = corpus.rows
+        self._rows, self._postings = corpus.rows, corpus.postings
         self._mean_length = max(self._rows.length.sum(where=corpus.visible) / self.passages, 1)
         self.rarest = self._idf(0)
         """The weight of a term that occurs nowhere."""
@@ -78,6 +78,8 @@ class Reading:
         if self.meaning and self.by_keyword:
             found = self._respelled(corpus, found, question.text, self.meaning)
         self.terms = sorted(found, key=lambda term: (not term.occurs, -term.weight))[:MAX_TERMS]
+        headed = self.by_keyword and any(len(term.headed) for term in self.terms)
+        self._sections = corpus.postings(SECTION).rows if headed else np.zeros(0, np.intp)
         self.weights: Floats = np.array([term.weight for term in self.terms], np.float32)
         self.mass = max(float(self.weights.sum()), 1e-6)
         share = len(self._date_terms.intersection(wanted)) / max(len(wanted), 1)
@@ -95,6 +97,19 @@ class Reading:
     def relative_lengths(self, rows: Ints) -> Floats:
         """1 for a passage of the usual length."""
         return np.asarray(self._rows.length[rows] / self._mean_length, np.float32)
+
+    def headings(self, rows: Ints) -> Floats:
+        """For each row and term, 1 if its note's title or its nearest heading has the term."""
+        found = np.zeros((len(rows), len(self.terms)), np.float32)
+        if len(self._sections):
+            notes = self._rows.note[rows]
+            above = self._sections[self._sections.searchsorted(rows, "right") - 1]
+            under = (above <= rows) & (self._rows.note[above] == notes)
+            for at, term in enumerate(self.terms):
+                if len(term.headed):
+                    titled = self._rows.note[self._postings(TITLE + term.text).rows]
+                    found[:, at] = under & among(above, term.headed) | np.isin(notes, titled)
+        return found
 
     def closeness(self, rows: Ints) -> Floats:
         """1 in a note of a day asked about. People write things up late, so later days count."""
@@ -129,6 +144,13 @@ class Reading:
 
     def _idf(self, count: int) -> float:
         return float(np.log(1 + (self.passages - count + 0.5) / (count + 0.5)))
+
+
+def among(rows: Ints, ascending: Ints) -> Mask:
+    """Which of some rows are in a sorted array."""
+    if not len(ascending):
+        return np.zeros(rows.shape, np.bool_)
+    return np.asarray(ascending.take(ascending.searchsorted(rows), mode="clip") == rows)
 
 
 def _identifiers(text: str) -> set[str]:

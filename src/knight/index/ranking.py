@@ -23,39 +23,38 @@ ROUND = 64
 MAX_NAME = 300
 
 WEIGHTS = {
-    "words": 3.1,
-    "words_before": 4.7,
-    "words_around": 8.4,
-    "bm25_near": 1.6,
-    "phrase": 1.8,
-    "heading": 3.0,
+    "words": 2.3,
+    "words_before": 5.0,
+    "words_around": 9.8,
+    "bm25_near": 1.7,
+    "phrase": 2.1,
     "label": 1.5,
-    "meaning": 2.4,
-    "meaning_around": 3.8,
-    "topic": 6.7,
-    "time": 1.5,
+    "meaning": 2.0,
+    "meaning_around": 4.0,
+    "topic": 6.5,
+    "time": 1.8,
     "first_person": 0.8,
     "asks": -0.6,
-    "note_size": -1.3,
+    "note_size": -1.4,
 }
 RULES = {"name": 100.0, "identifier": 20.0, "date": 6.0}
 """Not fitted: what a question names exactly counts for more than anything that resembles it."""
 
 RELEVANCE = {
-    "base": -2.1,
-    "meaning": 18.3,
-    "meaning_around": 8.2,
-    "words": 7.5,
-    "keywords": 4.9,
-    "date": 3.8,
+    "base": -2.4,
+    "meaning": 16.4,
+    "meaning_around": 10.1,
+    "words": 8.2,
+    "keywords": 5.3,
+    "date": 3.9,
     "corpus_size": -1.4,
 }
 KEYWORD_RELEVANCE = {
-    "base": 1.0,
-    "keywords": 1.5,
-    "bm25_near": 9.0,
-    "date": 3.7,
-    "corpus_size": -0.7,
+    "base": -5.1,
+    "keywords": 2.9,
+    "bm25_near": 11.0,
+    "date": 4.8,
+    "corpus_size": -0.2,
 }
 RELEVANCE_RULES = {"name": 30.0, "identifier": 4.0}
 SIZES = (100, 10_000)
@@ -112,8 +111,7 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
     rows = candidates(corpus, reading, allowed, named, ROUND)
     if not len(rows):
         return None
-    pool = Pool(corpus, rows)
-    signals = measure(corpus, reading, pool)
+    signals = measure(corpus, reading, Pool(corpus, rows))
     signals["name"] = (rows[:, None] == named).any(1).astype(np.float32)
     literal = _literalness(reading, signals["keywords_near"])
     eligible = allowed[rows]
@@ -128,9 +126,8 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
     rows = rows[chosen]
     by_row = corpus.texts(rows)
     texts = [by_row[row] for row in rows.tolist()]
-    titles = [pool.notes[note].title for note in corpus.rows.note[rows].tolist()]
     signals = {name: values[chosen] for name, values in signals.items()}
-    signals |= read(reading, texts, titles)
+    signals |= read(reading, texts)
     signals["base"] = np.ones(len(rows), np.float32)
     signals["corpus_size"] = np.full(
         len(rows), np.log(np.clip(reading.passages, *SIZES)), np.float32

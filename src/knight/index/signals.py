@@ -8,7 +8,7 @@ import numpy as np
 from knight.index.candidates import REACH, saturation
 from knight.index.corpus import Corpus, Text
 from knight.index.embedder import CODE_BITS, Encoded, Floats
-from knight.index.question import Reading
+from knight.index.question import Reading, among
 from knight.index.rows import Ints
 from knight.index.terms import STOP_WORDS, terms
 
@@ -29,9 +29,8 @@ class Pool:
 
     def __init__(self, corpus: Corpus, rows: Ints) -> None:
         self.rows = rows
-        self.notes = corpus.notes(rows)
-        owners = corpus.rows.note[rows]
-        self.sizes = np.array([self.notes[owner].rows for owner in owners.tolist()], np.float32)
+        notes, owners = corpus.notes(rows), corpus.rows.note[rows]
+        self.sizes = np.array([notes[owner].rows for owner in owners.tolist()], np.float32)
         """How many passages each row's note has."""
 
         wanted = np.arange(-REACH, REACH + 1)[:, None] + rows
@@ -61,15 +60,18 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
         if len(term.rows):
             places = term.rows.searchsorted(rows).clip(max=len(term.rows) - 1)
             counts[:, at] = term.counts[places] * (term.rows[places] == rows)
-        if len(term.headed):
-            counts[:, at] += term.headed.take(term.headed.searchsorted(rows), mode="clip") == rows
+        counts[:, at] += among(rows, term.headed)
+    own, named = counts.clip(max=1) @ shares, counts.clip(max=1) @ reading.identifiers
+    # What a title or heading says holds for every passage under it, however far.
+    headings = reading.headings(rows)
+    counts = np.maximum(counts, headings)
     present = counts.clip(max=1)
     lengths = pool.window_sum(reading.relative_lengths(rows), 2) / np.float32(5)
     alike, share = _likeness(corpus, reading, rows, present)
+    alike = np.where(headings, alike.clip(ALIKE), alike)
     date = reading.closeness(rows)
     if len(reading.mentions):
         date[np.isin(rows, reading.mentions)] = 1
-    own = present @ shares
     return {
         "keywords": own,
         "keywords_near": pool.window(present, 1, 1).max(0) @ shares,
@@ -77,22 +79,18 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
         "words": alike @ share,
         "words_before": pool.window(alike, 2, 0).max(0) @ share,
         "words_around": pool.window(alike, REACH, REACH).max(0) @ share,
-        "identifier": present @ reading.identifiers,
+        "identifier": named,
         "date": date * reading.date_stress,
         "note_size": np.log(pool.sizes.clip(max=20)),
         **_meaning(corpus, reading.meaning, pool, own),
     }
 
 
-def read(reading: Reading, texts: list[Text], titles: list[str]) -> Signals:
+def read(reading: Reading, texts: list[Text]) -> Signals:
     """The signals that need the passages' text."""
     share = {term.text: term.weight / reading.mass for term in reading.terms}
-    headings: dict[tuple[str, str], float] = {}
     values = []
-    for text, title in zip(texts, titles, strict=True):
-        if (title, text.headings) not in headings:
-            above = set(terms(f"{title} {text.headings}"))
-            headings[title, text.headings] = sum(share[term] for term in share if term in above)
+    for text in texts:
         found = terms(text.content)
         pairs = reading.pairs.intersection(
             pairwise(term for term in found if term in share or term not in STOP_WORDS)
@@ -100,7 +98,6 @@ def read(reading: Reading, texts: list[Text], titles: list[str]) -> Signals:
         label = _LABEL.match(text.content)
         values.append(
             (
-                headings[title, text.headings],
                 sum(min(share.get(a, 0), share.get(b, 0)) for a, b in sorted(pairs)),
                 bool(label) and not share.keys().isdisjoint(terms(label[1] if label else "")),
                 reading.asks_when and not _TIME_TERMS.isdisjoint(found),
@@ -108,7 +105,7 @@ def read(reading: Reading, texts: list[Text], titles: list[str]) -> Signals:
                 text.content.rstrip().endswith("?"),
             )
         )
-    names = ("heading", "phrase", "label", "time", "first_person", "asks")
+    names = ("phrase", "label", "time", "first_person", "asks")
     return dict(zip(names, np.array(values, np.float32).T, strict=True))
 
 
