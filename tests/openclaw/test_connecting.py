@@ -117,10 +117,12 @@ def test_both_mode_takes_over_from_basic_memory_in_another_workspace_and_gives_b
         assert "OLD_BELT" in turn.results[0] and "serviced in May" in turn.results[1]
         until(lambda: "buy a wheel" in captured(notes), "the capture")
 
-    put(home, {"fail-config": ""})
-    host.knight("disconnect", "openclaw", status=1)
-    (home / "fail-config").unlink()
-    host.knight("disconnect", "openclaw")
+        put(home, {"fail-config": ""})
+        assert "config patch" in host.knight("disconnect", "openclaw", status=1)
+        (home / "fail-config").unlink()
+        host.knight("disconnect", "openclaw")
+        assert markers(host.say("Goodbye").system) == ["MEMORY", "SOUL", "USER"]
+        until(lambda: not host.bridges(), "the child to end")
     assert host.config["plugins"] == plugins
     assert not (home / ".openclaw/extensions/knight").exists()
     assert not (home / ".knight/connections").exists()

@@ -50,7 +50,8 @@ def prompt(ask, folder, facts=PRIVATE, names=HOST_LOADS, **options):
 
 def turn(words, reply="Done.", at=1):
     asked = {"role": "user", "content": [{"type": "text", "text": words}], "timestamp": at}
-    return {"messages": [asked, {"role": "assistant", "content": reply}], "success": True}
+    answered = {"role": "assistant", "content": reply, "timestamp": at + 100}
+    return {"messages": [asked, answered], "success": True}
 
 
 def test_context_adds_only_what_the_host_did_not_load(ask, root):
@@ -121,7 +122,7 @@ def test_the_hosts_memory_tools_and_flush_are_closed_to_a_group(ask):
     assert not ask("guard", GROUP, name="memory_search", host={"slot": "knight"})
     ask("capture", GROUP, **turn("hi", at=7))
     flush = {"key": "agent:main:internal-session-effects:1", "trigger": "memory"}
-    for last, closed in ((7, True), (8, False)):
+    for last, closed in ((107, True), (7, False)):
         ask("context", flush, last=last)
         assert bool(ask("guard", flush, name="write")) is closed
 
@@ -238,3 +239,12 @@ def test_the_manifest_and_the_tool_table_agree_with_the_surface():
     tools = {tool["name"]: tool for tool in (*surface["tools"], *surface["memoryTools"])}
     assert list(tools) == manifest["contracts"]["tools"] == list(manifest["toolMetadata"])
     assert tools["reflect"]["parameters"] == TOOLS["reflect"].input_schema
+
+
+def test_a_broken_workspace_keeps_the_synced_red_lines_and_still_seals_a_group(ask, root, knight):
+    knight("sync", "--agent", "openclaw")
+    put(root, {"knight.config.json": "{"})
+    names = ("USER.md", ".knight/openclaw/AGENTS.md")
+    files = [{"name": Path(n).name, "path": n, "content": (root / n).read_text()} for n in names]
+    personal, rules = ask("bootstrap", GROUP, files=files)
+    assert personal is None and "MARK_REDLINES" in rules

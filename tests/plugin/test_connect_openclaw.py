@@ -105,3 +105,12 @@ def test_sync_says_when_it_cannot_have_the_rules_loaded(configure, knight, confi
     configure(**config)
     run = knight("sync", "--agent", "openclaw")
     assert advice in run.out + run.err
+
+
+def test_knights_own_settings_are_never_noted_as_the_earlier_ones(configure, home, knight):
+    configure(
+        plugins={"slots": {"memory": "knight"}, "entries": {"knight": {"config": {"mode": "both"}}}}
+    )
+    put(home, {".openclaw/extensions/knight/index.js": ""})
+    knight("connect", "openclaw", status=1)
+    assert set(noted(home)["before"].values()) == {None}

@@ -100,6 +100,7 @@ class Profile:
             if not done.returncode:
                 return
             said = redact(done.stderr.strip() or done.stdout.strip()).text[-1500:]
+            said = said or f"It ended with status {done.returncode}."
         raise KnightError(
             f"`openclaw {' '.join(words[:2])}` failed:\n{said}",
             "Correct that and run this command again; it goes on from where it stopped.",

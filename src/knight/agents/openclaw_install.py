@@ -55,7 +55,9 @@ def plan_install(plan: Plan, link: Link, earlier: Link | None) -> None:
         # Where the last connect failed before it stored the settings, they are in its record.
         settings = {} if stored else _noted(link, "settings")
     else:
-        link.notes.update(before={_ENTRY: value_of(config, _ENTRY)}, absent=_absent(config))
+        lost = (profile.plugins / PLUGIN).exists()
+        found = _guessed(config) if lost else {_ENTRY: value_of(config, _ENTRY)}
+        link.notes.update(before=found, absent=_absent(config))
         settings = carry_over(plan, config)
     before = _noted(link, "before")
     settings |= value_of(config, f"{_ENTRY} config") or {}
@@ -93,10 +95,9 @@ def plan_install(plan: Plan, link: Link, earlier: Link | None) -> None:
 
 def plan_removal(plan: Plan, link: Link) -> None:
     """Plan to uninstall the plugin and give each setting that Knight changed its old value."""
-    profile, before = Profile(link.variables), _noted(link, "before")
+    profile = Profile(link.variables)
     config = profile.config()
-    if not before and value_of(config, _SLOT) == PLUGIN:  # the record is lost
-        before = {_SLOT: None, _CORE: None}
+    before = _noted(link, "before") or _guessed(config)
     if value_of(config, _SLOT) not in (PLUGIN, None, "memory-core", before.get(_SLOT)):
         before.pop(_SLOT, None)  # the user has chosen another memory plugin since
         before.pop(_CORE, None)
@@ -175,6 +176,11 @@ def _wanted(config: object, before: Values, mode: str) -> Values:
         holder = before.get(_SLOT)
         wanted |= {_SLOT: holder, _CORE: before.get(_CORE)}
     return wanted | ({_SLOT: None, _CORE: None} if holder in FORERUNNERS else {})
+
+
+def _guessed(config: object) -> Values:
+    """With the record lost, OpenClaw's defaults stand in for the earlier settings."""
+    return dict.fromkeys([_ENTRY, *([_SLOT, _CORE] if value_of(config, _SLOT) == PLUGIN else [])])
 
 
 def _is_installed(profile: Profile, files: dict[str, bytes]) -> bool:

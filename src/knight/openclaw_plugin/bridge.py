@@ -132,7 +132,7 @@ def _workspace(path: str, project: str) -> Workspace:
     if path:
         return Workspace(path)
     usual = locate()
-    known = projects.known_projects(usual).get(project)
+    known = projects.known_projects(usual).get(project) if project else None
     return Workspace(known) if known else usual
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from knight.agents.openclaw import AGENT, FILE_CAP, TOTAL_CAP
 from knight.context.compose import Budget, compose
 from knight.context.sources import REDLINES, Source
+from knight.errors import KnightError
 from knight.openclaw_plugin.audience import Audience, Audiences, remember
 from knight.openclaw_plugin.request import Request
 from knight.workspace.conventions import is_generated
@@ -41,14 +43,13 @@ class Turns:
     audiences: Audiences = field(default_factory=Audiences)
     _loaded: dict[str, _Loaded] = field(default_factory=dict)
     _shared_turns: dict[str, bool] = field(default_factory=dict)
-    """By the time of their prompts: all that ties a flush, which has its own key, to its chat."""
+    """By the time of their replies: all that ties a flush, which has its own key, to its chat."""
     _shared_flushes: dict[str, bool] = field(default_factory=dict)
 
     def bootstrap(self, request: Request) -> list[str | None]:
         """The text that each of the host's files is to have in this turn; None leaves it out."""
-        request.hub.workspace.require_folder()  # Drop nothing that `context` cannot replace.
         files = request.params["files"]
-        texts = [_bootstrap_text(file, request.audience) for file in files]
+        texts = [_bootstrap_text(file, request) for file in files]
         kept = [(file, text) for file, text in zip(files, texts, strict=True) if text is not None]
         cap = request.host.get("fileCap") or FILE_CAP
         loaded = _Loaded(
@@ -112,24 +113,26 @@ class Turns:
     def capture(self, request: Request) -> str | None:
         """Store the turn that just ended, if the owner had it with the agent in private."""
         asked, *rest = request.params["messages"] or [{}]
-        if request.audience is Audience.OTHERS and asked.get("timestamp"):
-            remember(self._shared_turns, str(asked["timestamp"]), True)
+        replies = [message for message in rest if message.get("role") == "assistant"]
+        if request.audience is Audience.OTHERS and replies and replies[-1].get("timestamp"):
+            remember(self._shared_turns, str(replies[-1]["timestamp"]), True)
         wanted = request.settings.captures and request.facts.is_spoken
-        if not (wanted and request.params.get("success") and rest):
+        if not (wanted and request.params.get("success") and replies):
             return None
-        replies = [_words(message) for message in rest if message.get("role") == "assistant"]
-        reply = next(filter(None, reversed(replies)), "")
+        reply = next(filter(None, map(_words, reversed(replies))), "")
         turn = asked.get("idempotencyKey") or asked.get("timestamp") or request.facts.run
         return request.hub.conversations.capture(
             request.conversation, reply, _words(asked), str(turn or "") or None
         )
 
 
-def _bootstrap_text(file: Mapping[str, Any], audience: Audience) -> str | None:
+def _bootstrap_text(file: Mapping[str, Any], request: Request) -> str | None:
     text: str = file.get("content") or ""
     if is_generated(text):
-        return None  # `context` gives the same, fresh and fitted to the audience
-    if audience is not Audience.OTHERS:
+        with suppress(KnightError):  # Old red lines are better than none.
+            request.hub.context.site()
+            return None  # `context` gives the same, fresh and fitted to the audience
+    if request.audience is not Audience.OTHERS:
         return text
     return None if file["name"].lower() in _PERSONAL else redact(text).text
 

@@ -192,7 +192,7 @@ function registerHooks(api, { turns, attempt }) {
   api.on("before_prompt_build", async (event, context) => {
     const facts = turns.hook(context);
     const prompt = event.currentUserMessage ?? event.prompt;
-    const last = lastTurn(event.messages)[0]?.timestamp;
+    const last = event.messages?.findLast(({ role }) => role === "assistant")?.timestamp;
     const [sources, recalled] = await Promise.all([
       attempt("context", facts, { last }, QUICK),
       attempt("recall", facts, { prompt }, RECALL),
