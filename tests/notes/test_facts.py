@@ -135,3 +135,32 @@ def test_schemas_are_found_by_type_by_name_and_inline(knight, files):
     ]
     assert "  age: integer" in knight("schema", "infer", "person").out
     assert "no schema" in knight("schema", "diff", "robot", status=1).err
+
+
+@pytest.mark.parametrize("line", ["- [fact] desk 4", "* desk 4", "desk 4"])
+def test_an_id_from_before_a_correction_still_forgets_the_old_fact(agent, files, line):
+    files["memory/2020-01-01.md"] = f"{line}\n"
+    old = agent("search_notes", query="desk")["results"][0]["id"]
+    agent("remember", text="desk 9", supersedes=old)
+    agent("forget", id=old)
+    assert agent.finds("desk", history=True) == ["- [fact] desk 9"]
+
+
+def test_a_superseded_fact_is_not_given_to_agents(hub, files):
+    files["MEMORY.md"] = "- The router is\n  in the attic\n- [trip] @occurred[2020,2021) Peru\n"
+    hub.facts.remember("The router is in the cellar", supersedes="attic")
+    given = hub.context.text_for("claude").text
+    assert "attic" in files["MEMORY.md"]
+    assert "attic" not in given
+    assert "Peru" in given
+
+
+def test_a_purge_clears_generated_files_and_connected_agents(knight, files, tmp_path):
+    files["MEMORY.md"] = "- The landlord is Zibblefrotz\n- Likes tea\n"
+    for words in ("sync --all", "connect claude codex", "dashboard --no-open"):
+        knight(*words.split())
+    purged = knight("forget", "The landlord is Zibblefrotz", "--purge", "--json").json
+    everything = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert [path for path in everything if b"zibblefrotz" in path.read_bytes().lower()] == []
+    assert purged["still_in"] == []
+    assert "Likes tea" in files[".knight/core/memory.md"]

@@ -8,7 +8,7 @@ from knight.context.compose import Budget, Composition, compose
 from knight.context.generated import OWNER_ONLY, is_intact, same_text
 from knight.context.manifest import Manifest, Record, recorded_hash
 from knight.context.projections import PROJECTIONS, project
-from knight.context.sources import Source, read_sources
+from knight.context.sources import Source, as_of_today, read_sources
 from knight.errors import RefusedError
 from knight.workspace import conventions, settings
 from knight.workspace.location import Workspace
@@ -51,9 +51,8 @@ class Site:
             if not change.before and change.after and change.after.kind == "file"
         }
         memory_file = workspace.config[settings.MEMORY_FILE]
-        self.sources: Sequence[Source] = read_sources(
-            workspace.root, memory_file, self.manifest.sidecar_times(), created
-        )
+        sources = read_sources(workspace.root, memory_file, self.manifest.sidecar_times(), created)
+        self.sources: Sequence[Source] = [as_of_today(source, workspace) for source in sources]
         self.conflicts: list[Conflict] = []
         self.kept: list[str] = []
         self.visited: set[str] = set()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from knight.errors import KnightError
 from knight.workspace import conventions, templates
+from knight.workspace.location import Workspace
 from knight.workspace.secrets import PRIVATE_NOTE, Held, is_private, redact, summarise
 from knight.workspace.text import decode, digest, encoding_warning, with_newline
 
@@ -98,6 +99,17 @@ def read_source(
     if held and held[0].kind == PRIVATE_NOTE:
         return source._replace(skipped="marked private")
     return source._replace(text=text, skipped="" if text.strip() else "empty")
+
+
+def as_of_today(source: Source, workspace: Workspace) -> Source:
+    """A source without its superseded facts."""
+    if not re.search(r"\]\s+@\w{0,12}:?[\[(]", source.text):  # most need no Markdown parser
+        return source
+    from knight.notes.facts import without_superseded
+
+    return source._replace(
+        text=without_superseded(source.path, source.text, workspace.now().date())
+    )
 
 
 def project_names(root: Path) -> list[str]:

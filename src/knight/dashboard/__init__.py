@@ -6,7 +6,8 @@ import json
 from pathlib import Path
 from string import Template
 
-from knight.hub.overview import PAGE_MARK, Glance
+from knight.hub.overview import Glance
+from knight.workspace.conventions import DASHBOARD_MARK
 
 _SCRIPTS = ("words.js", "dom.js", "panels.js", "layout.js", "map.js", "explorer.js")
 
@@ -16,7 +17,7 @@ def render(glance: Glance) -> str:
     style, script = _asset("style.css"), "\n".join(map(_asset, _SCRIPTS))
     data = json.dumps(glance, ensure_ascii=False, separators=(",", ":"))
     return Template(_asset("page.html")).substitute(
-        mark=PAGE_MARK,
+        mark=DASHBOARD_MARK,
         policy=f"default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
         f"style-src {_hash(style)}; script-src {_hash(script)}",
         style=style,

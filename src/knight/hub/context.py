@@ -11,8 +11,9 @@ from knight.context.compose import Budget, Composition
 from knight.context.manifest import Record
 from knight.context.site import Conflict, Resolution, Site
 from knight.context.sources import held_back, notices
-from knight.errors import UsageError
+from knight.errors import KnightError, UsageError
 from knight.hub import Operations
+from knight.workspace.conventions import MANIFEST
 from knight.workspace.paths import expand
 from knight.workspace.plan import Outcome, Plan
 
@@ -72,6 +73,19 @@ class Context(Operations):
         if not (trial.changes or trial.steps or self.hub.preview):
             return Outcome(trial, found, True)
         return self.hub.writer.commit("sync", build, automatic=automatic)
+
+    def follow(self, plan: Plan) -> None:
+        """Sync after a plan that took text out of a source. A failure is only a warning."""
+        touched = {plan.name(change.path) for change in plan.changes}
+        try:
+            site = self.site()
+            sources = {record["path"] for record in site.manifest.records("sources")}
+            sources |= {source.path for source in site.sources}
+            # A plan that rewrote the manifest has itself said what the generated files should be.
+            if touched & sources and MANIFEST not in touched and not self.hub.preview:
+                self.sync(automatic=True)
+        except KnightError as error:
+            self.hub.listener.warn(f"Agents may still be given the earlier text. {error}")
 
     def status(self) -> report.Status:
         """Whether the generated files say what the sources say. Nothing is written."""

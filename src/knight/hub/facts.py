@@ -124,11 +124,13 @@ class Facts(Operations):
                 _remove(draft, spans)
             if purge:
                 plan.remarks.append("The index and the journal are cleared too; there is no undo.")
+                purging.plan_dropping_dashboard(plan)
             return Forgotten(forgotten=gone, purged=False, still_in=[])
 
         outcome = hub.writer.commit("forget", build)
         reindex(hub, outcome.plan)
         if purge and outcome.applied:
+            hub.context.follow(outcome.plan)  # first, since the journal records this sync too
             outcome.value["still_in"] = purging.purge(hub, removed + erased)
             outcome.value["purged"] = True
         return outcome
@@ -229,7 +231,7 @@ def _add(draft: Draft, line: str, today: dt.date) -> tuple[Fact, str]:
     if not (fact := present()):
         raise RefusedError(
             f"The fact could not be found again in {draft.path}.",
-            "Close the code block or <private> span at its end, and give no range that is over.",
+            "Close the code block or `<private>` span at its end, and give no range that is over.",
         )
     draft.save()
     return fact, "added"

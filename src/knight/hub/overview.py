@@ -19,13 +19,11 @@ from knight.learning.evidence import time_of
 from knight.learning.reflections import Stored, read_reflections
 from knight.upkeep import gitfiles
 from knight.workspace import conventions, disk, settings
+from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK
 from knight.workspace.paths import expand
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import read_text
-
-PAGE = "dashboard.html"
-PAGE_MARK = '<meta name="generator" content="Knight">'
 
 _DAYS = 60
 _MOST_LISTED = 200
@@ -107,12 +105,12 @@ class Overview(Operations):
             raise RefusedError("Only the user saves the dashboard.", "Ask them to run it.")
         root = self.hub.workspace.root
         chosen = expand(output) if output is not None else root
-        chosen = chosen / PAGE if chosen.is_dir() else chosen
+        chosen = chosen / DASHBOARD if chosen.is_dir() else chosen
         path = chosen.parent.resolve() / chosen.name
 
         def build(plan: Plan) -> Path:
             current = plan.read(path)
-            if current and path != root / PAGE and PAGE_MARK.encode() not in current:
+            if current and path != root / DASHBOARD and DASHBOARD_MARK.encode() not in current:
                 raise RefusedError(
                     f"{plan.name(path)} exists and is not a dashboard.", "Choose another --output."
                 )

@@ -6,6 +6,7 @@ from knight.errors import ChangedSinceReadError, NotFoundError, RefusedError, Us
 from knight.hub.draft import Draft
 from knight.index.passages import MAX_LINE, split_lines
 from knight.notes.address import Address, digest
+from knight.notes.facts import earlier_forms
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.splice import line_starts
 from knight.workspace.secrets import redact
@@ -41,11 +42,10 @@ def locate(draft: Draft, address: Address) -> Span:
             f"Its lines run from 1 to {len(lines)}.",
         )
     found = [window(address.start_line)] if address.start_line in firsts else []
-    if address.digest and not (found and digest(found[0].shown) == address.digest):
+    if address.digest and not (found and _answers_to(found[0], address)):
         near = (window(n) for n in firsts if abs(n - address.start_line) <= _MAX_SHIFT)
-        found = [
-            p for span in near for p in _parts(draft, span) if digest(p.shown) == address.digest
-        ]
+        parts = [p for span in near for p in _parts(draft, span) if _answers_to(p, address)]
+        found = [p for p in parts if digest(p.shown) == address.digest] or parts
     if len(found) != 1:
         raise ChangedSinceReadError(
             f"{draft.path} no longer holds that passage where the search found it.",
@@ -57,6 +57,11 @@ def locate(draft: Draft, address: Address) -> Span:
             "Remove a key by setting it to null in an edit's metadata.",
         )
     return found[0]
+
+
+def _answers_to(span: Span, address: Address) -> bool:
+    """A fact keeps its id when it is superseded."""
+    return address.digest in map(digest, [span.shown, *earlier_forms(span.shown)])
 
 
 def _parts(draft: Draft, span: Span) -> list[Span]:

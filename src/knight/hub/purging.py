@@ -10,6 +10,9 @@ from knight.hub import Caller, Hub
 from knight.index.update import MAX_FILE_BYTES
 from knight.notes.facts import claim
 from knight.notes.names import is_note_path
+from knight.workspace import disk
+from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK
+from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode
 
@@ -20,6 +23,14 @@ _SPECIFIC = 8
 def is_specific(text: str) -> bool:
     """Whether text is long enough to be sought on its own."""
     return len(text.strip()) >= _SPECIFIC
+
+
+def plan_dropping_dashboard(plan: Plan) -> None:
+    """The page quotes notes, and can be made again. As a step, it stays out of the journal."""
+    path = plan.root / DASHBOARD
+    page = disk.look(path)
+    if page and page.kind == "file" and DASHBOARD_MARK.encode() in page.data:
+        plan.then(f"delete {DASHBOARD}", lambda: disk.swap(path, page, None, os.urandom(6).hex()))
 
 
 def purge(hub: Hub, passages: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ import unicodedata
 from knight.errors import UsageError
 from knight.notes import inline
 from knight.notes.model import Block, Note
+from knight.notes.parse import parse_note
 from knight.notes.splice import Splice
 from knight.notes.validity import format_range, split_validity
 
@@ -56,7 +57,7 @@ def repeats(new: str, old: str) -> bool:
 
 def current(note: Note, today: dt.date) -> list[Block]:
     """The note's list items and paragraphs that have not been superseded."""
-    ended = {o.line for o in note.observations if o.validity and o.validity.has_ended(today)}
+    ended = _ended_lines(note, today)
     return [
         block
         for block in note.blocks
@@ -81,6 +82,26 @@ def end_validity(block: Block, offset: int, since: dt.date | None, today: dt.dat
     return Splice(offset + start, offset + end, f"{bullet}[{category}] {qualifier} ")
 
 
+def earlier_forms(lines: str) -> list[str]:
+    """How a fact may have been written before `end_validity` marked it."""
+    start = _after_markers(lines)
+    if not (match := inline.category(lines[start:])):
+        return []
+    validity, rest = split_validity(lines[start + match.end() :])
+    return [lines[: start + match.end()] + rest, lines[:start] + rest, rest] if validity else []
+
+
+def without_superseded(path: str, text: str, today: dt.date) -> str:
+    """The text with the lines of superseded facts left blank."""
+    note, lines = parse_note(path, text), text.split("\n")
+    ended = _ended_lines(note, today)
+    for block in note.blocks:
+        if block.start_line in ended:
+            height = block.end_line - block.start_line + 1
+            lines[block.start_line - 1 : block.end_line] = [""] * height
+    return "\n".join(lines)
+
+
 def removals(text: str, spans: list[tuple[int, int]]) -> list[Splice]:
     """What takes out ordered spans, and the blank line that a whole paragraph would leave over."""
     joined: list[tuple[int, int]] = []
@@ -91,6 +112,10 @@ def removals(text: str, spans: list[tuple[int, int]]) -> list[Splice]:
             end = blank.end()
         joined.append((start, end))
     return [Splice(start, end, "") for start, end in joined]
+
+
+def _ended_lines(note: Note, today: dt.date) -> set[int]:
+    return {o.line for o in note.observations if o.validity and o.validity.has_ended(today)}
 
 
 def _after_markers(text: str) -> int:

@@ -9,6 +9,7 @@ VERSION_FILE = ".knight-version"
 MANIFEST = ".knight/manifest.json"
 PROJECTIONS_DIR = ".knight/core"
 BACKUPS_DIR = ".knight-backups"
+DASHBOARD = "dashboard.html"
 
 RULES = "memory/ai-patterns.md"
 USER_PATTERNS = "memory/user-patterns.md"
@@ -53,6 +54,9 @@ SIDECARS = {
 
 GENERATED_MARK = "<!-- Knight-managed "
 """Opens a comment near the top of every projection and adapter, here and in knight-os."""
+
+DASHBOARD_MARK = '<meta name="generator" content="Knight">'
+"""Tells a page that Knight wrote from one of the user's."""
 
 RECORD_MARK = "<!-- knight:"
 """Opens a one-line comment in which Knight keeps a record inside a note. It is not searched."""

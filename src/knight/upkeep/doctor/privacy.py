@@ -96,7 +96,7 @@ def repository(survey: Survey) -> Results:
                 f"git remote remove {shlex.quote(remote)}; or, if only you can read it, add "
                 f'"git-remote" to doctor.ignore in {conventions.CONFIG}.',
             )
-    private = (conventions.ENV, conventions.BACKUPS_DIR, "dashboard.html")
+    private = (conventions.ENV, conventions.BACKUPS_DIR, conventions.DASHBOARD)
     for name in sorted({path.split("/")[0] for path in _git(survey, "ls-files", "--", *private)}):
         message = "Git tracks it, whatever .gitignore says; earlier commits keep their copy."
         yield Finding("git-tracked", name, message, f"git rm -r --cached {name}")
