@@ -218,3 +218,16 @@ def test_undo_restores_every_byte_after_any_operations(hub, root, files, sequenc
         if entry:
             hub.history.undo(entry)
         assert files.snapshot() == before
+
+
+def test_a_missed_section_does_not_list_private_headings(knight, files):
+    files["Plan.md"] = "## Open\n\n<private>\n\n## Divorce\n\n</private>\n"
+    error = knight("edit", "Plan", "replace_section", "x", "--section", "Shut", status=1).err
+    assert "## Open" in error
+    assert "Divorce" not in error
+
+
+def test_advice_about_private_tags_reaches_the_agent_whole(agent, files):
+    files["Door.md"] = "password: hunter2xyz\n"
+    edit = {"operation": "find_replace", "find_text": "password:", "content": "word"}
+    assert agent.fails("edit_note", identifier="Door", **edit).endswith("edit the file.")

@@ -94,7 +94,7 @@ class Draft:
         if not self._guard.trusted and before != [(held.start, held.end) for held in self.held]:
             raise RefusedError(
                 f"That would change what the secret filter hides in {self.path}.",
-                "Leave out secrets, <private> tags, the private flag and the labels of hidden "
+                "Leave out secrets, `<private>` tags, the private flag and the labels of hidden "
                 "values, or ask the user to edit the file.",
             )
 

@@ -87,7 +87,7 @@ def plan_addition(plan: Plan, name: str, text: str) -> None:
     if not _says(plan.read_text(path) or "", text):
         raise RefusedError(
             f"A line added to {name} would not reach any agent.",
-            "Close any open code fence, comment or <private> in it, or remove `private: true`.",
+            "Close any open code fence, comment or `<private>` in it, or remove `private: true`.",
         )
 
 

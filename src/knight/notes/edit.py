@@ -13,6 +13,7 @@ from knight.notes.model import Block, Value
 from knight.notes.parse import parse_note
 from knight.notes.splice import Splice, line_starts
 from knight.notes.structure import read_structure
+from knight.workspace.secrets import redact
 from knight.workspace.text import newline_of, with_newline
 
 OPERATIONS = (
@@ -111,15 +112,20 @@ def _replacements(path: str, text: str, edit: Edit, scope: _Section, content: st
     return found
 
 
-def _find_section(path: str, text: str, name: str, with_subsections: bool) -> _Section:
+def _headings(path: str, text: str) -> list[Block]:
     blocks = parse_note(path, text).blocks
-    headings = [block for block in blocks if block.kind == "heading" and not block.quoted]
+    return [block for block in blocks if block.kind == "heading" and not block.quoted]
+
+
+def _find_section(path: str, text: str, name: str, with_subsections: bool) -> _Section:
+    headings = _headings(path, text)
     found = _named(headings, name.strip())
     if not found:
-        known = ", ".join(f"{'#' * h.level} {h.headings[-1]}" for h in headings[:30])
+        shown = _headings(path, redact(text).text)
+        known = ", ".join(f"{'#' * h.level} {h.headings[-1]}" for h in shown[:30])
         raise NotFoundError(
             f"{path} has no heading {name!r}.",
-            f"Its headings are: {known}." if known else "It has no headings; append one.",
+            f"Its headings are: {known}." if known else "Append the section instead.",
         )
     if len(found) > 1:
         raise RefusedError(

@@ -159,7 +159,7 @@ def agents(survey: Survey) -> Results:
         yield Finding(
             "hooks",
             shorten(failures.folder()),
-            f"The {failure.event} hook of {failure.agent} failed at {failure.time}: "
+            f"The {failure.event or 'last'} hook of {failure.agent} failed at {failure.time}: "
             + failure.problem,
             "Once the cause is gone, `knight doctor --fix` forgets this.",
             repair=_plan_forgetting,
