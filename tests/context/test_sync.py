@@ -255,3 +255,25 @@ def test_hermes_gets_the_file_that_its_adapter_hides(knight, root):
     put(root, {"CLAUDE.md": "own-words"})
     knight("sync", "--all")
     assert counts((root / ".hermes.md").read_text(), "own-words") == {1}
+
+
+def test_undoing_a_change_to_a_source_takes_it_out_of_the_projections(knight, root):
+    put(root, {"MEMORY.md": "- Likes tea\n"})
+    knight("sync")
+    knight("edit", "MEMORY.md", "append", "- Likes coffee")
+    edit = knight("history", "--json").json["entries"][0]["id"]
+    knight("sync")
+    knight("undo", edit)
+    assert "coffee" not in (root / ".knight/core/memory.md").read_text()
+    knight("status", "--check")
+
+
+def test_a_plan_shows_the_changes_without_the_bookkeeping(knight, root):
+    put(root, {"MEMORY.md": "- Likes tea\n"})
+    knight("sync")
+    put(root, {"MEMORY.md": "- Likes coffee\n"})
+    shown = knight("sync", "--agent", "cursor", "--plan").out
+    assert "+- Likes coffee" in shown
+    assert "create .cursor/rules/knight.mdc" in shown
+    assert "generatedHash" not in shown
+    assert "create .cursor/\n" not in shown

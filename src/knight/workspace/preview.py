@@ -1,6 +1,6 @@
 """Plans and differences in words, with secrets held back."""
 
-from knight.workspace.conventions import ENV
+from knight.workspace.conventions import ENV, MANIFEST
 from knight.workspace.plan import Change, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode, with_newline
@@ -29,7 +29,8 @@ def _diff_of(plan: Plan, change: Change) -> str:
     before, after = change.before, change.after
     if not (before and after and before.kind == after.kind == "file") or change.path.name == ENV:
         return ""
-    name = plan.name(change.path)
+    if (name := plan.name(change.path)) == MANIFEST:  # its hashes would bury the real changes
+        return ""
     return diff(decode(before.data), decode(after.data), name, name)
 
 
@@ -39,9 +40,13 @@ def _name_of(plan: Plan, change: Change) -> str:
 
 
 def describe(plan: Plan, *, diffs: bool = False) -> str:
-    """A line for each change, step and remark."""
+    """A line for each change, step and remark. A new file's folders go without saying."""
+    changes = plan.changes
+    implied = {change.path.parent for change in changes if change.action == "create"}
     lines = [f"  {'first':<7}{description}" for description, _ in plan.preludes]
-    for change in plan.changes:
+    for change in changes:
+        if change.path in implied and not change.why:
+            continue
         why = f"  ({change.why})" if change.why else ""
         lines.append(f"  {change.action:<7}{_name_of(plan, change)}{why}")
         if diffs:
