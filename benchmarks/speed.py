@@ -3,11 +3,12 @@
     python benchmarks/speed.py DOCS [--notes 1000] [--basic-memory PATH_TO_BM]
 
 The first 1,000 notes are real: runs of whole paragraphs, 2 MB in all. Any more are synthetic:
-the same paragraphs dealt out again, under a heading of their own.
+the same paragraphs dealt out again, after a line of their own.
 """
 
 import argparse
 import json
+import os
 import random
 import re
 import statistics
@@ -20,7 +21,7 @@ from systems import BasicMemory, Knight, System
 REAL_NOTES = 1000
 NOTE_BYTES = 2000
 QUESTIONS = 200
-RUNS = 7
+RUNS = 5
 
 MEASURES = {
     "keywords": "First index, to keyword search (s)",
@@ -62,15 +63,14 @@ def make_notes(source: Path, count: int) -> dict[str, str]:
         raise SystemExit(f"{source} has text for {len(pool)} notes, and {real} are needed.")
     chance = random.Random(0)
     chosen = chance.sample(pool, real)
-    # An indented piece would join the one before it, and so make a text that is new.
-    pieces = [
-        p for _, text in chosen for p in text.split("\n\n") if p[:1].strip() and "```" not in p
-    ]
+    # These are cut so that they make the same passages wherever they stand.
+    whole = r"(?m)(?:\A|(?<=\n\n))(?:#.*\n\n)?[^#\s](?:.+\n)+\n"
+    pieces = [p for _, text in chosen for p in re.findall(whole, text) if "```" not in p]
     for number in range(real, count):
-        name, text = chosen[number % real][0], f"# Entry {number}\n\n"
-        while len(text) < NOTE_BYTES - 150:
-            text += f"{chance.choice(pieces)}\n\n"
-        chosen.append((name, text))
+        text = f"Entry {number}.\n\n"
+        while len(text) < NOTE_BYTES - 300:
+            text += chance.choice(pieces)
+        chosen.append((chosen[number % real][0], text))
     return {f"part-{at // 100}/{name}-{at}.md": text for at, (name, text) in enumerate(chosen)}
 
 
@@ -154,7 +154,7 @@ def main() -> None:
             args.keep.write_text(json.dumps(figures[other.name]))
     with Knight(notes) as knight:
         figures[knight.name] = measure(knight, questions)
-    print(table(figures))
+    print(table(figures), f"Load average: {os.getloadavg()[1]:.1f}", sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -65,6 +65,13 @@ def test_a_large_backlog_is_left_to_index_and_the_newest_goes_first(
     assert Hub(root).search.index()["newly_embedded"] == 43 - meaning.FEW
 
 
+def test_a_repeated_line_does_not_crowd_out_a_nearer_one(root, with_model, hub):
+    put(root, {"log.md": "- Fed the hamster\n" * 1000})
+    hub.search.index()
+    put(root, {"pet.md": "Our puppy needs a walk."})
+    assert best(hub, "dog", search_type="vector") == "pet.md"
+
+
 def test_two_processes_embed_each_passage_once(root, with_model):
     put(root, {f"{n}.md": f"Invoice {n}" for n in range(600)})
     command = [sys.executable, "-m", "knight", "index", "--json"]

@@ -49,9 +49,10 @@ class Vectors:
             part = distance[number * CHUNK_ROWS : (number + 1) * CHUNK_ROWS]
             np.add.reduce(np.bitwise_count(signs ^ words), 0, np.uint16, out=part)
         distance[~usable] = 0xFFFF
-        # All that tie at the limit are kept, so the choice does not depend on the order of rows.
-        limit = np.partition(distance, count)[count]
-        return np.flatnonzero(distance <= limit)[: 4 * count]
+        # Ties at the limit are kept, so that the choice does not depend on the order of rows.
+        # Only a text that is repeated hundreds of times gives more of them than there is room for.
+        rows = np.flatnonzero(distance <= np.partition(distance, count)[count])
+        return np.sort(rows[np.argsort(distance[rows], kind="stable")[: 4 * count]])
 
     def load(self, keys: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
         """The vector and token codes of each of these texts that has been embedded."""
