@@ -50,3 +50,9 @@ def test_passages_are_bounded_and_leave_no_line_out(lines):
         assert passage.content in "\n".join(lines[passage.start_line - 1 : passage.end_line])
         covered.update(range(passage.start_line, passage.end_line + 1))
     assert covered == set(range(1, len(lines) + 1))
+
+
+def test_a_definition_of_a_link_to_another_note_is_no_passage():
+    kept = ["See [[kiln]]", "[shop]: https://example.org/clay", "[^1]: Fired twice"]
+    found = passages("\n\n".join([*kept, "[kiln]: ../kiln.md 'Kiln'\n"]))
+    assert [p.content for p in found] == kept

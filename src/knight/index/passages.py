@@ -58,7 +58,7 @@ def split_note(note: Note, text: str) -> list[Passage]:
     if note.metadata.keys() - _BOOKKEEPING and not is_quoted(note.path):
         lines = text.replace("\r\n", "\n").split("\n", note.body_line)[1 : note.body_line - 2]
         passages += split_lines(2, "\n".join(lines))
-    said = [block for block in note.blocks if not block.text.startswith(RECORD_MARK)]
+    said = [block for block in note.blocks if not _is_plumbing(block)]
     # A title that is only the file's name is not embedded: it is often a number or a date.
     above = [note.title] if "title" in note.metadata else []
     for block in _worth_returning(said):
@@ -82,6 +82,13 @@ def split_lines(first_line: int, content: str, text: str = "") -> list[Passage]:
     if len(content) <= MAX_CHARS or (text and len(content) <= 4 * MAX_LINE):
         return [_passage(first_line, content, text)]
     return list(_pieces(first_line, content))
+
+
+def _is_plumbing(block: Block) -> bool:
+    """Knight's own records, and link definitions that would outrank the note that they name."""
+    if block.kind == "definition":
+        return "://" not in block.text and not block.text.lstrip(" \t>").startswith("[^")
+    return block.text.startswith(RECORD_MARK)
 
 
 def _opening(passage: Passage, context: list[str], above: list[str]) -> Passage:
