@@ -80,3 +80,21 @@ def test_on_macos_each_workspace_has_a_launchd_job(hub, root, home, tmp_path, mo
     hub.heartbeat.schedule(None)
     assert (read_schedule(hub.workspace), read_schedule(other.workspace)) == (None, ("launchd", 4))
     assert (home / "calls").read_text().split() == ["bootout", "bootstrap"] * 3 + ["bootout"]
+
+
+def test_undo_brings_back_the_earlier_schedule(knight, hub, table):
+    table.write_bytes(OTHERS)
+    knight("heartbeat", "--schedule", "3")
+    knight("heartbeat", "--schedule", "5")
+    assert "Not reversed" not in knight("undo").out
+    assert read_schedule(hub.workspace) == Schedule("cron", 3)
+    knight("undo")
+    assert table.read_bytes() == OTHERS
+
+
+def test_rolling_back_a_setup_removes_its_schedule(knight, hub, root, table):
+    put(root, {"MEMORY.md": "- Likes tea\n"})
+    knight("setup", "--yes", "--user-name", "Sam")
+    assert read_schedule(hub.workspace)
+    knight("rollback", "--yes")
+    assert read_schedule(hub.workspace) is None

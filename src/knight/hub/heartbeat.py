@@ -1,7 +1,8 @@
 """Periodic maintenance and its schedule."""
 
-from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, TypeVar
 
 from knight.errors import BusyError, KnightError, RefusedError
 from knight.hub import Caller, Operations
@@ -14,6 +15,8 @@ from knight.workspace.writer import Outcome
 
 if TYPE_CHECKING:
     from knight.learning.candidates import Analysis
+
+T = TypeVar("T")
 
 
 class Heartbeat(Operations):
@@ -102,6 +105,32 @@ class Heartbeat(Operations):
                 plan_config(plan, workspace.root / conventions.CONFIG, values)
 
         return self.hub.writer.commit(f"{'' if hours else 'un'}schedule the heartbeat", build)
+
+    def following(self, reverse: Callable[[], Outcome[T]]) -> Outcome[T]:
+        """Run an undo or a rollback, and have the scheduler follow the settings it brings back."""
+        from knight.upkeep.schedule import plan_schedule
+
+        workspace, before = self.hub.workspace, self._hours()
+        outcome = reverse()
+        workspace.reload()
+        if (hours := self._hours()) != before:
+            done = self.hub.writer.commit(
+                "reschedule the heartbeat",
+                lambda plan: plan_schedule(plan, workspace, hours),
+                automatic=True,
+            ).plan
+            if done.steps:
+                outcome.plan.steps += done.steps
+                outcome.plan.remarks = [r for r in outcome.plan.remarks if "the heartbeat" not in r]
+            outcome.plan.remarks += done.remarks
+        return outcome
+
+    def _hours(self) -> int | None:
+        with suppress(KnightError):  # a config that does not parse must not stand in undo's way
+            config = self.hub.workspace.config
+            if config[settings.HEARTBEAT_ENABLED]:
+                return config[settings.HEARTBEAT_HOURS]
+        return None
 
     def _require_user(self) -> None:
         if self.hub.caller is not Caller.USER:

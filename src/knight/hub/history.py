@@ -42,6 +42,6 @@ class History(Operations):
 
     def undo(self, entry: int | None = None) -> Outcome[Entry]:
         """Reverse a change; by default the latest that the user asked for."""
-        outcome = self.hub.writer.undo(entry)
+        outcome = self.hub.heartbeat.following(lambda: self.hub.writer.undo(entry))
         self.hub.context.follow(outcome.plan)
         return outcome

@@ -61,7 +61,7 @@ def locate(draft: Draft, address: Address) -> Span:
 
 def _answers_to(span: Span, address: Address) -> bool:
     """A fact keeps its id when it is superseded."""
-    return address.digest in map(digest, [span.shown, *earlier_forms(span.shown)])
+    return any(digest(form) == address.digest for form in (span.shown, *earlier_forms(span.shown)))
 
 
 def _parts(draft: Draft, span: Span) -> list[Span]:

@@ -141,7 +141,9 @@ class Upkeep(Operations):
             rollback.plan_rollback(plan, chosen, restore_missing=restore_missing)
             return chosen.name
 
-        return self.hub.writer.commit(f"rollback {chosen.name}", build, ask=True)
+        return self.hub.heartbeat.following(
+            lambda: self.hub.writer.commit(f"rollback {chosen.name}", build, ask=True)
+        )
 
     def restore(self, paths: Sequence[str], backup: str | None = None) -> Outcome[None]:
         """Put single files back from a backup, and change nothing else."""
