@@ -52,6 +52,8 @@ class Written(Named):
 
     checksum: str
     action: str
+    similar_notes: list[str]
+    """For a new note, the paths of others with its title."""
     warnings: list[str]
 
 
@@ -136,8 +138,7 @@ class Notes(Operations):
             old = draft.text
             keys = given | ({"permalink": place.permalink} if wanted else {})
             draft.replace(_whole_text(draft, content, keys, place.permalink))
-            others = [f"{path} has the same title." for path in place.namesakes[:3]]
-            return _saved(draft, old, others)
+            return _saved(draft, old, place.namesakes[:3])
 
         return self._commit(f"write {title[:80]}", build)
 
@@ -286,7 +287,7 @@ def _require_same_names(path: str, text: str, metadata: Mapping[str, Value]) -> 
             )
 
 
-def _saved(draft: Draft, old: str, warnings: list[str]) -> Written:
+def _saved(draft: Draft, old: str, namesakes: list[str]) -> Written:
     if len(draft.text.encode(errors="replace")) > MAX_FILE_BYTES:
         raise KnightError(
             f"{draft.path} would be over {MAX_FILE_BYTES >> 20} MB, too large to index.",
@@ -294,11 +295,13 @@ def _saved(draft: Draft, old: str, warnings: list[str]) -> Written:
         )
     saved = draft.save()
     note = parse_head(draft.path, redact(draft.text).text)
+    others = [f"{path} has the same title." for path in namesakes]
     return Written(
         title=note.title,
         permalink=note.permalink,
         file_path=draft.path,
         checksum=saved,
         action="created" if not draft.exists else "unchanged" if old == draft.text else "updated",
-        warnings=[*note.warnings, *draft.notices, *warnings],
+        similar_notes=namesakes,
+        warnings=[*note.warnings, *draft.notices, *others],
     )

@@ -12,6 +12,9 @@ from knight.index.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Result,
 from knight.index.statistics import Statistics, statistics
 from knight.workspace.secrets import redact
 
+WEAK = "Weak matches, which may have nothing to do with it:"
+_FAINT = 0.02
+
 
 class IndexReport(Statistics):
     """The index after a run, with how many notes it read and how many passages it embedded."""
@@ -104,8 +107,16 @@ class Search(Operations):
 def render_results(found: Results) -> str:
     """Search results as compact text. Each starts with the id that `forget` takes."""
     parts = [f"{result_heading(result)}\n{result_text(result)}" for result in found["results"]]
+    if (strong := strong_count(found)) < len(parts):
+        parts.insert(strong, WEAK)
     more = [f"More on page {found['current_page'] + 1}."] if found["has_more"] else []
     return "\n\n".join([*(parts or ["No results."]), *more, *found["notices"]])
+
+
+def strong_count(found: Results) -> int:
+    """How many results come before a tail that is there only because something is nearest."""
+    places = (n for n, result in enumerate(found["results"], 1) if result["relevance"] >= _FAINT)
+    return max(places, default=0)
 
 
 def result_heading(result: Result) -> str:

@@ -8,6 +8,8 @@ from knight.index.database import EACH, each
 from knight.index.filters import notes_with
 from knight.index.terms import fold
 from knight.index.view import NoteRef, View
+from knight.notes.frontmatter import as_text
+from knight.notes.validity import parse_moment
 
 CLOSED = frozenset(
     ("done", "completed", "complete", "finished", "closed", "abandoned", "cancelled", "canceled")
@@ -23,6 +25,8 @@ class Summary(TypedDict):
     permalink: str
     file_path: str
     date: str | None
+    created_at: str
+    """The frontmatter's `created`, or else the same as `updated_at`."""
     updated_at: str
 
 
@@ -53,6 +57,7 @@ class Task(TypedDict):
 
 def summary(view: View, note: NoteRef) -> Summary:
     """A note as lists show it."""
+    created = parse_moment(as_text(view.metadata(note).get("created")))
     return Summary(
         type="entity",
         note_type=note.type,
@@ -60,6 +65,7 @@ def summary(view: View, note: NoteRef) -> Summary:
         permalink=note.permalink,
         file_path=note.path,
         date=note.date,
+        created_at=created.isoformat() if created else view.time_of(note),
         updated_at=view.time_of(note),
     )
 

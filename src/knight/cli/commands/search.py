@@ -12,6 +12,7 @@ from knight.workspace.text import plural
 
 MAX_WARNINGS = 20
 WATCH_SECONDS = 1.0
+_WIDTH = 160
 
 
 def _repeatable(*names: str, metavar: str, help: str) -> Option:
@@ -68,7 +69,7 @@ def _metadata(text: str) -> dict[str, object]:
 )
 def search(hub: Hub, args: Namespace) -> Reply:
     """Find passages by their words and their meaning."""
-    from knight.hub.search import result_heading, result_text
+    from knight.hub.search import WEAK, result_heading, result_text, strong_count
 
     found = hub.search.search(
         " ".join(args.query),
@@ -88,7 +89,11 @@ def search(hub: Hub, args: Namespace) -> Reply:
     )
     for notice in found["notices"]:
         hub.listener.warn(notice)
-    parts = [f"{paint(result_heading(r), 'bold')}\n{result_text(r)}" for r in found["results"]]
+    results, strong = found["results"], strong_count(found)
+    parts = [f"{paint(result_heading(r), 'bold')}\n{result_text(r)}" for r in results[:strong]]
+    if weak := [f"  {r['id']}  {' '.join(result_text(r).split())}" for r in results[strong:]]:
+        lines = (line if len(line) <= _WIDTH else f"{line[:_WIDTH]}…" for line in weak)
+        parts.append(paint("\n".join([WEAK, *lines]), "dim"))
     if found["has_more"]:
         parts.append(paint(f"More with --page {args.page + 1}.", "dim"))
     return Reply("\n\n".join(parts) or "No results.", found)

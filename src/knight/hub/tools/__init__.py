@@ -49,7 +49,8 @@ def call_tool(hub: Hub, name: str, arguments: Mapping[str, object] | None = None
         text = "\n".join([answer.text, *warnings.heard])
         answer = answer._replace(text=text, data={**answer.data, "notices": warnings.heard})
     if as_json:
-        return answer._replace(text=json.dumps(answer.data, ensure_ascii=False))
+        shown = answer.data if answer.listing is None else answer.listing
+        return answer._replace(text=json.dumps(shown, ensure_ascii=False))
     return answer
 
 

@@ -81,7 +81,7 @@ def _recent(hub: Hub, arguments: Arguments) -> Answer:
     depth, types = arguments.pop("depth", 1), arguments.pop("type", [])
     found = hub.graph.recent(**arguments, note_types=types)
     if depth in (0, 1):
-        return Answer(render_recent(found), found)
+        return Answer(render_recent(found), found, listing=found["results"])
     around = [
         hub.graph.context(f"/{note['file_path']}", depth=depth, budget=_LEAD_BUDGET)
         for note in found["results"]

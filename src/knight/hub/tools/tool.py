@@ -30,6 +30,8 @@ class Answer(NamedTuple):
     text: str
     data: Mapping[str, object]
     is_error: bool = False
+    listing: object = None
+    """What `output_format=json` gives where that is a list, which `data` cannot be."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +133,8 @@ class Tool:
             if parameter is None:
                 names = ", ".join(p.name for p in self.parameters if p.listed)
                 raise UsageError(f"{self.name} has no argument {name[:80]!r}.", f"Use {names}.")
-            if value is None or (value == "" and parameter.kind != "string"):
+            # Models send "" for what they mean to leave out. Only content can really be empty.
+            if value is None or (value == "" and parameter.name != "content"):
                 continue
             checked = parameter.check(value)
             if arguments.setdefault(parameter.name, checked) != checked:
