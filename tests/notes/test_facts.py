@@ -155,10 +155,15 @@ def test_a_superseded_fact_is_not_given_to_agents(hub, files):
     assert "Peru" in given
 
 
-def test_a_purge_clears_generated_files_and_connected_agents(knight, files, tmp_path):
+@pytest.mark.parametrize("forgotten_earlier", [False, True])
+def test_a_purge_clears_generated_files_and_connected_agents(
+    knight, files, tmp_path, forgotten_earlier
+):
     files["MEMORY.md"] = "- The landlord is Zibblefrotz\n- Likes tea\n"
     for words in ("sync --all", "connect claude codex", "dashboard --no-open"):
         knight(*words.split())
+    if forgotten_earlier:
+        knight("forget", "The landlord is Zibblefrotz")
     purged = knight("forget", "The landlord is Zibblefrotz", "--purge", "--json").json
     everything = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert [path for path in everything if b"zibblefrotz" in path.read_bytes().lower()] == []

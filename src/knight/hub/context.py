@@ -74,15 +74,13 @@ class Context(Operations):
             return Outcome(trial, found, True)
         return self.hub.writer.commit("sync", build, automatic=automatic)
 
-    def follow(self, plan: Plan) -> None:
-        """Sync after a plan that took text out of a source. A failure is only a warning."""
-        touched = {plan.name(change.path) for change in plan.changes}
+    def follow(self, plan: Plan | None = None) -> None:
+        """Sync, so that text taken out of a source reaches no agent. A failure is only a warning.
+
+        Given a `plan`, it does so only if that changed a source.
+        """
         try:
-            site = self.site()
-            sources = {record["path"] for record in site.manifest.records("sources")}
-            sources |= {source.path for source in site.sources}
-            # A plan that rewrote the manifest has itself said what the generated files should be.
-            if touched & sources and MANIFEST not in touched and not self.hub.preview:
+            if not self.hub.preview and (plan is None or self._outdates(plan)):
                 self.sync(automatic=True)
         except KnightError as error:
             self.hub.listener.warn(f"Agents may still be given the earlier text. {error}")
@@ -153,3 +151,11 @@ class Context(Operations):
         workspace.require_folder()
         workspace.require_known_format()
         return Site(workspace, plan or Plan(workspace.root, ""), resolution)
+
+    def _outdates(self, plan: Plan) -> bool:
+        touched = {plan.name(change.path) for change in plan.changes}
+        if MANIFEST in touched:  # such a plan has itself said what the generated files should be
+            return False
+        site = self.site()
+        recorded = {record["path"] for record in site.manifest.records("sources")}
+        return bool(touched & (recorded | {source.path for source in site.sources}))

@@ -130,7 +130,7 @@ class Facts(Operations):
         outcome = hub.writer.commit("forget", build)
         reindex(hub, outcome.plan)
         if purge and outcome.applied:
-            hub.context.follow(outcome.plan)  # first, since the journal records this sync too
+            hub.context.follow()  # first, since the journal records this sync too
             outcome.value["still_in"] = purging.purge(hub, removed + erased)
             outcome.value["purged"] = True
         return outcome
