@@ -1,6 +1,8 @@
 """A model's tokenizer and ONNX session, which load side by side while the caller carries on."""
 
+import ctypes
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -69,6 +71,9 @@ def _session(model: Model) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    return onnxruntime.InferenceSession(
+    session = onnxruntime.InferenceSession(
         str(model.weights), options, providers=["CPUExecutionProvider"]
     )
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # Loading frees as much as the model's size, which glibc would keep for the thread.
+    return session

@@ -74,7 +74,7 @@ def stem(word: str) -> str:
     return word if stemmed in STOP_WORDS else stemmed
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _terms_of(chunk: str) -> tuple[str, ...]:
     found: list[str] = []
     text = fold(chunk)
