@@ -1,7 +1,7 @@
 """What can be measured of how well each candidate passage answers a question."""
 
 import re
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import numpy as np
 
@@ -89,12 +89,11 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
 def read(reading: Reading, texts: list[Text]) -> Signals:
     """The signals that need the passages' text."""
     share = {term.text: term.weight / reading.mass for term in reading.terms}
+    is_filler = STOP_WORDS.difference(share).__contains__
     values = []
     for text in texts:
         found = terms(text.content)
-        pairs = reading.pairs.intersection(
-            pairwise(term for term in found if term in share or term not in STOP_WORDS)
-        )
+        pairs = reading.pairs.intersection(pairwise(filterfalse(is_filler, found)))
         label = _LABEL.match(text.content)
         values.append(
             (
