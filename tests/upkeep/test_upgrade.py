@@ -98,3 +98,11 @@ def test_files_that_openclaw_has_retired_are_not_put_back(knight, root, home):
     knight("upgrade", "--yes")
 
     assert (root / "SOUL.md").exists() and not (root / "TOOLS.md").exists()
+
+
+def test_the_plan_names_the_formats_and_what_is_left_alone(knight, root):
+    put(root, {"MEMORY.md": "mine", "TOOLS.md": "mine"})
+    shown = knight("upgrade", "--plan").out
+    assert "0 found, 1 current" in shown and "Migration to 1" in shown
+    assert "never overwritten: SOUL.md, MEMORY.md" in shown
+    assert "left as they are: TOOLS.md." in shown

@@ -93,7 +93,7 @@ class Upkeep(Operations):
                     plan, answers.placeholders, skip=[*lost, *self._retired()]
                 ),
             ]
-            plan.remarks += adopt.remarks(items, "manual")
+            plan.remarks += [*upgrade.outlook(version, items), *adopt.remarks(items, "manual")]
             upgrade.plan_launchers(plan, replace_knight_os=replace_scripts)
             for name in gitfiles.LINES:
                 if plan.node(name) is None:

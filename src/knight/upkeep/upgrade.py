@@ -1,7 +1,7 @@
 """Bringing a workspace up to this version of Knight."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class Migration(NamedTuple):
 MIGRATIONS = (
     Migration(
         1,
-        "Created the missing memory folders, and began to record the format in `.knight-version`.",
+        "Create the missing memory folders, and record the format in `.knight-version`.",
         lambda plan: scaffold.plan_folders(plan, conventions.MEMORY_FOLDERS),
     ),
 )
@@ -49,6 +49,18 @@ def plan_migrations(plan: Plan, current: int, today: date | None) -> list[Migrat
         why = f"format {current} → {pending[-1].version}"
         plan.write_text(conventions.VERSION_FILE, f"{pending[-1].version}\n", why=why)
     return pending
+
+
+def outlook(current: int, items: Sequence[scaffold.Item]) -> list[str]:
+    """The formats, the migrations between them, and the files that an upgrade leaves alone."""
+    kept = [item.path for item in items if item.action == "preserve" and item.path[-1] != "/"]
+    others = [path for path in kept if path not in conventions.PROTECTED]
+    return [
+        f"Data format: {current} found, {conventions.DATA_VERSION} current.",
+        *(f"Migration to {m.version}: {m.summary}" for m in MIGRATIONS if m.version > current),
+        f"Protected, and never overwritten: {', '.join(conventions.PROTECTED)}.",
+        *([f"Also left as they are: {', '.join(others)}."] if others else []),
+    ]
 
 
 def stale_launchers(root: Path) -> list[str]:

@@ -8,7 +8,6 @@ from knight.cli.command import Reply, changed, command, flag, option, positive
 from knight.cli.terminal import paint
 from knight.errors import UsageError
 from knight.hub import Hub
-from knight.workspace.conventions import PROTECTED
 from knight.workspace.paths import shorten
 from knight.workspace.text import plural
 
@@ -53,9 +52,8 @@ def upgrade(hub: Hub, args: Namespace) -> Reply:
         replace_scripts = terminal.agree(question, default=True)
     outcome = hub.upkeep.upgrade(restore=restore, replace_scripts=replace_scripts)
     before, after, backup = outcome.value
-    state = "Upgraded; the workspace is" if backup else "The workspace is"
     return changed(
-        f"{state} at format {after}. No upgrade overwrites {', '.join(PROTECTED)}.",
+        f"Upgraded to format {after}." if backup else "The workspace is up to date.",
         outcome,
         from_version=before,
         to_version=after,
