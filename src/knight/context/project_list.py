@@ -21,20 +21,21 @@ class Project(TypedDict):
 
 def read_projects(text: str) -> list[Project]:
     """The projects in the text of a PROJECTS.md, less the archived ones."""
-    projects, titles, previous = [], list[str](), None
+    projects, titles, in_table = [], list[str](), False
     for block in parse_note("PROJECTS.md", text).blocks:
         section = " ".join(block.headings[-1:])
-        if block.kind == "row" and not (previous and previous.kind == "row"):
+        is_row = block.kind == "row"
+        if is_row and not in_table:
             titles = [cell.casefold() for cell in _cells(block)]
         elif re.search(_ARCHIVED, section):
             pass
-        elif block.kind == "row" and (at := _status_column(titles)):
+        elif is_row and (at := _status_column(titles)):
             cells = [*_cells(block), *[""] * len(titles)][: len(titles)]
             projects.append(_project(cells[0], cells[at], cells[-1] if at < len(cells) - 1 else ""))
         elif block.kind == "item" and re.search(_ACTIVE, section) and block.text[0] != " ":
             name, *rest = re.split(r": | [-–—] ", _plain(block.text.partition(" ")[2]), maxsplit=1)
             projects.append(_project(name, "active", "".join(rest)))
-        previous = block
+        in_table = is_row
     return [project for project in projects if any(map(str.isalnum, project["name"]))]
 
 
