@@ -52,6 +52,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("PATH", os.pathsep.join([str(tools), "/usr/bin", "/bin"]))
     monkeypatch.setenv("KNIGHT_MODEL", "none")
+    monkeypatch.setenv("KNIGHT_DEBUG", "1")  # a crash must not pass for a refusal
     monkeypatch.chdir(folder)
     return folder
 

@@ -1,5 +1,7 @@
 """Failures that a user can act on. Front ends show them as they are, with no traceback."""
 
+import os
+
 
 class KnightError(Exception):
     """What went wrong, naming the file where there is one, and the step that clears it."""
@@ -28,3 +30,22 @@ class ChangedSinceReadError(KnightError):
 
 class BusyError(KnightError):
     """Another process held a lock for longer than the caller would wait."""
+
+
+def explain(error: Exception) -> KnightError:
+    """Any failure as one to show. With KNIGHT_DEBUG set, an unforeseen one is raised instead."""
+    if isinstance(error, KnightError):
+        return error
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        return KnightError(f"{where}{error.strerror or error}.", "Correct that and try again.")
+    if os.environ.get("KNIGHT_DEBUG"):
+        raise error
+    if isinstance(error, MemoryError):
+        return KnightError("Knight ran out of memory.", "Free some, and try again.")
+    if isinstance(error, RecursionError):
+        return KnightError("Something in the input is nested too deeply.", "Flatten it.")
+    return KnightError(
+        f"Unexpected {type(error).__name__}.",  # Its message is left out: it may quote a note.
+        "Run `knight doctor`. For a bug report, repeat this with KNIGHT_DEBUG=1.",
+    )

@@ -5,12 +5,13 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from knight.cli import terminal
 from knight.cli.command import Command, Reply
 from knight.cli.parser import parse
-from knight.errors import KnightError, UsageError
+from knight.errors import UsageError, explain
 from knight.hub import Hub
 from knight.workspace.text import to_json
 
@@ -35,18 +36,16 @@ def main(argv: Sequence[str]) -> int:
         elif reply.text:
             terminal.say(reply.text)
         return reply.status
-    except KnightError as error:
-        terminal.complain(error.problem, error.next_step)
-        if argv[0] == "hook":  # to an agent, status 2 means "refuse the user's prompt"
-            return 0
-        return 2 if isinstance(error, UsageError) else 1
     except BrokenPipeError:  # the reader has what it wanted, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        terminal.complain(f"{where}{error.strerror or error}.", "Correct that and try again.")
-        return 1
+    except Exception as failure:
+        error = explain(failure)
+        with suppress(OSError):  # standard error may be closed, or on the disk that is full
+            terminal.complain(error.problem, error.next_step)
+        if "hook" in argv[:1]:  # to an agent, status 2 means "refuse the user's prompt"
+            return 0
+        return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         terminal.complain("Interrupted.")
         return 130

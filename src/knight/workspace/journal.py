@@ -161,7 +161,8 @@ class Journal:
         query = """DELETE FROM entries WHERE instr(CAST(title AS BLOB), :text) OR id IN
             (SELECT entry FROM deltas WHERE instr(removed, :text) OR instr(inserted, :text))"""
         lines = {line.strip() for text in texts for line in text.split("\n")} - {""}
-        needles = [line.encode(encoding) for line in lines for encoding in ("utf-8", "utf-16-le")]
+        codecs = ("utf-8", "utf-16-le")
+        needles = [line.encode(codec, "replace") for line in lines for codec in codecs]
         self._path.with_suffix(".damaged").unlink(missing_ok=True)
         with self._db:
             return sum(self._db.execute(query, {"text": needle}).rowcount for needle in needles)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from knight.errors import KnightError, UsageError
+from knight.errors import KnightError, UsageError, explain
 from knight.hub import Caller, Hub, Listener
 from knight.hub.tools import finding, remembering, writing
 from knight.hub.tools.projects import in_project
@@ -40,11 +40,8 @@ def call_tool(hub: Hub, name: str, arguments: Mapping[str, object] | None = None
         as_json = bound.pop("output_format", "text") == "json"
         hub.workspace.reload()
         answer = TOOLS[name].handler(in_project(acting, bound.pop("project", "")), bound)
-    except KnightError as error:
-        return _failure(hub, error)
-    except OSError as error:
-        problem = f"{error.filename or 'A file'} cannot be used: {error.strerror}."
-        return _failure(hub, KnightError(problem, "Tell the user."))
+    except Exception as error:
+        return _failure(hub, explain(error))
     if warnings.heard and hub.caller is not Caller.SHARED:
         text = "\n".join([answer.text, *warnings.heard])
         answer = answer._replace(text=text, data={**answer.data, "notices": warnings.heard})
@@ -59,6 +56,7 @@ class _Warnings(Listener):
         self.heard: list[str] = []
 
     def warn(self, message: str) -> None:
+        message = message.encode(errors="replace").decode()  # it may name an undecodable file
         if message not in self.heard:
             self.heard.append(message)
 

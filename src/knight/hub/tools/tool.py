@@ -64,6 +64,8 @@ class Parameter:
 
     def check(self, value: object) -> object:
         """The value as this kind. Models often send numbers, flags and lists as text."""
+        if isinstance(value, str):
+            value = value.encode(errors="replace").decode()  # JSON allows lone surrogates
         if isinstance(value, str) and self.kind != "string":
             value = self._from_text(value)
         elif self.kind == "string" and type(value) in (int, float):
