@@ -80,7 +80,8 @@ _NAMED_KEY = (
     r"|account|client|app|admin|role|recovery|openai|anthropic|stripe|aws)[ _.-]?$"
 )
 _NOT_A_VALUE = (
-    r"[«<{\[(…]|\$[{(]|\$[A-Z_][A-Z0-9_]*$|%\w+%|(?:~|\.\.?)?/[\w.-]+(?:/[\w.-]*)+$|[\W_]+$"
+    r"[«<{\[(…]|\$[{(]|\$[A-Z_][A-Z0-9_]*(?:$|&[\w.-]+=)|%\w+%"
+    r"|(?:~|\.\.?)?/[\w.-]+(?:/[\w.-]*)+$|[\W_]+$"
     r"|[A-Z]+(?:_[A-Z]+)+$|.*(?:\.\.\.$|…$|\]\()|[a-z]+(?:\.[a-z]+){2,}$"
     r"|[\w.]+[(\[](?:\W|$|[a-z_]+[,)\]]?$)|(?i:https?://"
     r"|op://|env[:.]|secretref|x{3,}$|(?:your|replace)[_-]|(?:process|os|self|this|config|env)\."

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from knight.errors import RefusedError
 from knight.workspace.disk import Node, look
 from knight.workspace.paths import shorten
-from knight.workspace.text import decode, encoding_of, newline_of, with_newline
+from knight.workspace.text import UNDECODABLE, decode, encoding_of, newline_of, with_newline
 
 T = TypeVar("T")
 
@@ -77,10 +77,10 @@ class Plan:
             return None
         text = decode(data)
         if text.encode(encoding_of(data)) != data:
+            cause = "is not valid UTF-8" if UNDECODABLE in text else "ends its lines in a bare CR"
             raise RefusedError(
-                f"{self.name(self._entry(path).path)} is not valid UTF-8, so an edit would "
-                "damage it.",
-                "Save it as UTF-8 and try again.",
+                f"{self.name(self._entry(path).path)} {cause}, so an edit would damage it.",
+                "Save it as UTF-8 with LF or CRLF line ends, and try again.",
             )
         return text
 

@@ -54,10 +54,11 @@ def has_mark(text: str) -> bool:
 
 def is_private(text: str) -> bool:
     """Whether a note's frontmatter says `private: true`, even where its YAML is broken."""
-    opening = re.match(r"\ufeff?\s*---[ \t]*\r?\n", text)
+    opening = re.match(r"\ufeff?\s*---[ \t]*[\r\n]", text)
     if not opening:
         return False
-    closing = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?$", re.M).search(text, opening.end())
+    text = text.replace("\r", "\n")
+    closing = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M).search(text, opening.end())
     flag = r"(?im)(?:^[ \t]{0,8}|[{,] ?)[\"']?private[\"']? *:[ \t]*[\"']?(?:true|yes|on|1)\b"
     end = closing.start() if closing else len(text)
     return re.compile(flag).search(text, opening.end(), end) is not None

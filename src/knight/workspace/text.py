@@ -15,8 +15,12 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> str:
-    """Text without its BOM, line ends as saved. Bytes of a legacy encoding become U+FFFD."""
-    return data.decode(encoding_of(data), "replace")
+    """Text without its BOM. Bytes of a legacy encoding become U+FFFD.
+
+    LF and CRLF stay as saved; where every line ends in a bare CR, those become LF.
+    """
+    text = data.decode(encoding_of(data), "replace")
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def encoding_warning(name: str | Path, text: str) -> str | None:
@@ -75,6 +79,10 @@ def parse_json_object(text: str, path: Path) -> dict[str, object]:
         raise KnightError(
             f"{path} is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}).",
             "Correct it and try again; it was left as it is.",
+        ) from None
+    except (ValueError, RecursionError):
+        raise KnightError(
+            f"{path} is nested too deeply, or holds too long a number.", "Correct it and try again."
         ) from None
     if not isinstance(value, dict):
         raise KnightError(f"{path} does not hold a JSON object.", "Correct it and try again.")
