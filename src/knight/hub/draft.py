@@ -6,9 +6,11 @@ then carried over to the real text. So no count, match or error depends on what 
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from pathlib import Path
 
 from knight.errors import ChangedSinceReadError, RefusedError
 from knight.hub.guard import Guard
+from knight.index.update import MAX_FILE_BYTES
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.splice import Splice, apply_splices
 from knight.workspace.conventions import is_generated
@@ -35,6 +37,12 @@ def filter_incoming(text: str) -> Redacted:
     return Redacted(filtered.text[2:], filtered.held)
 
 
+def require_note_size(file: Path, path: str) -> None:
+    """Refuse a note that is past the limit, before it is read into memory."""
+    if file.is_file() and file.stat().st_size > MAX_FILE_BYTES:
+        raise RefusedError(f"{path} is over {MAX_FILE_BYTES >> 20} MB.", "Split it in an editor.")
+
+
 class Draft:
     """One note in a plan. `text` is the real text, and `view` is what the caller edits."""
 
@@ -42,6 +50,7 @@ class Draft:
         self.path = path
         self._plan, self._guard = plan, guard
         self._file = guard.writable(path)
+        require_note_size(plan.root / self._file, path)
         stored = plan.read_text(self._file)
         self.exists = stored is not None
         self.text = self._stored = stored or ""

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from knight.errors import KnightError, RefusedError, UsageError
 from knight.hub import Operations, moving, placing
-from knight.hub.draft import Draft, checksum, filter_incoming
+from knight.hub.draft import Draft, checksum, filter_incoming, require_note_size
 from knight.hub.guard import Guard
 from knight.hub.lookup import Named, NoSuchNoteError, find_note, is_open_to, reindex
 from knight.index.resolver import bare
@@ -70,7 +70,8 @@ class Notes(Operations):
         hub, guard = self.hub, self._guard()
         address = parse_address(identifier)
         path = find_note(hub, guard, address.note if address and address.digest else identifier)
-        data = read_bytes(guard.scanner.file_of(path))
+        require_note_size(file := guard.scanner.file_of(path), path)
+        data = read_bytes(file)
         if data is None or not is_open_to(hub.caller, path, original := decode(data)):
             raise NoSuchNoteError(identifier, [])
         if is_private(original):

@@ -148,7 +148,7 @@ def _download(name: str, files: tuple[str, ...], download: Download, listener: L
     missing = NoModelError(
         f"The model {name} has not been downloaded.", "Run `knight index` while online."
     )
-    failed_lately = failure.exists() and time.time() - failure.stat().st_mtime < RETRY_SECONDS
+    failed_lately = failure.exists() and abs(time.time() - failure.stat().st_mtime) < RETRY_SECONDS
     if download == "never" or (download == "once" and failed_lately):
         raise missing
     listener.warn(f"Downloading the search model {name}. This happens once.")

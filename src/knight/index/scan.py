@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 IGNORE_FILES = (".gitignore", ".bmignore")
 UNSETTLED = 0
 """The signature of a file so new that it could change again within one tick of its clock."""
+MAX_FOLDER_DEPTH = 100
 
 _SKIPPED_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages"))
 _LOG_SUFFIXES = (".log", ".txt", ".jsonl")
@@ -101,7 +102,8 @@ class Scanner:
                 folders += self._list(folder, found, visit)
             except OSError as error:
                 if folder in self.roots or not isinstance(error, FileNotFoundError):
-                    self.warnings.append(f"{self.file_of(folder)}: {error.strerror}; not indexed.")
+                    cause = f"{error.filename}: {error.strerror}"
+                    self.warnings.append(f"{cause}; {folder or 'the workspace'} is not indexed.")
         return found
 
     def may_belong(self, path: str) -> bool:
@@ -196,6 +198,9 @@ class Scanner:
         place, above = self._place(folder), None
         if folder in self.roots:
             lines = _patterns(projects.basic_memory_home() / ".bmignore", _STOCK_PATTERNS)
+        elif folder.count("/") > MAX_FOLDER_DEPTH:
+            self.warnings.append(f"{folder} is over {MAX_FOLDER_DEPTH} folders deep; not indexed.")
+            return None
         else:
             parent, name = _split(folder[:-1])
             above, lines = self._rules_in(parent), []
@@ -203,7 +208,10 @@ class Scanner:
                 return None
             if above.ignore(folder) or os.path.islink(place[:-1]) or place in self._places.values():
                 return None
-        lines += _patterns(f"{place}.gitignore", frozenset() if folder else _NEVER_GIT_IGNORED)
+        try:
+            lines += _patterns(f"{place}.gitignore", frozenset() if folder else _NEVER_GIT_IGNORED)
+        except OSError as error:  # Git goes on too. Not so for a .bmignore, which hides notes.
+            self.warnings.append(f"{folder}.gitignore: {error.strerror}; it is not applied.")
         lines += _patterns(f"{place}.bmignore", frozenset())
         return above if above and not lines else _Rules(folder, lines, above)
 

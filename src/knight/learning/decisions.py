@@ -5,6 +5,7 @@ git or any file-sync tool. For one id, the latest stands.
 """
 
 import json
+import os
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, get_args
 
@@ -33,10 +34,10 @@ class Decision(NamedTuple):
 def read_decisions(workspace: Workspace, listener: Listener) -> list[Decision]:
     """The standing decisions, oldest first. A file that holds none is reported and skipped."""
     found = []
-    for path in sorted((workspace.root / DECISIONS_DIR).glob("*.json")):
+    for path in sorted(filter(os.path.isfile, (workspace.root / DECISIONS_DIR).glob("*.json"))):
         try:
             found.append(_parse(decode(path.read_bytes())))
-        except (OSError, ValueError, TypeError, KeyError, RecursionError):
+        except (OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
             listener.warn(f"{DECISIONS_DIR}/{path.name} is no decision. Restore or delete it.")
     latest = {decision.id: decision for decision in sorted(found, key=lambda d: d.time)}
     return sorted(latest.values(), key=lambda decision: decision.time)

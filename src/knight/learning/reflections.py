@@ -1,6 +1,7 @@
 """Reflections: one JSON object a line, in a file per UTC day, as knight-os stores them."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -102,7 +103,8 @@ def _filtered(key: str, value: object, depth: int) -> object:
 def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
     """Every reflection, in the order of the files. What cannot be read is reported and skipped."""
     found: list[Stored] = []
-    for path in sorted(folder_of(workspace).rglob("*.jsonl")):
+    homes: dict[object, Path] = {}
+    for path in sorted(filter(os.path.isfile, folder_of(workspace).rglob("*.jsonl"))):
         name = Plan(workspace.root, "").name(path)
         try:
             text = decode(path.read_bytes())
@@ -110,7 +112,11 @@ def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
             listener.warn(f"{name} was skipped: {error.strerror}.")
             continue
         rows = list(json_lines(text))
-        found += [Stored(row, path, line) for line, row in rows if row is not None]
+        for line, row in rows:
+            # A file-sync tool's conflict copy of a day's file repeats the rows that both sides had.
+            key = row and row.get("created_at") and (path.parent, path.name[:10], repr(row))
+            if row is not None and (not key or homes.setdefault(key, path) == path):
+                found.append(Stored(row, path, line))
         if bad := [line for line, row in rows if row is None]:
             more = f" and {plural(len(bad) - 1, 'later line')}" if bad[1:] else ""
             listener.warn(

@@ -145,9 +145,10 @@ def plan_prune(plan: Plan, keep: int) -> list[str]:
 
 
 def _free_name(root: Path) -> str:
-    """A name that sorts after every other of its second."""
-    stamp = datetime.now(UTC).strftime(STAMP)
-    taken = [backup.name for backup in listed(root) if backup.name.startswith(stamp)]
+    """A name that sorts after every other, even where the clock has gone back."""
+    names, now = [backup.name for backup in listed(root)], datetime.now(UTC).strftime(STAMP)
+    stamp = max([now, *(name[: len(now)] for name in names)])
+    taken = [name for name in names if name.startswith(stamp)]
     counts = [int(found[1]) for name in taken if (found := re.search(r"_(\d+)$", name))]
     return f"{stamp}_{max(counts, default=1) + 1:03}" if taken else stamp
 
