@@ -67,6 +67,8 @@ class Agent:
     adapter: str
     fallback: str | None = None
     """Where the adapter goes when its own name is the user's."""
+    companions: Collection[str] = ()
+    """The other files that it may have generated in the workspace."""
     frontmatter = ""
     budget = AMPLE
     loads: Collection[str] = ()

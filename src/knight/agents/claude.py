@@ -24,6 +24,7 @@ class Claude(Agent):
     title = "Claude Code"
     adapter = "CLAUDE.md"
     fallback = "CLAUDE.knight.md"
+    companions = (_RULE,)
     variables = ("CLAUDE_CONFIG_DIR",)
     captures = True
 

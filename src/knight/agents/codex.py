@@ -32,6 +32,7 @@ class Codex(Agent):
     title = "Codex"
     adapter = "AGENTS.codex.md"
     fallback = "AGENTS.codex.knight.md"
+    companions = (_OVERRIDE,)
     budget = Budget(32_768, "bytes")
     variables = ("CODEX_HOME",)
     captures = True

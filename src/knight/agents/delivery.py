@@ -11,14 +11,13 @@ from knight.errors import KnightError
 
 
 def adapters_in_use(site: Site) -> list[str]:
-    """The agents that were synced before: by the manifest, or failing that by their files."""
-    if site.manifest.synced:
-        used = {record.get("agent") for record in site.manifest.records("adapters")}
-        return [name for name in NAMES if name in used]
+    """The agents that were synced before: by the manifest, or, if elsewhere, by their files."""
+    recorded = [record.get("agent") for record in site.manifest.records("adapters")]
+    owners = ("knight",) if site.manifest.synced else ("knight", "edited")
     return [
         agent.name
         for agent in agents_named(NAMES)
-        if site.owner(agent.adapter_path(site)) in ("knight", "edited")
+        if agent.name in recorded or site.owner(agent.adapter_path(site)) in owners
     ]
 
 

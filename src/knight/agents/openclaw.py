@@ -33,6 +33,7 @@ class OpenClaw(Agent):
     title = "OpenClaw"
     adapter = "AGENTS.md"
     fallback = "AGENTS.openclaw.md"
+    companions = (EXTRA,)
     budget = Budget(FILE_CAP)
     loads = ("SOUL.md", "IDENTITY.md", "USER.md", "MEMORY.md")
     captures = True

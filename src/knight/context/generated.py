@@ -28,6 +28,12 @@ def is_intact(text: str) -> bool | None:
     return _checksum(text[: found.start(2)] + _UNSET + text[found.end(2) :]) == found[2]
 
 
+def is_merged(text: str) -> bool:
+    """Whether a merge has run two machines' versions together: one title, two checksums."""
+    titles = re.findall(rf"(?m)^# .*\n\r?\n{re.escape(GENERATED_MARK)}", text)
+    return len(titles) <= 1 < len(re.findall(_CHECKSUM, text))
+
+
 def same_text(one: str, other: str) -> bool:
     """Equal but for line ends and the final newline, which editors and git change freely."""
     return _plain(one) == _plain(other)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from knight.context.compose import Budget, Composition, compose
-from knight.context.generated import OWNER_ONLY, is_intact, same_text
+from knight.context.generated import OWNER_ONLY, is_intact, is_merged, same_text
 from knight.context.manifest import Manifest, Record, recorded_hash
 from knight.context.projections import PROJECTIONS, project
 from knight.context.sources import Source, as_of_today, read_sources
@@ -108,7 +108,7 @@ class Site:
         if record.get("conflictStatus") == "kept" and not intact:
             return "edited"
         hashes = (digest(node.data), digest(with_newline(text, "\n").encode(errors="replace")))
-        if intact or recorded_hash(record) in hashes:
+        if intact or recorded_hash(record) in hashes or is_merged(text):
             return "knight"
         if record or intact is False:
             return "edited"
@@ -161,7 +161,7 @@ class Site:
     def _may_replace(self, path: str, current: bytes, text: str, details: Record) -> bool:
         record = self.manifest.output(path)
         if self.owner(path) == "knight":
-            if not record and is_intact(decode(current)) is None:
+            if is_merged(old := decode(current)) or (not record and is_intact(old) is None):
                 copy = f"{_RECOVERED}/{os.path.basename(path)}.{digest(current)[:8]}.txt"
                 self.plan.write(copy, current, mode=OWNER_ONLY, why="in case it held your edits")
             return True

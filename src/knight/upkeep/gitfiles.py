@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from knight.agents import NAMES, agents_named
 from knight.workspace import conventions
 from knight.workspace.disk import Node
 from knight.workspace.plan import Plan
@@ -22,18 +23,37 @@ PRIVATE = {
 """Patterns that must be ignored, each with a path by which to tell that it is."""
 
 # Each machine makes these for itself; tracked, they would conflict at every merge.
-_GENERATED = (f"/{conventions.PROJECTIONS_DIR}/", f"/{conventions.MANIFEST}")
+_GENERATED = (
+    f"/{conventions.PROJECTIONS_DIR}/",
+    f"/{conventions.MANIFEST}*",
+    "/.knight/recovered/",
+    "/memory/logs/heartbeat.log*",
+)
 
-# Two machines only ever add lines to these, so a merge can keep both sides.
+# Knight adds lines to these on every machine, so a merge has to keep both sides.
 _APPENDED = (
     "memory/????-??-??.md",
     f"{conventions.CONVERSATIONS_DIR}/**/*.md",
     "memory/**/*.jsonl",
+    "memory/logs/*.md",
+    conventions.DELETED_TURNS,
+    conventions.RULES,
+    conventions.USER_PATTERNS,
+    "/MEMORY.md",
+)
+
+# These cannot be ignored, since a file of such a name may be the user's own. Where it is Knight's,
+# the next sync sees that it was merged, and generates it again.
+_ADAPTERS = tuple(
+    f"/{path}"
+    for agent in agents_named(NAMES)
+    for path in (agent.adapter, agent.fallback, *agent.companions)
+    if path and path not in conventions.CORE_FILES
 )
 
 LINES = {
     IGNORE: (*PRIVATE, *_GENERATED),
-    ATTRIBUTES: tuple(f"{pattern} merge=union" for pattern in _APPENDED),
+    ATTRIBUTES: tuple(f"{pattern} merge=union" for pattern in (*_APPENDED, *_ADAPTERS)),
 }
 
 
