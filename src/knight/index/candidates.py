@@ -35,12 +35,12 @@ def candidates(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints, cou
         seeds.append(_by_keyword(corpus, reading, allowed, SEEDS if reading.meaning else count))
     if reading.meaning:
         seeds.append(_by_meaning(corpus, reading, reading.meaning.vector, allowed, count))
-    around, inside = _surroundings(corpus, np.concatenate(seeds), REACH)
+    around, inside = surroundings(corpus, np.concatenate(seeds), REACH)
     rows = np.sort(around[inside & corpus.visible[around]])
     return rows[np.diff(rows, prepend=-1) > 0]
 
 
-def _surroundings(corpus: Corpus, rows: Ints, reach: int) -> tuple[Ints, Mask]:
+def surroundings(corpus: Corpus, rows: Ints, reach: int) -> tuple[Ints, Mask]:
     """For each row, the rows within reach, and which of those are in its note."""
     note = corpus.rows.note
     around = rows[:, None] + np.arange(-reach, reach + 1)
@@ -64,7 +64,7 @@ def _by_keyword(corpus: Corpus, reading: Reading, allowed: Mask, count: int) -> 
     rows = best(rows, scores[rows], SHORTLIST, corpus.rows.key)
 
     # A question's words are often spread over neighbouring passages and their headings.
-    _, inside = _surroundings(corpus, rows, 2)
+    _, inside = surroundings(corpus, rows, 2)
     first, stop = rows - inside[:, :2].sum(1), rows + inside[:, 2:].sum(1)
     near = reading.headings(rows)
     for at, term in enumerate(reading.terms):
@@ -84,7 +84,7 @@ def _by_meaning(
     scores += 0.3 * reading.closeness(rows)
     rows = best(rows, scores, count, corpus.rows.key)
     # In short notes the seeds bring few neighbours, so more of them are needed to fill a page.
-    brought = np.cumsum(_surroundings(corpus, rows, REACH)[1].sum(1))
+    brought = np.cumsum(surroundings(corpus, rows, REACH)[1].sum(1))
     return rows[: max(SEEDS, int(brought.searchsorted(count)) + 1)]
 
 

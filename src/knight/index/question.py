@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knight.index.corpus import Corpus
 from knight.index.dates import Period, find_periods
@@ -108,7 +109,7 @@ class Reading:
             for at, term in enumerate(self.terms):
                 if len(term.headed):
                     titled = self._rows.note[self._postings(TITLE + term.text).rows]
-                    found[:, at] = under & among(above, term.headed) | np.isin(notes, titled)
+                    found[:, at] = under & among(above, term.headed) | among(notes, np.sort(titled))
         return found
 
     def closeness(self, rows: Ints) -> Floats:
@@ -146,7 +147,7 @@ class Reading:
         return float(np.log(1 + (self.passages - count + 0.5) / (count + 0.5)))
 
 
-def among(rows: Ints, ascending: Ints) -> Mask:
+def among(rows: NDArray[np.integer], ascending: NDArray[np.integer]) -> Mask:
     """Which of some rows are in a sorted array."""
     if not len(ascending):
         return np.zeros(rows.shape, np.bool_)

@@ -28,9 +28,9 @@ WEIGHTS = {
     "words_around": 9.8,
     "bm25_near": 1.7,
     "phrase": 2.1,
-    "label": 1.5,
+    "label": 1.4,
     "meaning": 2.0,
-    "meaning_around": 4.0,
+    "meaning_around": 4.1,
     "topic": 6.5,
     "time": 1.8,
     "first_person": 0.8,
@@ -41,20 +41,20 @@ RULES = {"name": 100.0, "identifier": 20.0, "date": 6.0}
 """Not fitted: what a question names exactly counts for more than anything that resembles it."""
 
 RELEVANCE = {
-    "base": -2.4,
-    "meaning": 16.4,
-    "meaning_around": 10.1,
-    "words": 8.2,
-    "keywords": 5.3,
+    "base": -2.5,
+    "meaning": 16.2,
+    "meaning_around": 10.3,
+    "words": 8.8,
+    "keywords": 4.5,
     "date": 3.9,
     "corpus_size": -1.4,
 }
 KEYWORD_RELEVANCE = {
-    "base": -5.1,
-    "keywords": 2.9,
+    "base": -4.2,
+    "keywords": 3.1,
     "bm25_near": 11.0,
-    "date": 4.8,
-    "corpus_size": -0.2,
+    "date": 4.4,
+    "corpus_size": -0.4,
 }
 RELEVANCE_RULES = {"name": 30.0, "identifier": 4.0}
 SIZES = (100, 10_000)
@@ -127,7 +127,7 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
     by_row = corpus.texts(rows)
     texts = [by_row[row] for row in rows.tolist()]
     signals = {name: values[chosen] for name, values in signals.items()}
-    signals |= read(reading, texts)
+    signals |= read(reading, rows, texts)
     signals["base"] = np.ones(len(rows), np.float32)
     signals["corpus_size"] = np.full(
         len(rows), np.log(np.clip(reading.passages, *SIZES)), np.float32

@@ -5,7 +5,7 @@ from itertools import filterfalse, pairwise
 
 import numpy as np
 
-from knight.index.candidates import REACH, saturation
+from knight.index.candidates import REACH, saturation, surroundings
 from knight.index.corpus import Corpus, Text
 from knight.index.embedder import CODE_BITS, Encoded, Floats
 from knight.index.question import Reading, among
@@ -17,10 +17,16 @@ Signals = dict[str, Floats]
 UNLIKE, ALIKE = 0.2, 0.7
 """How a word's absence and its presence count, on the scale of the model's token similarity."""
 
-_FIRST_PERSON = frozenset(("i", "my", "we", "our"))
-_TIMES = """yesterday today tomorrow tonight ago recently week weekend month year monday tuesday
-wednesday thursday friday saturday sunday"""
-_TIME_TERMS = frozenset(terms(_TIMES))
+LONG_NOTE = 20
+"""A longer note has no more advantage over a short one than a note of this many passages."""
+MAX_PHRASED = 24
+
+_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b")
+_TIME = re.compile(
+    r"\b(?:(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|ago|recent(?:ly)?"
+    r"|week(?:end)?|month|year)s?\b",
+    re.I,
+)
 _LABEL = re.compile(r"[\W\d_]{0,12}([^:|\]\n]{1,40}?)[*_` ]{0,3}[:|\]]")
 
 
@@ -29,9 +35,11 @@ class Pool:
 
     def __init__(self, corpus: Corpus, rows: Ints) -> None:
         self.rows = rows
-        notes, owners = corpus.notes(rows), corpus.rows.note[rows]
-        self.sizes = np.array([notes[owner].rows for owner in owners.tolist()], np.float32)
-        """How many passages each row's note has."""
+        owners = corpus.rows.note[rows]
+        opens = np.diff(owners, prepend=0) != 0
+        sizes = surroundings(corpus, rows[opens], LONG_NOTE)[1].sum(1).clip(max=LONG_NOTE)
+        self.sizes: Floats = sizes[np.cumsum(opens) - 1].astype(np.float32)
+        """How many passages each row's note has, up to `LONG_NOTE`."""
 
         wanted = np.arange(-REACH, REACH + 1)[:, None] + rows
         places = rows.searchsorted(wanted).clip(max=len(rows) - 1)
@@ -81,31 +89,46 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
         "words_around": pool.window(alike, REACH, REACH).max(0) @ share,
         "identifier": named,
         "date": date * reading.date_stress,
-        "note_size": np.log(pool.sizes.clip(max=20)),
+        "note_size": np.log(pool.sizes),
         **_meaning(corpus, reading.meaning, pool, own),
     }
 
 
-def read(reading: Reading, texts: list[Text]) -> Signals:
+def read(reading: Reading, rows: Ints, texts: list[Text]) -> Signals:
     """The signals that need the passages' text."""
-    share = {term.text: term.weight / reading.mass for term in reading.terms}
-    is_filler = STOP_WORDS.difference(share).__contains__
+    asked = {term.text for term in reading.terms}
     values = []
     for text in texts:
-        found = terms(text.content)
-        pairs = reading.pairs.intersection(pairwise(filterfalse(is_filler, found)))
         label = _LABEL.match(text.content)
         values.append(
             (
-                sum(min(share.get(a, 0), share.get(b, 0)) for a, b in sorted(pairs)),
-                bool(label) and not share.keys().isdisjoint(terms(label[1] if label else "")),
-                reading.asks_when and not _TIME_TERMS.isdisjoint(found),
-                not _FIRST_PERSON.isdisjoint(found),
+                label is not None and not asked.isdisjoint(terms(label[1])),
+                reading.asks_when and bool(_TIME.search(text.content)),
+                bool(_FIRST_PERSON.search(text.content)),
                 text.content.rstrip().endswith("?"),
             )
         )
-    names = ("phrase", "label", "time", "first_person", "asks")
-    return dict(zip(names, np.array(values, np.float32).T, strict=True))
+    names = ("label", "time", "first_person", "asks")
+    signals = dict(zip(names, np.array(values, np.float32).T, strict=True))
+    return signals | {"phrase": _phrases(reading, rows, texts)}
+
+
+def _phrases(reading: Reading, rows: Ints, texts: list[Text]) -> Floats:
+    """Credit for terms that stand side by side, as they do in the question."""
+    by_text = {term.text: term for term in reading.terms}
+    holds = {text: among(rows, term.rows) for text, term in by_text.items()}
+    credit = {
+        (a, b): min(by_text[a].weight, by_text[b].weight) / reading.mass
+        for a, b in reading.pairs
+        if a in by_text and b in by_text
+    }
+    # Splitting text into terms is the slow part, so only passages with both of a pair are split.
+    possible = np.any([holds[a] & holds[b] for a, b in credit], 0)
+    found = np.zeros(len(rows), np.float32)
+    for at in np.flatnonzero(possible)[:MAX_PHRASED].tolist():
+        said = pairwise(filterfalse(STOP_WORDS.__contains__, terms(texts[at].content)))
+        found[at] = sum(credit[pair] for pair in sorted(credit.keys() & said))
+    return found
 
 
 def _likeness(
