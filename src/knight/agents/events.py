@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from knight.errors import KnightError
-from knight.workspace.text import decode
+from knight.workspace.text import decode, well_formed
 
 Kind = Literal["start", "prompt", "stop", "other"]
 
@@ -47,7 +47,7 @@ def parse_event(raw: bytes) -> Event:
         found = next((data[key] for key in keys if data.get(key) is not None), None)
         if found is not None and not isinstance(found, str):
             raise KnightError(f"The hook's {keys[0]} was not text.")
-        return found and found.encode(errors="replace").decode()  # JSON allows lone surrogates
+        return found and well_formed(found)
 
     folder = text("cwd")
     return Event(

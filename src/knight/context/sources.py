@@ -10,7 +10,7 @@ from knight.errors import KnightError
 from knight.workspace import conventions, templates
 from knight.workspace.location import Workspace
 from knight.workspace.secrets import PRIVATE_NOTE, Held, is_private, redact, summarise
-from knight.workspace.text import decode, digest, encoding_warning, with_newline
+from knight.workspace.text import decode, digest, encoding_warning, well_formed, with_newline
 
 DOMAINS = ("identity", "user", "rules", "memory", "projects")
 REDLINES = "REDLINES.md"
@@ -129,8 +129,8 @@ def is_private_project(root: Path, name: str) -> bool:
 def project_list(names: Sequence[str]) -> list[Source]:
     """The source that names these projects; none for no projects."""
     text, held = redact("\n".join(f"- {' '.join(name.split())}" for name in names))
-    text = text.encode(errors="replace").decode()
-    return [Source("projects-directory", "projects", PROJECT_LIST, None, text, held)] * bool(names)
+    source = Source("projects-directory", "projects", PROJECT_LIST, None, well_formed(text), held)
+    return [source] if names else []
 
 
 def held_back(sources: Sequence[Source]) -> list[dict[str, object]]:

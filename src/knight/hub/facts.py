@@ -21,6 +21,7 @@ from knight.workspace import settings
 from knight.workspace.conventions import daily_note
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 from knight.workspace.writer import Outcome
 
 MAX_FACT = 20_000
@@ -68,7 +69,7 @@ class Facts(Operations):
         hub, guard = self.hub, self._guard()
         if len(text) > MAX_FACT:
             raise UsageError(f"A fact has at most {MAX_FACT:,} characters.", "Write a note.")
-        filtered = filter_incoming(text.encode(errors="replace").decode())
+        filtered = filter_incoming(well_formed(text))
         line = facts.fact_line(filtered.text, category, list(tags))
         old = self._addresses(guard, supersedes, to_forget=False) if supersedes else []
         known = [

@@ -14,7 +14,7 @@ from knight.notes.parse import parse_head
 from knight.workspace.conventions import is_generated
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import is_private
-from knight.workspace.text import read_text
+from knight.workspace.text import read_text, well_formed
 
 
 class Named(TypedDict):
@@ -51,7 +51,7 @@ def named(note: NoteRef) -> Named:
 
 def find_note(hub: Hub, guard: Guard, identifier: str, *, to_change: bool = False) -> str:
     """The path of the note named by a path, title, alias, permalink or memory:// URL."""
-    text = bare(identifier.encode(errors="replace").decode())
+    text = bare(well_formed(identifier))
     if not text or "\0" in text:
         raise UsageError("No note was named.", "Give its title, permalink or path.")
     text = text.removeprefix(os.path.join(guard.root, ""))

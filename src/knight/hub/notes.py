@@ -22,7 +22,14 @@ from knight.notes.parse import parse_head
 from knight.notes.splice import line_starts
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import is_private, redact, summarise
-from knight.workspace.text import decode, encoding_warning, newline_of, read_bytes, with_newline
+from knight.workspace.text import (
+    decode,
+    encoding_warning,
+    newline_of,
+    read_bytes,
+    well_formed,
+    with_newline,
+)
 from knight.workspace.writer import Outcome
 
 T = TypeVar("T")
@@ -243,7 +250,7 @@ def _line_range(path: str, start: int | None, end: int | None, total: int) -> tu
 
 
 def _title(typed: str) -> str:
-    title = unicodedata.normalize("NFC", " ".join(typed.encode(errors="replace").decode().split()))
+    title = unicodedata.normalize("NFC", " ".join(well_formed(typed).split()))
     if not 1 <= len(title) <= MAX_TITLE:
         raise UsageError(f"A title has 1 to {MAX_TITLE:,} characters.", "Give one that does.")
     return title

@@ -11,6 +11,7 @@ from knight.index.model import NoModelError
 from knight.index.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Result, Results, page_of
 from knight.index.statistics import Statistics, statistics
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 
 WEAK = "Weak matches, which may have nothing to do with it:"
 _FAINT = 0.02
@@ -67,7 +68,7 @@ class Search(Operations):
             *(categories, entity_types, valid_at, valid_overlaps, time_kind, history),
             exclude_paths,
         )
-        query = query[:MAX_QUERY_CHARS].encode(errors="replace").decode()
+        query = well_formed(query[:MAX_QUERY_CHARS])
         if not query.strip() and not any(filters._replace(history=False, exclude_paths=())):
             raise UsageError("There is nothing to search for.", "Give some words, or a filter.")
         request = Request(query, filters, search_type, page, page_size, min_similarity, syntax)

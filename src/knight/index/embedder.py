@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from knight.index.model import Model, NoModelError
 from knight.index.runtime import Runtime
 from knight.index.terms import STOP_WORDS
+from knight.workspace.text import well_formed
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
@@ -102,7 +103,7 @@ class Embedder:
         return frozenset(self._tokenizer.encode(marks).ids)
 
     def _encode(self, text: str) -> Encoded:
-        ids = list(self._tokenizer.encode(text[:4000].encode(errors="replace").decode()).ids) or [0]
+        ids = list(self._tokenizer.encode(well_formed(text[:4000])).ids) or [0]
         if len(ids) > MAX_TOKENS:
             del ids[MAX_TOKENS - 1 : -1]
         row = np.array([ids], np.int64)

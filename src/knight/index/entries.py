@@ -13,7 +13,7 @@ from knight.notes.parse import parse_note
 from knight.notes.validity import date_in_name
 from knight.workspace import conventions, secrets, settings, templates
 from knight.workspace.location import Workspace
-from knight.workspace.text import decode, encoding_warning
+from knight.workspace.text import decode, encoding_warning, well_formed
 
 _TEMPLATE_OF = {sidecar: name for name, sidecar in conventions.SIDECARS.items()}
 REFLECTION_FIELDS = ("context", "what_worked", "what_failed", "next_time")
@@ -80,7 +80,7 @@ def _words_in_row(line: str) -> str:
     values = [row[key] for key in REFLECTION_FIELDS if key in row] or row.values()
     text = ". ".join(value for value in values if value and isinstance(value, str))
     # Escapes can hide a secret from the first pass, and can spell half a character.
-    return secrets.redact(text.encode(errors="replace").decode()).text
+    return secrets.redact(well_formed(text)).text
 
 
 def _paragraphs(lines: list[str]) -> Iterator[Passage]:

@@ -12,6 +12,7 @@ from knight.learning.conversation import short_digest
 from knight.learning.reflections import Row, Stored
 from knight.notes.model import Block, Note
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 
 REFLECTION = "reflection"
 PREFERENCE = "preference"
@@ -89,7 +90,7 @@ def _field(row: Row, name: str) -> str:
     value = row.get(name)
     parts = value if isinstance(value, list) else [value]
     text = "; ".join(part for part in parts if isinstance(part, str))
-    text = " ".join(redact(text).text[:_LONGEST_READ].encode(errors="replace").decode().split())
+    text = " ".join(well_formed(redact(text).text[:_LONGEST_READ]).split())
     return "" if _NOTHING.fullmatch(wording(text)) else text
 
 

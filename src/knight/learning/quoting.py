@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
 _FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+)[ \t]*+([^`]*+)")
@@ -31,7 +32,7 @@ class Piece(NamedTuple):
 
 def safe(text: str, limit: int) -> str:
     """Printable text without secrets, its middle left out if it is longer than `limit`."""
-    text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    text = unicodedata.normalize("NFC", well_formed(text))
     text = "\n".join(text.splitlines())
     text = redact(_UNPRINTABLE.sub("", text)).text.strip()
     # Such an opener, harmless here, could join a later turn's text and hide everything between.

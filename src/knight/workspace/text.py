@@ -23,6 +23,14 @@ def decode(data: bytes) -> str:
     return text if "\n" in text else text.replace("\r", "\n")
 
 
+def well_formed(text: str) -> str:
+    """Text with `?` for each lone surrogate, which UTF-8 and SQLite refuse.
+
+    JSON and YAML escapes can spell one, and so can an argument or file name in another encoding.
+    """
+    return text.encode(errors="replace").decode()
+
+
 def encoding_warning(name: str | Path, text: str) -> str | None:
     """What to tell the user about decoded text that lost characters, if it did."""
     at = text.find(UNDECODABLE)

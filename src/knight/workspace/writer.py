@@ -17,6 +17,7 @@ from knight.workspace.location import Workspace
 from knight.workspace.lock import locked
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 
 __all__ = ["Outcome", "Writer"]
 
@@ -96,7 +97,7 @@ class Writer:
         return self.workspace.state_dir / "journal.db"
 
     def _new_plan(self, title: str) -> Plan:
-        return Plan(self.workspace.root, redact(title.encode(errors="replace").decode()).text)
+        return Plan(self.workspace.root, redact(well_formed(title)).text)
 
     def _review(self, plan: Plan, value: T) -> Outcome[T]:
         """Show a plan without holding the lock; what is then applied is that same plan."""

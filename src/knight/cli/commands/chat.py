@@ -11,6 +11,7 @@ from knight.cli.terminal import paint
 from knight.errors import KnightError, UsageError
 from knight.hub import Hub
 from knight.workspace import settings
+from knight.workspace.text import well_formed
 
 if TYPE_CHECKING:
     from knight.chat.session import Chat
@@ -84,7 +85,7 @@ def _read() -> str:
         if sys.stdin.isatty():
             terminal.say("")
         return "/exit"
-    return line.encode(errors="replace").decode().strip()
+    return well_formed(line).strip()
 
 
 def _respond(hub: Hub, session: "Chat", screen: _Screen, line: str) -> bool:

@@ -10,6 +10,7 @@ from knight.hub.tools import finding, remembering, writing
 from knight.hub.tools.projects import in_project
 from knight.hub.tools.tool import Answer, Tool
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 
 __all__ = ["INSTRUCTIONS", "TOOLS", "Answer", "Tool", "call_tool"]
 
@@ -62,7 +63,7 @@ class _Warnings(Listener):
 
 
 def _failure(hub: Hub, error: KnightError) -> Answer:
-    message = redact(str(error).encode(errors="replace").decode()).text
+    message = redact(well_formed(str(error))).text
     if hub.caller is Caller.SHARED:
         message = message.replace(str(hub.workspace.root), "the workspace")
     kind = type(error).__name__.strip("_").removesuffix("Error").replace("Knight", "Failed")

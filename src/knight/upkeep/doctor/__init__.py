@@ -11,6 +11,7 @@ from knight.upkeep.doctor.survey import Fact, Finding, Results, Services, Survey
 from knight.workspace import settings
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
+from knight.workspace.text import well_formed
 
 __all__ = ["Diagnosis", "Finding", "Services", "Survey", "examine", "plan_repairs"]
 
@@ -99,8 +100,7 @@ def _run(check: Callable[[Survey], Results], survey: Survey) -> Results:
 def _filtered(finding: Finding) -> Finding:
     """File names and link targets are the user's text too."""
     file, message, step = (
-        redact(text.encode(errors="replace").decode()).text
-        for text in (finding.file, finding.message, finding.step)
+        redact(well_formed(text)).text for text in (finding.file, finding.message, finding.step)
     )
     return replace(finding, file=file, message=message, step=step)
 
