@@ -1,6 +1,5 @@
 """The whole workspace at a glance."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
@@ -121,7 +120,7 @@ class Overview(Operations):
             page = disk.Node("file", html.encode(errors="replace"), 0o600)
             plan.then(
                 f"write {plan.name(path)}",
-                lambda: disk.swap(path, disk.look(path), page, os.urandom(6).hex()),
+                lambda: disk.swap(path, disk.look(path), page),
             )
             return path
 

@@ -30,7 +30,7 @@ def plan_dropping_dashboard(plan: Plan) -> None:
     path = plan.root / DASHBOARD
     page = disk.look(path)
     if page and page.kind == "file" and DASHBOARD_MARK.encode() in page.data:
-        plan.then(f"delete {DASHBOARD}", lambda: disk.swap(path, page, None, os.urandom(6).hex()))
+        plan.then(f"delete {DASHBOARD}", lambda: disk.swap(path, page, None))
 
 
 def purge(hub: Hub, passages: list[str]) -> list[str]:

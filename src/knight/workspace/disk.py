@@ -53,12 +53,17 @@ def check(path: Path, expected: Node | None) -> None:
         )
 
 
+def new_token() -> str:
+    """What keeps one operation's staging files apart from another's."""
+    return os.urandom(6).hex()
+
+
 def staging_path(path: Path, token: str) -> Path:
     """Where new content waits, beside its destination, until it is whole."""
     return path.with_name(f".knight-{token}.tmp")
 
 
-def swap(path: Path, before: Node | None, after: Node | None, token: str) -> None:
+def swap(path: Path, before: Node | None, after: Node | None, token: str = "") -> None:
     """Turn `before` into `after`. A folder that others have put files in is left standing."""
     if after is None:
         check(path, before)
@@ -66,7 +71,7 @@ def swap(path: Path, before: Node | None, after: Node | None, token: str) -> Non
     elif after.kind == "folder":
         path.mkdir(mode=after.mode or 0o777, exist_ok=True)
     else:
-        staged = staging_path(path, token)
+        staged = staging_path(path, token or new_token())
         try:
             _stage(staged, after)
             check(path, before)  # as late as possible, after the slow flush

@@ -40,7 +40,7 @@ def plan_launcher(plan: Plan) -> str:
 
     def install() -> None:
         private_folder(path.parent)
-        disk.swap(path, disk.look(path), wanted, os.urandom(6).hex())
+        disk.swap(path, disk.look(path), wanted)
 
     # A step, not a change: other workspaces and agents rely on it, so undo must leave it.
     description = f"point {shorten(path)} at this installation"

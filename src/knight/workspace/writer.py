@@ -1,6 +1,5 @@
 """The one writer: every change to a user's or an agent's file is a plan applied here."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -151,7 +150,7 @@ class Writer:
         changes = plan.changes
         if not changes and undoes is None:
             return None
-        token = os.urandom(6).hex()
+        token = disk.new_token()
         entry = journal.begin(
             plan.title,
             [Delta.of(change) for change in changes],
