@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from knight.hub import Hub
 
 if TYPE_CHECKING:
-    from knight.workspace.writer import Outcome
+    from knight.workspace.plan import Outcome
 
 
 class Reply(NamedTuple):

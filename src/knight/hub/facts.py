@@ -19,10 +19,9 @@ from knight.notes.parse import parse_note
 from knight.notes.splice import line_starts
 from knight.workspace import settings
 from knight.workspace.conventions import daily_note
-from knight.workspace.plan import Plan
+from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
-from knight.workspace.writer import Outcome
 
 MAX_FACT = 20_000
 _DAILY_NOTE = re.compile(r"memory/\d{4}-\d\d-\d\d\.md")

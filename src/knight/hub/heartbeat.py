@@ -10,8 +10,7 @@ from knight.upkeep import logs, telegram
 from knight.upkeep.heartbeat import ANALYSIS, LOG_ARCHIVE, MEMORY_SCAN, TASKS, Report
 from knight.workspace import conventions, settings
 from knight.workspace.lock import locked
-from knight.workspace.plan import Plan
-from knight.workspace.writer import Outcome
+from knight.workspace.plan import Outcome, Plan
 
 if TYPE_CHECKING:
     from knight.learning.candidates import Analysis

@@ -6,8 +6,7 @@ from typing import TypedDict
 
 from knight.hub import Operations
 from knight.workspace.journal import Entry
-from knight.workspace.plan import Plan
-from knight.workspace.writer import Outcome
+from knight.workspace.plan import Outcome, Plan
 
 
 class PastChange(TypedDict):

@@ -9,8 +9,7 @@ from knight.hub import Caller, Listener, Operations
 from knight.learning import reflections
 from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
 from knight.workspace import settings
-from knight.workspace.plan import Plan
-from knight.workspace.writer import Outcome
+from knight.workspace.plan import Outcome, Plan
 
 if TYPE_CHECKING:
     from knight.learning.candidates import Analysis, Candidate

@@ -20,7 +20,7 @@ from knight.notes.model import Value
 from knight.notes.names import without_suffix
 from knight.notes.parse import parse_head
 from knight.notes.splice import line_starts
-from knight.workspace.plan import Plan
+from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import is_private, redact, summarise
 from knight.workspace.text import (
     decode,
@@ -30,7 +30,6 @@ from knight.workspace.text import (
     well_formed,
     with_newline,
 )
-from knight.workspace.writer import Outcome
 
 T = TypeVar("T")
 

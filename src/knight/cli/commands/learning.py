@@ -14,7 +14,7 @@ from knight.workspace.text import plural
 if TYPE_CHECKING:
     from knight.learning.candidates import Analysis, Candidate, Rule
     from knight.learning.decisions import Decision
-    from knight.workspace.writer import Outcome
+    from knight.workspace.plan import Outcome
 
 _FIELDS = {
     "what_worked": "what went well",

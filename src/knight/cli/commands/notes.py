@@ -12,7 +12,7 @@ from knight.workspace.text import decode
 
 if TYPE_CHECKING:
     from knight.notes.model import Value
-    from knight.workspace.writer import Outcome
+    from knight.workspace.plan import Outcome
 
 
 def _metadata(text: str) -> "list[tuple[str, Value]]":
