@@ -18,8 +18,6 @@ from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
 
-__all__ = ["Outcome", "Writer"]
-
 T = TypeVar("T")
 
 _ATTEMPTS = 5
