@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from knight.errors import NotFoundError, UsageError
 from knight.hub import Operations
-from knight.hub.lookup import AmbiguousNoteError, NoSuchNoteError, named
+from knight.hub.lookup import NoSuchNoteError, named, only_note
 from knight.index import listings
 from knight.index.database import EACH, each
 from knight.index.dates import parse_timeframe
@@ -66,16 +66,16 @@ class Graph(Operations):
         `private` lets the user, and nobody else, name a private note.
         """
         hidden = private and self.hub.caller is Caller.USER
-        return self._ask(lambda view: Resolver(view).identify(identifier, hidden=hidden), True)
+        return self._ask(
+            lambda view: Resolver(view).identify(identifier, hidden=hidden), complete=True
+        )
 
     def resolve(self, identifier: str, *, private: bool = False) -> NoteRef:
         """The one note that an identifier names. The error suggests others, or lists a tie."""
-        found = self.find(identifier, private=private)
-        if len(found) > 1:
-            raise AmbiguousNoteError(identifier, list(map(named, found)))
-        if not found:
-            raise self._missing(identifier)
-        return found[0]
+        name, hidden = bare(identifier), private and self.hub.caller is Caller.USER
+        return self._ask(
+            lambda view: only_note(view, identifier, name, hidden=hidden), complete=True
+        )
 
     def similar(self, text: str, limit: int = 5) -> list[NoteRef]:
         """Notes with a name like this one."""
@@ -92,7 +92,7 @@ class Graph(Operations):
             within = set(found if url == "*" else notes_at(view, url))
             return [note for note in found if note in within]
 
-        return self._ask(listed, True)
+        return self._ask(listed, complete=True)
 
     def context(
         self,
@@ -136,7 +136,7 @@ class Graph(Operations):
 
         found = self._ask(gather)
         if not found["total"] and "*" not in url:
-            raise self._missing(url)
+            raise NoSuchNoteError(url, list(map(named, self.similar(url))))
         return found
 
     def links(self, identifier: str) -> NoteLinks:
@@ -222,6 +222,3 @@ class Graph(Operations):
             return question(view)
 
         return self.hub.index.ask(noting, self.hub.caller, complete=complete, time_limit=time_limit)
-
-    def _missing(self, identifier: str) -> NotFoundError:
-        return NoSuchNoteError(identifier, list(map(named, self.similar(identifier))))

@@ -49,6 +49,17 @@ def named(note: NoteRef) -> Named:
     return Named(title=note.title, permalink=note.permalink, file_path=note.path)
 
 
+def only_note(view: View, typed: str, name: str, *, hidden: bool) -> NoteRef:
+    """The one indexed note with a name. An error quotes it as `typed`, and offers others."""
+    found = Resolver(view).identify(name, hidden=hidden)
+    if len(found) > 1:
+        raise AmbiguousNoteError(typed, list(map(named, found)))
+    if not found:
+        close = list(map(named, listings.similar(view, name, 5)))
+        raise NoSuchNoteError(typed, close, " ".join(view.notices))
+    return found[0]
+
+
 def find_note(hub: Hub, guard: Guard, identifier: str, *, to_change: bool = False) -> str:
     """The path of the note named by a path, title, alias, permalink or memory:// URL."""
     text = bare(well_formed(identifier))
@@ -59,19 +70,14 @@ def find_note(hub: Hub, guard: Guard, identifier: str, *, to_change: bool = Fals
         return text
 
     def identify(view: View) -> str:
-        found = Resolver(view).identify(text, hidden=guard.trusted)
-        if len(found) > 1:
-            raise AmbiguousNoteError(identifier, list(map(named, found)))
-        if not found:
-            close = list(map(named, listings.similar(view, text, 5)))
-            raise NoSuchNoteError(identifier, close, " ".join(view.notices))
-        names = (found[0].path, found[0].title, found[0].permalink, *view.aliases(found[0]))
+        note = only_note(view, identifier, text, hidden=guard.trusted)
+        names = (note.path, note.title, note.permalink, *view.aliases(note))
         if to_change and text.count("#") > max(name.count("#") for name in names):
             raise UsageError(
-                f"{identifier!r} names a heading, but this acts on all of {found[0].path}.",
+                f"{identifier!r} names a heading, but this acts on all of {note.path}.",
                 "Name the note alone; an edit takes the heading as its section.",
             )
-        return found[0].path
+        return note.path
 
     return hub.index.ask(identify, hub.caller, complete=to_change)
 
