@@ -197,28 +197,22 @@ class Graph(Operations):
 
         return self._ask(changed)
 
-    def tasks(self, *, closed: bool = False, time_limit: float | None = None) -> list[Task]:
+    def tasks(self, *, closed: bool = False) -> list[Task]:
         """Open task notes, checkboxes and stated tasks; with `closed`, finished ones too."""
-        return self._ask(lambda view: listings.tasks(view, closed), time_limit=time_limit)
+        return self._ask(lambda view: listings.tasks(view, closed))
 
-    def observations(
-        self, categories: Sequence[str] = (), *, time_limit: float | None = None
-    ) -> list[Statement]:
+    def observations(self, categories: Sequence[str] = ()) -> list[Statement]:
         """The observations of these categories that still hold, newest note first."""
-        return self._ask(
-            lambda view: listings.observations(view, categories), time_limit=time_limit
-        )
+        return self._ask(lambda view: listings.observations(view, categories))
 
-    def names(self, *, time_limit: float | None = None) -> dict[str, list[str]]:
+    def names(self) -> dict[str, list[str]]:
         """Each title and alias, with the paths of the notes that have it."""
-        return self._ask(listings.names, time_limit=time_limit)
+        return self._ask(listings.names)
 
-    def _ask(
-        self, question: Callable[[View], T], complete: bool = False, time_limit: float | None = None
-    ) -> T:
+    def _ask(self, question: Callable[[View], T], *, complete: bool = False) -> T:
         def noting(view: View) -> T:
-            for notice in view.notices if time_limit is None else ():
+            for notice in view.notices:
                 self.hub.listener.warn(notice)
             return question(view)
 
-        return self.hub.index.ask(noting, self.hub.caller, complete=complete, time_limit=time_limit)
+        return self.hub.index.ask(noting, self.hub.caller, complete=complete)

@@ -37,10 +37,6 @@ class Validity(NamedTuple):
     start: dt.date | None
     end: dt.date | None
 
-    def covers(self, day: dt.date) -> bool:
-        """Whether the day is inside the range."""
-        return (self.start is None or self.start <= day) and (self.end is None or day < self.end)
-
     def has_ended(self, today: dt.date) -> bool:
         """Whether the fact was superseded. Something that `occurred` in the past is still true."""
         return self.kind in ("effective", "valid") and self.end is not None and self.end <= today
