@@ -73,7 +73,7 @@ def search_index(survey: Survey) -> Results:
     def gather(view: View) -> Indexed:
         filtered = view.db.execute("SELECT path, withholds FROM notes")
         unresolved = [edge.report() for edge in Edges(view).unresolved(sites=False)]
-        return Indexed(counts, unresolved, {path: bool(held) for path, held in filtered})
+        return Indexed(unresolved, {path: bool(held) for path, held in filtered})
 
     with _index_of(survey.workspace, warnings) as index:
         counts = statistics(index, Caller.USER)

@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 from knight.agents.base import Check
 from knight.context.report import Status
 from knight.index.links import Link
-from knight.index.statistics import Statistics
 from knight.upkeep.host import Host, find_host
 from knight.workspace import conventions
 from knight.workspace.listener import Listener
@@ -52,7 +51,6 @@ Results = Iterator[Finding | Fact]
 class Indexed(NamedTuple):
     """What the index knows that the checks need."""
 
-    statistics: Statistics
     unresolved: list[Link]
     filtered: dict[str, bool]
     """For each indexed file, whether the secret filter took anything out of it."""
