@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from knight.index.scan import Scanner
 from knight.workspace import conventions, templates
 from tests.files import put
 
@@ -74,7 +75,7 @@ def test_extra_folders_are_searched_and_linked(root, tmp_path, hub):
     put(root, {"knight.config.json": json.dumps({"search": {"extra_folders": ["../vault"]}})})
     put(root, {"a.md": "[[Kiln]]"})
     (hit,) = hub.search.search("glaze")["results"]
-    assert hub.index.file_of(hit["file_path"]) == tmp_path / "vault/Kiln.md"
+    assert Scanner(hub.workspace).file_of(hit["file_path"]) == tmp_path / "vault/Kiln.md"
     links = hub.graph.links("Kiln")
     assert links["backlinks"][0]["from_path"] == "a.md"
     assert links["outgoing"][0]["to_path"] == "@vault/Clay.md"

@@ -168,10 +168,6 @@ class Index:
             self._meaning = Meaning(self.store, self._rows, model)
         return self._meaning
 
-    def file_of(self, path: str) -> Path:
-        """Where an indexed path is on disk; `@name/…` is in an extra folder."""
-        return Scanner(self.workspace).file_of(path)
-
     def purge(self) -> None:
         """Remove all that remains of text that is no longer in any file."""
         from knight.index import compact
