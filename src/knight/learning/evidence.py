@@ -119,7 +119,7 @@ def from_conversation(note: Note, zone: tzinfo | None, today: date) -> Iterator[
     headings = {block.start_line: block.headings for block in note.blocks if not block.quoted}
     for seen in note.observations if note.date else ():
         assert note.date
-        if seen.line not in headings or (seen.validity and seen.validity.has_ended(today)):
+        if seen.line not in headings or seen.is_superseded(today):
             continue
         clock = re.match(r"([01]\d|2[0-3]):([0-5]\d)", "".join(headings[seen.line][-1:]))
         latest = time(int(clock[1]), int(clock[2]), 59, 999_999) if clock else time.max

@@ -39,7 +39,7 @@ def from_note(note: Note, zone: tzinfo | None, today: date) -> Iterator[Evidence
     when = datetime.combine(note.date, time.max, zone)
     observed = {seen.line: seen for seen in note.observations}
     passed_over = {box.line for box in note.checkboxes} | {
-        line for line, seen in observed.items() if seen.validity and seen.validity.has_ended(today)
+        line for line, seen in observed.items() if seen.is_superseded(today)
     }
     for block in note.blocks:
         is_prose = block.kind in ("item", "paragraph") and not block.quoted

@@ -115,7 +115,7 @@ def removals(text: str, spans: list[tuple[int, int]]) -> list[Splice]:
 
 
 def _ended_lines(note: Note, today: dt.date) -> set[int]:
-    return {o.line for o in note.observations if o.validity and o.validity.has_ended(today)}
+    return {o.line for o in note.observations if o.is_superseded(today)}
 
 
 def _after_markers(text: str) -> int:

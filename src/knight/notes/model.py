@@ -52,6 +52,10 @@ class Observation(NamedTuple):
     validity: Validity | None
     line: int
 
+    def is_superseded(self, today: dt.date) -> bool:
+        """Whether it once held and no longer does."""
+        return self.validity is not None and self.validity.has_ended(today)
+
 
 class Relation(NamedTuple):
     """A link, typed or not. `target` has no label, heading or URL escapes."""

@@ -83,7 +83,7 @@ def problems(note: Note, schema: Schema, type_of: TypeOf, today: dt.date) -> lis
     """Where the note falls short. Frontmatter keys count as fields; superseded facts do not."""
     stated: dict[str, list[Value]] = {}
     for observation in note.observations:
-        if not (observation.validity and observation.validity.has_ended(today)):
+        if not observation.is_superseded(today):
             words = observation.text.split()
             while len(words) > 1 and words[-1].lstrip("#") in observation.tags:
                 words.pop()
