@@ -16,8 +16,6 @@ DOMAINS = ("identity", "user", "rules", "memory", "projects")
 REDLINES = "REDLINES.md"
 PROJECT_LIST = f"{conventions.PROJECTS_DIR}/"
 
-_TEMPLATE_OF = {sidecar: name for name, sidecar in conventions.SIDECARS.items()}
-
 
 class Source(NamedTuple):
     """One source. `text` is filtered, and keeps every line at its number in the file."""
@@ -156,7 +154,7 @@ def _extras(root: Path, planned: Mapping[str, bytes]) -> list[str]:
     return [
         name
         for name in sorted([*_names_in(root / "memory"), *coming])
-        if name.lower().endswith(("pattern.md", "patterns.md"))
+        if name.lower().endswith(conventions.PATTERN_ENDINGS)
         and f"memory/{name}" not in (conventions.RULES, conventions.USER_PATTERNS)
     ]
 
@@ -167,7 +165,7 @@ def _slug(text: str) -> str:
 
 def _without_stock(root: Path, source: Source, adopted: Mapping[str, float]) -> Source:
     """Leave out what a template put there and the user never filled in. Red lines always count."""
-    name = _TEMPLATE_OF.get(source.path, source.path)
+    name = conventions.TEMPLATE_OF.get(source.path, source.path)
     if source.skipped or name == REDLINES or name not in templates.TEMPLATES:
         return source
     text = _without_unused(source.text, templates.outline(name))

@@ -1,7 +1,6 @@
 """Remember, supersede and forget."""
 
 import datetime as dt
-import re
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -18,13 +17,12 @@ from knight.notes.edit import Edit, body_splices
 from knight.notes.parse import parse_note
 from knight.notes.splice import line_starts
 from knight.workspace import settings
-from knight.workspace.conventions import daily_note
+from knight.workspace.conventions import daily_note, is_daily_note
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
 
 MAX_FACT = 20_000
-_DAILY_NOTE = re.compile(r"memory/\d{4}-\d\d-\d\d\.md")
 
 
 class Fact(TypedDict):
@@ -144,7 +142,7 @@ class Facts(Operations):
     def _is_home(self, path: str) -> bool:
         """Whether a note holds facts about the user. Elsewhere the same words may be another's."""
         homes = (self.hub.workspace.config[settings.MEMORY_FILE], "USER.md")
-        return path in homes or bool(_DAILY_NOTE.fullmatch(path))
+        return path in homes or is_daily_note(path)
 
     def _search(self, words: str, *, history: bool = False) -> list[Result]:
         if not words.strip():

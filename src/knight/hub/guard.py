@@ -22,8 +22,6 @@ _ANYWHERE = re.compile(
     r"(?:agents|claude|gemini)(?:\.(?:local|override))?\.md|skill\.md|.*\.knight\.md"
     r"|(?:.*\.|copilot-)instructions\.md|(?:knight-)?(?:ai|user)-patterns\.md"
 )
-_RULE_FILES = ("pattern.md", "patterns.md")
-"""In `memory/`, any name that ends so is given to every conversation."""
 _INSTRUCTION_FOLDERS = ("skills", "hooks")
 
 
@@ -126,7 +124,7 @@ class Guard:
 
     def _is_behind_instructions(self, real: Path) -> bool:
         """Whether a protected name elsewhere is a link to this file or to its folder."""
-        rules = folded(real.name).endswith(_RULE_FILES)
+        rules = folded(real.name).endswith(conventions.PATTERN_ENDINGS)
         in_memory = real.parent == Path(os.path.realpath(self.root / "memory"))
         return (rules and in_memory) or any(real.is_relative_to(to) for to in self._link_targets)
 
@@ -149,6 +147,6 @@ def _gives_instructions(path: str) -> bool:
     return (
         path in map(str.casefold, (*_AT_THE_ROOT, *conventions.SIDECARS.values()))
         or bool(_ANYWHERE.fullmatch(name))
-        or (name.endswith(_RULE_FILES) and folder in ("", "memory"))
+        or (name.endswith(conventions.PATTERN_ENDINGS) and folder in ("", "memory"))
         or path.partition("/")[0] in _INSTRUCTION_FOLDERS
     )

@@ -15,7 +15,6 @@ from knight.workspace import conventions, secrets, settings, templates
 from knight.workspace.location import Workspace
 from knight.workspace.text import decode, encoding_warning, well_formed
 
-_TEMPLATE_OF = {sidecar: name for name, sidecar in conventions.SIDECARS.items()}
 REFLECTION_FIELDS = ("context", "what_worked", "what_failed", "next_time")
 
 
@@ -57,7 +56,7 @@ def read_entry(workspace: Workspace, path: str, data: bytes, reflections: bool) 
 
 
 def _is_stock_sidecar(workspace: Workspace, path: str, text: str) -> bool:
-    if not (name := _TEMPLATE_OF.get(path)):
+    if not (name := conventions.TEMPLATE_OF.get(path)):
         return False
     shown = (settings.AI_NAME, settings.USER_NAME, settings.TIMEZONE, settings.LANGUAGE)
     values = {setting.key.upper(): workspace.config[setting] for setting in shown}

@@ -15,7 +15,6 @@ from knight.workspace.disk import Node, fingerprint
 from knight.workspace.plan import Plan
 from knight.workspace.text import plural
 
-_ESSENTIAL = (*conventions.CORE_FILES, "IDENTITY.md", conventions.RULES, conventions.USER_PATTERNS)
 _NAMED_IN_A_REMARK = 20
 _SAME_MOMENT = 2
 """Seconds, the coarsest that a file system keeps."""
@@ -47,12 +46,14 @@ def plan_rollback(plan: Plan, backup: Backup, *, restore_missing: bool = False) 
         _plan_reversal(plan, backup, step)
     missing = [name for name in _missing(plan.root, backup) if plan.node(name) is None]
     for name in missing:
-        if name in _ESSENTIAL:
+        if name in conventions.STANDING_FILES:
             # A later backup holds later work.
             _plan_copy(plan, newest_with(plan.root, name) or backup, name)
         elif restore_missing:
             _plan_copy(plan, backup, name)
-    if not restore_missing and (offered := [name for name in missing if name not in _ESSENTIAL]):
+    if not restore_missing and (
+        offered := [name for name in missing if name not in conventions.STANDING_FILES]
+    ):
         _remark(plan, "gone", offered, "in the backup; --restore-missing puts it back")
 
 
@@ -81,7 +82,7 @@ def newest_with(root: Path, name: str) -> Backup | None:
 
 def restorable(root: Path) -> list[str]:
     """The files that every workspace needs, that this one lacks, and that a backup holds."""
-    missing = [name for name in _ESSENTIAL if not os.path.lexists(root / name)]
+    missing = [name for name in conventions.STANDING_FILES if not os.path.lexists(root / name)]
     return [name for name in missing if _is_inside(root, name) and newest_with(root, name)]
 
 
@@ -158,7 +159,8 @@ def _missing(root: Path, backup: Backup) -> list[str]:
     return [
         name
         for name in gone
-        if name in _ESSENTIAL or fingerprint(disk.look(backup.folder / name)) not in moved
+        if name in conventions.STANDING_FILES
+        or fingerprint(disk.look(backup.folder / name)) not in moved
     ]
 
 

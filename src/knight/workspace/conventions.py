@@ -1,5 +1,6 @@
 """The names that OpenClaw, knight-os and Knight give to a workspace's files."""
 
+import re
 from datetime import date
 from enum import Enum
 
@@ -33,6 +34,10 @@ CORE_FILES = (
     "PROJECTS.md",
 )
 
+STANDING_FILES = (*CORE_FILES, "IDENTITY.md", RULES, USER_PATTERNS)
+"""The files that agents are given without asking."""
+PATTERN_ENDINGS = ("pattern.md", "patterns.md")
+"""In `memory/`, any name that ends so is given to every conversation too."""
 PROTECTED = ("SOUL.md", "MEMORY.md", "USER.md", "REDLINES.md")
 """Files that no upgrade or rollback overwrites."""
 
@@ -51,6 +56,7 @@ SIDECARS = {
     USER_PATTERNS: "memory/knight-user-patterns.md",
 }
 """Where adopt puts a template whose own name is taken."""
+TEMPLATE_OF = {sidecar: name for name, sidecar in SIDECARS.items()}
 
 GENERATED_MARK = "<!-- Knight-managed "
 """Opens a comment near the top of every projection and adapter, here and in knight-os."""
@@ -76,6 +82,11 @@ class Caller(Enum):
 def daily_note(day: date) -> str:
     """The path of a day's note."""
     return f"memory/{day.isoformat()}.md"
+
+
+def is_daily_note(path: str) -> bool:
+    """Whether a path has the form that `daily_note` gives."""
+    return re.fullmatch(r"memory/\d{4}-\d\d-\d\d\.md", path) is not None
 
 
 def is_quoted(path: str) -> bool:

@@ -10,13 +10,7 @@ from knight.workspace.text import with_newline
 _FOLDER = Path(__file__).with_name("stock")
 _PLACEHOLDER = r"\{\{(AI_NAME|USER_NAME|TIMEZONE|LANGUAGE)\}\}"
 
-TEMPLATES = (
-    *conventions.CORE_FILES,
-    "IDENTITY.md",
-    conventions.RULES,
-    conventions.USER_PATTERNS,
-    "memory/TEMPLATE-daily.md",
-)
+TEMPLATES = (*conventions.STANDING_FILES, "memory/TEMPLATE-daily.md")
 
 
 def _source(name: str) -> str:

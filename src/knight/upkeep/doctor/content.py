@@ -168,7 +168,7 @@ def review(survey: Survey) -> Results:
 
 def _days(survey: Survey) -> Iterator[date]:
     for name in survey.names_in("memory"):
-        if re.fullmatch(r"\d{4}-\d\d-\d\d\.md", name):
+        if conventions.is_daily_note(f"memory/{name}"):
             try:
                 yield date.fromisoformat(name[:10])
             except ValueError:  # reported with the other bad names
