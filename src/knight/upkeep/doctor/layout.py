@@ -9,9 +9,10 @@ from functools import partial
 from knight.notes.frontmatter import as_text, read_frontmatter
 from knight.upkeep import backups, rollback, scaffold, upgrade
 from knight.upkeep.answers import earlier
-from knight.upkeep.doctor.survey import LOADED, Fact, Finding, Results, Survey
+from knight.upkeep.doctor.survey import Fact, Finding, Results, Survey
 from knight.upkeep.host import RETIRED
 from knight.workspace import conventions, openclaw, templates
+from knight.workspace.conventions import STANDING_FILES
 from knight.workspace.paths import shorten
 from knight.workspace.text import UNDECODABLE, plural
 
@@ -35,7 +36,7 @@ _MANY_BACKUPS = 10
 
 def core_files(survey: Survey) -> Results:
     """Every core file is there, can be read, and is valid text."""
-    for name in LOADED:
+    for name in STANDING_FILES:
         text = survey.text(name)
         needed = name in conventions.CORE_FILES
         if text is None and os.path.lexists(survey.root / name):
@@ -113,11 +114,11 @@ def backup_list(survey: Survey) -> Results:
 
 def rogue_files(survey: Survey) -> Results:
     """No top-level file does the job of one that agents load."""
-    proper = {name.removesuffix(".md").lower(): name for name in LOADED if "/" not in name}
+    proper = {name.removesuffix(".md").lower(): name for name in STANDING_FILES if "/" not in name}
     for name in survey.names_in(""):
         copy = re.fullmatch(_COPY, name)
         stem = copy[1].lower() if copy else ""
-        if name not in LOADED and (rival := proper.get(stem) or _ROGUE.get(stem)):
+        if name not in STANDING_FILES and (rival := proper.get(stem) or _ROGUE.get(stem)):
             yield Finding(
                 "rogue-files",
                 name,
@@ -200,7 +201,7 @@ def skills(survey: Survey) -> Results:
 def dangling_links(survey: Survey) -> Results:
     """Every symbolic link leads somewhere."""
     for name, entry in survey.entries.items():
-        if entry.is_symlink() and name not in LOADED and not os.path.exists(entry.path):
+        if entry.is_symlink() and name not in STANDING_FILES and not os.path.exists(entry.path):
             message = f"It is a link to {os.readlink(entry.path)}, which is not there."
             yield Finding(
                 "dangling-links", name, message, "Restore its target, or delete the link."

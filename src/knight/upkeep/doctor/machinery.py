@@ -16,9 +16,9 @@ from knight.index.statistics import statistics
 from knight.index.view import View
 from knight.learning import reflections
 from knight.upkeep import logs, schedule
-from knight.upkeep.doctor.survey import LOADED, Fact, Finding, Indexed, Results, Survey
+from knight.upkeep.doctor.survey import Fact, Finding, Indexed, Results, Survey
 from knight.workspace import conventions, settings
-from knight.workspace.conventions import Caller
+from knight.workspace.conventions import STANDING_FILES, Caller
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
 from knight.workspace.paths import shorten
@@ -82,7 +82,9 @@ def search_index(survey: Survey) -> Results:
         yield Finding("index", shorten(Path(counts["path"])), warning, "knight index")
     for warning in counts["warnings"]:
         finding = _about_a_file("encoding" if "UTF-8" in warning else "notes", warning)
-        if finding.check == "notes" or finding.file not in LOADED:  # those have their own check
+        if (
+            finding.check == "notes" or finding.file not in STANDING_FILES
+        ):  # those have their own check
             yield finding
 
     size = f"{plural(counts['notes'], 'note')}, {plural(counts['passages'], 'passage')}"

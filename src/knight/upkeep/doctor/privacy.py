@@ -9,8 +9,9 @@ from functools import partial
 from itertools import accumulate
 
 from knight.upkeep import gitfiles
-from knight.upkeep.doctor.survey import LOADED, Finding, Results, Survey
+from knight.upkeep.doctor.survey import Finding, Results, Survey
 from knight.workspace import conventions
+from knight.workspace.conventions import STANDING_FILES
 from knight.workspace.disk import Node, look
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import PRIVATE_NOTE, PRIVATE_TEXT, redact
@@ -36,7 +37,7 @@ def secrets(survey: Survey) -> Results:
 def _suspects(survey: Survey) -> list[str]:
     """The notes that the index had to filter, and the files that it does not cover."""
     filtered = survey.indexed.filtered if survey.indexed else {}
-    names = [*LOADED, *(name for name, withholds in filtered.items() if withholds)]
+    names = [*STANDING_FILES, *(name for name, withholds in filtered.items() if withholds)]
     others = sorted(
         (entry.stat().st_size, name)
         for name, entry in survey.entries.items()

@@ -17,9 +17,6 @@ from knight.workspace.location import Workspace
 from knight.workspace.plan import Plan
 from knight.workspace.text import decode
 
-LOADED = (*conventions.CORE_FILES, "IDENTITY.md", conventions.RULES, conventions.USER_PATTERNS)
-"""The files that agents are given without asking."""
-
 _NOT_WALKED = ("node_modules", "__pycache__", "venv")
 
 
@@ -89,7 +86,7 @@ class Survey:
     @cached_property
     def sources(self) -> dict[str, str]:
         """The text of each always-loaded file that the user writes."""
-        texts = {name: self.text(name) for name in LOADED}
+        texts = {name: self.text(name) for name in conventions.STANDING_FILES}
         return {
             name: text
             for name, text in texts.items()
