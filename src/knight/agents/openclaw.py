@@ -19,6 +19,8 @@ from knight.workspace.text import dig
 
 FILE_CAP = 20_000
 TOTAL_CAP = 60_000
+USER_CAP = 4_000
+"""The characters that OpenClaw loads by default: of one file, of them all, and of USER.md."""
 
 EXTRA = ".knight/openclaw/AGENTS.md"
 """Beside the user's own AGENTS.md. OpenClaw's hook for extra files takes only standard names."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from knight.agents.openclaw import AGENT, FILE_CAP, TOTAL_CAP
+from knight.agents.openclaw import AGENT, FILE_CAP, TOTAL_CAP, USER_CAP
 from knight.context.compose import Budget, compose
 from knight.context.sources import REDLINES, Source
 from knight.errors import KnightError
@@ -18,7 +18,6 @@ from knight.workspace.secrets import redact
 from knight.workspace.text import with_newline
 
 _PERSONAL = ("user.md", "memory.md")
-_USER_CAP = 4_000
 
 SHARED_NOTICE = (
     "This conversation is not the owner's private one. Knight's tools reach only the notes "
@@ -55,7 +54,7 @@ class Turns:
         loaded = _Loaded(
             frozenset(_plain(text) for _, text in kept),
             frozenset(os.path.realpath(file["path"]) for file, _ in kept),
-            sum(min(len(t), _USER_CAP if f["name"] == "USER.md" else cap) for f, t in kept),
+            sum(min(len(t), USER_CAP if f["name"] == "USER.md" else cap) for f, t in kept),
         )
         remember(self._loaded, request.facts.key, loaded)
         return texts

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from knight.agents.openclaw import FILE_CAP, TOTAL_CAP
+from knight.agents.openclaw import FILE_CAP, TOTAL_CAP, USER_CAP
 from knight.errors import KnightError
 from knight.workspace import openclaw
 from knight.workspace.paths import expand
@@ -15,7 +15,6 @@ RETIRED = ("TOOLS.md", "HEARTBEAT.md")
 
 _RETIRED_BY = (2026, 9)
 """The earliest release known not to read them."""
-_USER_CAP = 4_000
 
 
 class Host(NamedTuple):
@@ -32,7 +31,7 @@ class Host(NamedTuple):
 
     def cap(self, name: str) -> int:
         """How much of a file reaches the prompt."""
-        return min(self.file_cap, _USER_CAP) if name == "USER.md" else self.file_cap
+        return min(self.file_cap, USER_CAP) if name == "USER.md" else self.file_cap
 
 
 def find_host(root: Path) -> Host:
