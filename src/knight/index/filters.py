@@ -16,11 +16,10 @@ from knight.index.resolver import facet
 from knight.index.terms import fold
 from knight.index.view import View
 from knight.notes.frontmatter import as_list
-from knight.notes.validity import split_validity
+from knight.notes.validity import TIME_KINDS, split_validity
 from knight.workspace.text import dig
 
 ENTITY_TYPES = ("entity", "observation", "relation")
-TIME_KINDS = ("effective", "valid", "occurred", "due", "mentioned")
 _ORDER = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
 _TESTS = (*_ORDER, "in", "between", "contains", "exists")
 

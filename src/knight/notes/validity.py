@@ -5,7 +5,8 @@ import re
 
 from knight.notes.model import Validity
 
-_KINDS = "effective|valid|occurred|due|mentioned"
+TIME_KINDS = ("effective", "valid", "occurred", "due", "mentioned")
+_KINDS = "|".join(TIME_KINDS)
 _QUALIFIER = re.compile(
     rf"@(?:(?P<ranged>{_KINDS})?:?(?P<open>[\[(])(?P<start>[^,\n]{{0,40}}),"
     r"(?P<end>[^\])\n]{0,40})(?P<close>[\])])"
