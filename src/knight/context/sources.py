@@ -9,6 +9,7 @@ from typing import NamedTuple
 from knight.errors import KnightError
 from knight.workspace import conventions, templates
 from knight.workspace.location import Workspace
+from knight.workspace.paths import names_in
 from knight.workspace.secrets import PRIVATE_NOTE, Held, is_private, redact, summarise
 from knight.workspace.text import decode, digest, encoding_warning, well_formed, with_newline
 
@@ -113,7 +114,7 @@ def as_of_today(source: Source, workspace: Workspace) -> Source:
 def project_names(root: Path) -> list[str]:
     """The folders under `memory/projects`."""
     folder = root / conventions.PROJECTS_DIR
-    return [name for name in _names_in(folder) if (folder / name).is_dir()]
+    return [name for name in _visible_in(folder) if (folder / name).is_dir()]
 
 
 def is_private_project(root: Path, name: str) -> bool:
@@ -142,18 +143,15 @@ def notices(sources: Sequence[Source]) -> list[str]:
     return held + [source.warning for source in sources if source.warning]
 
 
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
+def _visible_in(folder: Path) -> list[str]:
+    return sorted(name for name in names_in(folder) if not name.startswith("."))
 
 
 def _extras(root: Path, planned: Mapping[str, bytes]) -> list[str]:
     coming = [os.path.basename(path) for path in planned if os.path.dirname(path) == "memory"]
     return [
         name
-        for name in sorted([*_names_in(root / "memory"), *coming])
+        for name in sorted([*_visible_in(root / "memory"), *coming])
         if name.lower().endswith(conventions.PATTERN_ENDINGS)
         and f"memory/{name}" not in (conventions.RULES, conventions.USER_PATTERNS)
     ]

@@ -6,7 +6,8 @@ from typing import TypedDict
 
 from knight.hub import Operations
 from knight.workspace.journal import Entry
-from knight.workspace.plan import Outcome, Plan
+from knight.workspace.paths import name_of
+from knight.workspace.plan import Outcome
 
 
 class PastChange(TypedDict):
@@ -25,7 +26,7 @@ class History(Operations):
 
     def entries(self, limit: int = 20, *, automatic: bool = False) -> list[PastChange]:
         """The latest changes, newest first; with `automatic`, captures and refreshes too."""
-        names = Plan(self.hub.workspace.root, "")
+        root = self.hub.workspace.root
         zone = self.hub.workspace.now().tzinfo
         return [
             PastChange(
@@ -34,7 +35,7 @@ class History(Operations):
                 title=entry.title,
                 automatic=entry.automatic,
                 undone=entry.undone,
-                changes=[{"action": d.action, "path": names.name(Path(d.path))} for d in deltas],
+                changes=[{"action": d.action, "path": name_of(Path(d.path), root)} for d in deltas],
             )
             for entry, deltas in self.hub.writer.history(limit, automatic=automatic)
         ]

@@ -6,7 +6,6 @@ turn that is already stored is known on any machine, even after its words were p
 """
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,6 +16,7 @@ from knight.learning import quoting
 from knight.learning.conversation import Conversation, Turn, short_digest
 from knight.learning.statements import own_lines, split_statements
 from knight.workspace.conventions import CONVERSATIONS_DIR, DELETED_TURNS, RECORD_MARK
+from knight.workspace.paths import names_in
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode
@@ -69,14 +69,14 @@ def key_of(path: str) -> str | None:
 
 def months_in(root: Path) -> list[str]:
     """The months that have conversation notes, such as `2026-05`, oldest first."""
-    return sorted(name for name in _names(root / CONVERSATIONS_DIR) if name[:4].isdecimal())
+    return sorted(name for name in names_in(root / CONVERSATIONS_DIR) if name[:4].isdecimal())
 
 
 def list_notes(root: Path, months: Iterable[str], key: str = "") -> list[str]:
     """Those months' conversation notes, oldest first; with `key`, one conversation's."""
     found = []
     for month in months:
-        for name in _names(root / CONVERSATIONS_DIR / month):
+        for name in names_in(root / CONVERSATIONS_DIR / month):
             if key in name and (match := _NAME.fullmatch(name)):
                 found.append((name[:10], int(match[2] or 1), f"{CONVERSATIONS_DIR}/{month}/{name}"))
     return [path for *_, path in sorted(found)]
@@ -174,10 +174,3 @@ def _render(conversation: Conversation, turn: Turn, mark: Mark, links: Links) ->
     # Splitting and joining can form a secret's shape anew, and readers filter whole notes.
     body = redact("\n".join(lines)).text
     return f"\n{heading}\n{mark}\n\n{body}\n"
-
-
-def _names(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
-        return []

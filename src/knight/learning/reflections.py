@@ -11,6 +11,7 @@ from knight.errors import UsageError
 from knight.workspace import conventions, settings
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
+from knight.workspace.paths import name_of
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode, encoding_of, encoding_warning, newline_of, plural
@@ -105,7 +106,7 @@ def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
     found: list[Stored] = []
     homes: dict[object, Path] = {}
     for path in sorted(filter(os.path.isfile, folder_of(workspace).rglob("*.jsonl"))):
-        name = Plan(workspace.root, "").name(path)
+        name = name_of(path, workspace.root)
         try:
             text = decode(path.read_bytes())
         except OSError as error:

@@ -28,6 +28,20 @@ def shorten(path: Path) -> str:
     return str("~" / path.relative_to(home)) if path.is_relative_to(home) else str(path)
 
 
+def name_of(path: Path, root: Path) -> str:
+    """A path as the user knows it: from the workspace's root, if it is inside."""
+    inside = path.is_relative_to(root) and path != root
+    return path.relative_to(root).as_posix() if inside else shorten(path)
+
+
+def names_in(folder: Path) -> list[str]:
+    """What a folder holds, in no order; nothing where there is no such folder."""
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
 def knight_home() -> Path:
     """The folder of the user-level config and of state that cannot be rebuilt."""
     return Path.home() / ".knight"

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from knight.errors import RefusedError
 from knight.workspace.disk import Node, look
-from knight.workspace.paths import shorten
+from knight.workspace.paths import name_of
 from knight.workspace.text import UNDECODABLE, decode, encoding_of, newline_of, with_newline
 
 T = TypeVar("T")
@@ -53,8 +53,7 @@ class Plan:
 
     def name(self, path: Path) -> str:
         """A path as the user knows it."""
-        inside = path.is_relative_to(self.root) and path != self.root
-        return path.relative_to(self.root).as_posix() if inside else shorten(path)
+        return name_of(path, self.root)
 
     def node(self, path: str | Path) -> Node | None:
         """Whatever will be at a path once the plan so far is applied."""

@@ -8,7 +8,7 @@ from knight.upkeep.doctor.survey import Finding
 from knight.workspace import conventions, settings
 from knight.workspace.config import Config, user_config_path
 from knight.workspace.location import Workspace, parse_zone
-from knight.workspace.plan import Plan
+from knight.workspace.paths import name_of
 
 
 def usable(workspace: Workspace) -> tuple[Workspace, list[Finding]]:
@@ -20,7 +20,7 @@ def usable(workspace: Workspace) -> tuple[Workspace, list[Finding]]:
         for error in problems:
             line = re.search(r"\(line (\d+),", error.problem)
             message = error.problem.replace(f"{path}: ", "").replace(str(path), "It")
-            name = Plan(workspace.root, "").name(path)
+            name = name_of(path, workspace.root)
             step = "Correct it." if line else error.next_step
             findings.append(
                 Finding("config", name, message, step, int(line[1]) if line else None, "error")
