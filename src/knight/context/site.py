@@ -120,7 +120,7 @@ class Site:
         node = self.plan.node(path)
         if node and node.kind == "link" and (self.workspace.root / path).is_file():
             return decode((self.workspace.root / path).read_bytes())
-        return decode(node.data) if node and node.kind == "file" else ""
+        return self.plan.peek(path)
 
     def users_text(self, path: str) -> str:
         """The same, if it is the user's own writing."""

@@ -15,7 +15,6 @@ from knight.notes.names import is_note_path
 from knight.notes.parse import parse_head
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
-from knight.workspace.text import decode
 
 _LITTER = ".DS_Store"
 
@@ -106,7 +105,7 @@ def plan_delete(guard: Guard, plan: Plan, path: str, is_directory: bool) -> Dele
     files, folders = _contents(guard, plan, path, is_directory)
     names = _names(plan, path)
     for file in files:
-        if not guard.trusted and is_note_path(file) and redact(_text(plan, file)).held:
+        if not guard.trusted and is_note_path(file) and redact(plan.peek(file)).held:
             raise RefusedError(
                 f"{file} holds hidden text, so an agent cannot delete it.", "Ask the user to."
             )
@@ -134,7 +133,7 @@ def _contents(
         if guard.trusted or file.endswith(f"/{_LITTER}"):
             continue
         # The file is not named: it may be one that the agent is not to know of.
-        if guard.objection(file) or not is_open_to(guard.caller, file, _text(plan, file)):
+        if guard.objection(file) or not is_open_to(guard.caller, file, plan.peek(file)):
             raise RefusedError(
                 f"{path} holds files that are not open to agents.",
                 "Take its notes one at a time, or ask the user.",
@@ -143,11 +142,6 @@ def _contents(
     return files, folders
 
 
-def _text(plan: Plan, path: str) -> str:
-    node = plan.node(path)
-    return decode(node.data) if node and node.kind == "file" else ""
-
-
 def _names(plan: Plan, path: str) -> Named:
-    note = parse_head(path, redact(_text(plan, path)).text)
+    note = parse_head(path, redact(plan.peek(path)).text)
     return Named(title=note.title, permalink=note.permalink, file_path=path)

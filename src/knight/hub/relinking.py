@@ -15,7 +15,7 @@ from knight.notes.parse import parse_note
 from knight.notes.splice import Splice, apply_splices
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
-from knight.workspace.text import decode, read_text
+from knight.workspace.text import read_text
 
 
 class Relinker:
@@ -118,8 +118,7 @@ class Relinker:
     def _text(self, path: str) -> str:
         if self._guard.is_extra(path):
             return read_text(self._guard.scanner.file_of(path)) or ""
-        node = self._plan.node(path)
-        return decode(node.data) if node and node.kind == "file" else ""
+        return self._plan.peek(path)
 
 
 def _spells_path(link: Relation, source: str, path: str) -> bool:

@@ -122,6 +122,5 @@ def _record(item: Item, now: str) -> Record:
 
 def _is_knights(plan: Plan, name: str, template: str) -> bool:
     """Whether a file is the template itself or an adapter, so that a sidecar would add nothing."""
-    node = plan.node(name)
-    text = decode(node.data) if node and node.kind == "file" else ""
+    text = plan.peek(name)
     return text.split() == template.split() or conventions.is_generated(text)

@@ -83,6 +83,11 @@ class Plan:
             )
         return text
 
+    def peek(self, path: str | Path) -> str:
+        """A file's text, only to look at. Empty where no plain file is there."""
+        node = self.node(path)
+        return decode(node.data) if node and node.kind == "file" else ""
+
     def write(
         self, path: str | Path, data: bytes, *, mode: int | None = None, why: str = ""
     ) -> None:
