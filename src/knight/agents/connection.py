@@ -14,7 +14,7 @@ from knight.errors import KnightError
 from knight.workspace.launcher import launcher_path
 from knight.workspace.paths import knight_home, shorten
 from knight.workspace.plan import Plan
-from knight.workspace.text import digest, parse_json_object, read_text, to_json
+from knight.workspace.text import digest, parse_json_object, read_text, shared_length, to_json
 
 
 class _Record(NamedTuple):
@@ -150,17 +150,12 @@ def _remember(before: Plan, after: Plan, parts: list[Part]) -> dict[str, object]
     for part in reversed(parts):
         part.remove(after)
     undone = after.read_text(path) or ""
-    head = _in_common(original, undone)
-    tail = _in_common(original[head:][::-1], undone[head:][::-1])
+    head = shared_length(original, undone)
+    tail = shared_length(original[head:][::-1], undone[head:][::-1])
     piece = original[head : len(original) - tail]
     # Entries left by a connection whose record was lost are not the user's to get back.
     splice = [0, 0, ""] if runs_knight(piece) else [head, len(undone) - tail, piece]
     return {"mode": node and node.mode, "hash": digest(undone.encode()), "splice": splice}
-
-
-def _in_common(one: str, other: str) -> int:
-    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(one), len(other)))
 
 
 def _restore(plan: Plan, path: Path, found: object) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 from knight.workspace.disk import Kind, Node, fingerprint
 from knight.workspace.plan import Change
+from knight.workspace.text import shared_length
 
 _LINE_BASED = (".md", ".markdown", ".jsonl")
 
@@ -26,8 +27,8 @@ class Delta(NamedTuple):
         """The record of a planned change."""
         old = change.before.data if change.before else b""
         new = change.after.data if change.after else b""
-        start = old.rfind(b"\n", 0, _shared_length(old, new)) + 1
-        tail = _shared_length(old[start:][::-1], new[start:][::-1])
+        start = old.rfind(b"\n", 0, shared_length(old, new)) + 1
+        tail = shared_length(old[start:][::-1], new[start:][::-1])
         if any(len(side) - tail > start and side[-tail - 1] != ord("\n") for side in (old, new)):
             line_end = old.find(b"\n", len(old) - tail)
             tail = len(old) - line_end - 1 if line_end >= 0 else 0
@@ -67,15 +68,3 @@ class Delta(NamedTuple):
         tail = rest[0][1:]
         gap = b"\n" if tail and self.removed and not self.removed.endswith(b"\n") else b""
         return Node("file", (head + b"\n")[1:] + self.removed + gap + tail, current.mode)
-
-
-def _shared_length(a: bytes, b: bytes) -> int:
-    """The length of the common prefix, found by halving so that the comparing runs in C."""
-    low, high = 0, min(len(a), len(b))
-    while low < high:
-        middle = (low + high + 1) // 2
-        if a[low:middle] == b[low:middle]:
-            low = middle
-        else:
-            high = middle - 1
-    return low

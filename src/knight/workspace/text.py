@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import AnyStr
 
 from knight.errors import KnightError
 
@@ -62,6 +63,18 @@ def newline_of(text: str) -> str:
 def with_newline(text: str, newline: str) -> str:
     """The text with every line end changed to `newline`."""
     return text.replace("\r\n", "\n").replace("\n", newline)
+
+
+def shared_length(a: AnyStr, b: AnyStr) -> int:
+    """The length of the common prefix, found by halving so that the comparing runs in C."""
+    low, high = 0, min(len(a), len(b))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if a[low:middle] == b[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
 
 
 def digest(data: bytes) -> str:
