@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from knight.errors import KnightError
-from knight.workspace.text import decode, well_formed
+from knight.workspace.text import decode, json_or_none, well_formed
 
 Kind = Literal["start", "prompt", "stop", "other"]
 
@@ -36,10 +36,7 @@ class Event(NamedTuple):
 
 def parse_event(raw: bytes) -> Event:
     """The event in a hook's standard input."""
-    try:
-        data = json.loads(decode(raw))
-    except (ValueError, RecursionError):
-        data = None
+    data = json_or_none(decode(raw))
     if not isinstance(data, dict) or not isinstance(name := data.get("hook_event_name"), str):
         raise KnightError("The hook's input was not a JSON object with a hook_event_name.")
 

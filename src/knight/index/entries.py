@@ -1,6 +1,5 @@
 """A file's bytes as what the index keeps of it. Only text that passed the filter is kept."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from knight.notes.parse import parse_note
 from knight.notes.validity import date_in_name
 from knight.workspace import conventions, secrets, settings, templates
 from knight.workspace.location import Workspace
-from knight.workspace.text import decode, encoding_warning, well_formed
+from knight.workspace.text import decode, encoding_warning, json_or_none, well_formed
 
 REFLECTION_FIELDS = ("context", "what_worked", "what_failed", "next_time")
 
@@ -70,10 +69,7 @@ def _rows(lines: list[str]) -> Iterator[Passage]:
 
 
 def _words_in_row(line: str) -> str:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        return ""
+    row = json_or_none(line)
     if not isinstance(row, dict):
         return ""
     values = [row[key] for key in REFLECTION_FIELDS if key in row] or row.values()

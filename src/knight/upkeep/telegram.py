@@ -15,7 +15,7 @@ from knight.workspace.location import Workspace
 from knight.workspace.lock import locked
 from knight.workspace.paths import private_folder
 from knight.workspace.secrets import redact
-from knight.workspace.text import dig, digest
+from knight.workspace.text import dig, digest, json_or_none
 
 URL_VARIABLE = "KNIGHT_TELEGRAM_URL"
 
@@ -131,10 +131,7 @@ def _post(token: str, fields: Mapping[str, object]) -> tuple[int, object]:
         # `from None`: the address holds the token, and a traceback would show it.
         reason = _without(token, str(getattr(error, "reason", error)))
         raise KnightError(f"Telegram could not be reached ({reason}).", _RETRY) from None
-    try:
-        return status, json.loads(body)
-    except ValueError:
-        return status, None
+    return status, json_or_none(body)
 
 
 def _without(token: str, text: str) -> str:

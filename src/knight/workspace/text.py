@@ -92,6 +92,14 @@ def to_json(value: object) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False, default=str) + "\n"
 
 
+def json_or_none(text: str | bytes) -> object:
+    """The value in JSON from another program, or None where it cannot be read."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def parse_json_object(text: str, path: Path) -> dict[str, object]:
     """The object in a JSON file. A blank file counts as an empty object."""
     try:

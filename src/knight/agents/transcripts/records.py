@@ -1,14 +1,13 @@
 """Reading JSON of uncertain shape, as it streams from a file."""
 
 import io
-import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import IO
 
-from knight.workspace.text import dig, encoding_of, plural
+from knight.workspace.text import dig, encoding_of, json_or_none, plural
 
 MAX_LINE = 32 * 2**20
 
@@ -28,7 +27,7 @@ def json_lines(text: IO[str], name: str, warn: Warn) -> Iterator[Record]:
     bad = first = number = 0
     while line := text.readline(MAX_LINE):
         number += 1
-        record = _parse(line)
+        record = json_or_none(line)
         while len(line) == MAX_LINE and not line.endswith("\n"):
             line = text.readline(MAX_LINE)
         if isinstance(record, dict):
@@ -44,7 +43,7 @@ def json_lines(text: IO[str], name: str, warn: Warn) -> Iterator[Record]:
 
 def parse_object(text: object) -> Record:
     """The object that a text holds, or an empty one."""
-    value = _parse(text) if isinstance(text, str | bytes) else None
+    value = json_or_none(text) if isinstance(text, str | bytes) else None
     return value if isinstance(value, dict) else {}
 
 
@@ -91,10 +90,3 @@ def moment(value: object) -> datetime | None:
     except (ValueError, OverflowError, OSError):
         return None
     return time.replace(tzinfo=time.tzinfo or UTC) if 1970 < time.year < 9000 else None
-
-
-def _parse(text: str | bytes) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
