@@ -15,7 +15,7 @@ from knight.notes.frontmatter import read_frontmatter
 from knight.notes.splice import Splice, apply_splices
 from knight.workspace.conventions import is_generated
 from knight.workspace.plan import Plan
-from knight.workspace.secrets import Held, Redacted, has_mark, is_private, redact
+from knight.workspace.secrets import Held, Redacted, has_mark, is_private, mark_for, redact
 from knight.workspace.text import decode, digest
 
 _FLAGS = ("private", "shareable")
@@ -127,7 +127,7 @@ class Draft:
         return filtered.text
 
     def _marks(self) -> list[Splice]:
-        return [Splice(held.start, held.end, f"«redacted {held.kind}»") for held in self.held]
+        return [Splice(held.start, held.end, mark_for(held.kind)) for held in self.held]
 
     def _carried_over(self, splices: Iterable[Splice]) -> list[Splice]:
         """Splices on the view as splices on the text."""

@@ -10,6 +10,7 @@ from knight.learning.conversation import Conversation
 from knight.learning.conversation_notes import USER, key_of
 from knight.learning.handout import Handout, Line, said
 from knight.learning.imported_files import note_prefix
+from knight.workspace.secrets import without_marks
 
 BUDGET = 2_000
 LONGEST_PASSAGE = 700
@@ -64,7 +65,7 @@ def is_worth_searching(prompt: str) -> bool:
 
 def _query(prompt: str) -> str:
     """The request in a long prompt is at its start or its end, and not in its code."""
-    pieces = list(quoting.pieces(re.sub("«redacted [^»]*»", "", prompt)))
+    pieces = list(quoting.pieces(without_marks(prompt)))
     prose = [piece for piece in pieces if piece.language is None] or pieces
     text = " ".join(piece.text for piece in prose)
     half = _QUERY_CHARACTERS // 2

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from knight.learning import statement_shapes as shapes
+from knight.workspace.secrets import has_mark
 
 MAX_SENTENCE = 400
 PASTED_LINES = 40
@@ -20,7 +21,7 @@ _INTRODUCES_A_PASTE = re.compile(
 
 def category_of(sentence: str) -> str | None:
     """`correction`, `task`, `decision`, `preference`, `fact`, or None for any other sentence."""
-    if len(sentence) > MAX_SENTENCE or "«redacted " in sentence:
+    if len(sentence) > MAX_SENTENCE or has_mark(sentence):
         return None
     text = " ".join(sentence.replace("’", "'").lower().split())
     text = _after(shapes.FILLER, text)

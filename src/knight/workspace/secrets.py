@@ -41,10 +41,20 @@ def redact(text: str) -> Redacted:
         line += text.count("\n", position, start)
         held.append(Held(kind, line, start, end))
         line_ends = re.findall(r"\r?\n", text[start:end])
-        pieces += [text[position:start], f"«redacted {kind}»", *line_ends]
+        pieces += [text[position:start], mark_for(kind), *line_ends]
         line += len(line_ends)
         position = end
     return Redacted("".join([*pieces, text[position:]]), held)
+
+
+def mark_for(kind: str) -> str:
+    """What stands in the place of something held back."""
+    return f"«redacted {kind}»"
+
+
+def without_marks(text: str) -> str:
+    """Filtered text less its redaction marks."""
+    return re.sub("«redacted [^»]*»", "", text)
 
 
 def has_mark(text: str) -> bool:
