@@ -43,6 +43,12 @@ def require_note_size(file: Path, path: str) -> None:
         raise RefusedError(f"{path} is over {MAX_FILE_BYTES >> 20} MB.", "Split it in an editor.")
 
 
+def not_stored(held: list[Held]) -> list[str]:
+    """The notice that the filter took these out of incoming text; none if it took nothing."""
+    kinds = ", ".join(dict.fromkeys(item.kind for item in held))
+    return [f"Not stored, because it is secret: {kinds}."] if kinds else []
+
+
 class Draft:
     """One note in a plan. `text` is the real text, and `view` is what the caller edits."""
 
@@ -55,7 +61,7 @@ class Draft:
         self.exists = stored is not None
         self.text = self._stored = stored or ""
         self.held = redact(self.text).held
-        self._filtered: list[str] = []
+        self._filtered: list[Held] = []
         if not guard.trusted and (is_private(self.text) or is_generated(self.text)):
             raise RefusedError(f"{path} is not open to agents.", "Use another note.")
 
@@ -67,8 +73,7 @@ class Draft:
     @property
     def notices(self) -> list[str]:
         """What was left out of the caller's text, if anything was."""
-        kinds = ", ".join(dict.fromkeys(self._filtered))
-        return [f"Not stored, because it is secret: {kinds}."] if kinds else []
+        return not_stored(self._filtered)
 
     def expect(self, expected: str | None) -> None:
         """Fail if the note is no longer the one that the caller read."""
@@ -123,7 +128,7 @@ class Draft:
 
     def _admit(self, text: str) -> str:
         filtered = filter_incoming(text)
-        self._filtered += [held.kind for held in filtered.held]
+        self._filtered += filtered.held
         return filtered.text
 
     def _marks(self) -> list[Splice]:

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
 from knight.hub import Operations, purging
-from knight.hub.draft import Draft, filter_incoming
+from knight.hub.draft import Draft, filter_incoming, not_stored
 from knight.hub.guard import Guard
 from knight.hub.lookup import NoSuchNoteError, find_note, reindex
 from knight.hub.passages import Span, locate
@@ -75,8 +75,7 @@ class Facts(Operations):
             if self._is_home(result["file_path"]) and facts.repeats(line, result["content"])
         ]
         today = hub.workspace.now().date()
-        kinds = ", ".join(dict.fromkeys(held.kind for held in filtered.held))
-        warnings = [f"Not stored, because it is secret: {kinds}."] if kinds else []
+        warnings = not_stored(filtered.held)
 
         def build(plan: Plan) -> Remembered:
             ended = [fact for at in old for fact in _supersede(plan, guard, at, line, today)]
