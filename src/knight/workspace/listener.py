@@ -9,3 +9,18 @@ class Listener:
 
     def progress(self, task: str, done: int, total: int) -> None:
         """`done` of `total` steps of a long task are finished."""
+
+
+class Collector(Listener):
+    """Keeps each distinct warning in `heard`, and passes progress on."""
+
+    def __init__(self, onward: Listener | None = None) -> None:
+        self.heard: list[str] = []
+        self._onward = onward or Listener()
+
+    def warn(self, message: str) -> None:
+        if message not in self.heard:
+            self.heard.append(message)
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self._onward.progress(task, done, total)

@@ -5,10 +5,11 @@ import re
 from collections.abc import Mapping
 
 from knight.errors import KnightError, UsageError, explain
-from knight.hub import Caller, Hub, Listener
+from knight.hub import Caller, Hub
 from knight.hub.tools import finding, remembering, writing
 from knight.hub.tools.projects import in_project
 from knight.hub.tools.tool import Answer, Tool
+from knight.workspace.listener import Collector
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
 
@@ -31,7 +32,7 @@ TOOLS: dict[str, Tool] = {
 
 def call_tool(hub: Hub, name: str, arguments: Mapping[str, object] | None = None) -> Answer:
     """Run a tool for a model, which never has the user's rights. A failure is an answer too."""
-    warnings = _Warnings()
+    warnings = Collector()
     acting = hub.acting_as(Caller.SHARED if hub.caller is Caller.SHARED else Caller.AGENT)
     acting.listener = warnings
     try:
@@ -50,16 +51,6 @@ def call_tool(hub: Hub, name: str, arguments: Mapping[str, object] | None = None
         shown = answer.data if answer.listing is None else answer.listing
         return answer._replace(text=json.dumps(shown, ensure_ascii=False))
     return answer
-
-
-class _Warnings(Listener):
-    def __init__(self) -> None:
-        self.heard: list[str] = []
-
-    def warn(self, message: str) -> None:
-        message = message.encode(errors="replace").decode()  # it may name an undecodable file
-        if message not in self.heard:
-            self.heard.append(message)
 
 
 def _failure(hub: Hub, error: KnightError) -> Answer:

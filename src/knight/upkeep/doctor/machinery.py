@@ -19,25 +19,11 @@ from knight.upkeep import logs, schedule
 from knight.upkeep.doctor.survey import Fact, Finding, Indexed, Results, Survey
 from knight.workspace import conventions, settings
 from knight.workspace.conventions import STANDING_FILES, Caller
-from knight.workspace.listener import Listener
+from knight.workspace.listener import Collector, Listener
 from knight.workspace.location import Workspace
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import plural
-
-
-class _Warnings(Listener):
-    """Keeps warnings, which here become findings, and passes progress on."""
-
-    def __init__(self, onward: Listener) -> None:
-        self.heard: list[str] = []
-        self._onward = onward
-
-    def warn(self, message: str) -> None:
-        self.heard.append(message)
-
-    def progress(self, task: str, done: int, total: int) -> None:
-        self._onward.progress(task, done, total)
 
 
 class _Borrowed(Workspace):
@@ -68,7 +54,7 @@ def _index_of(workspace: Workspace, listener: Listener) -> Iterator[Index]:
 
 def search_index(survey: Survey) -> Results:
     """The index and the model can be used, and every note can be read."""
-    warnings, existed = _Warnings(survey.listener), survey.workspace.cache_dir.exists()
+    warnings, existed = Collector(survey.listener), survey.workspace.cache_dir.exists()
 
     def gather(view: View) -> Indexed:
         filtered = view.db.execute("SELECT path, withholds FROM notes")
@@ -181,7 +167,7 @@ def learning(survey: Survey) -> Results:
         lines, size = sum(log.lines for log in active), sum(log.size for log in active)
         message = f"The logs hold {lines:,} lines ({size / 2**20:.1f} MB)."
         yield Finding("logs", survey.workspace.config[settings.LOGS_DIR], message, step)
-    warnings = _Warnings(survey.listener)
+    warnings = Collector(survey.listener)
     count = len(reflections.read_reflections(survey.workspace, warnings))
     yield from (_about_a_file("reflections", warning) for warning in warnings.heard)
     if notice := reflections.remote_store_notice(survey.workspace):
