@@ -1,5 +1,6 @@
 """How a command is declared."""
 
+import json
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -61,6 +62,19 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def key_values(text: str, read: Callable[[str], object] = str) -> list[tuple[str, object]]:
+    """The type of an option given as KEY=VALUE or as a JSON object. `read` makes the VALUE."""
+    if text.lstrip().startswith("{"):
+        try:
+            return list(json.loads(text).items())
+        except ValueError as error:
+            raise ArgumentTypeError(f"{text!r} is not valid JSON ({error})") from None
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise ArgumentTypeError(f"{text!r} is neither KEY=VALUE nor a JSON object")
+    return [(key, read(value))]
 
 
 def command(

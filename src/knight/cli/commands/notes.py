@@ -1,32 +1,22 @@
 """`read`, `write`, `edit`, `move`, `delete`, `remember`, `forget` and `schema`."""
 
-import json
 import sys
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from knight.cli.command import Reply, changed, command, flag, option, positive
+from knight.cli.command import Reply, changed, command, flag, key_values, option, positive
 from knight.errors import UsageError
 from knight.hub import Hub
 from knight.workspace.text import decode
 
 if TYPE_CHECKING:
-    from knight.notes.model import Value
     from knight.workspace.plan import Outcome
 
 
-def _metadata(text: str) -> "list[tuple[str, Value]]":
+def _metadata(text: str) -> list[tuple[str, object]]:
     from knight.notes.frontmatter import scalar
 
-    if text.lstrip().startswith("{"):
-        try:
-            return list(json.loads(text).items())
-        except ValueError as error:
-            raise ArgumentTypeError(f"{text!r} is not valid JSON ({error})") from None
-    key, equals, value = text.partition("=")
-    if not (key and equals):
-        raise ArgumentTypeError(f"{text!r} is neither KEY=VALUE nor a JSON object")
-    return [(key, scalar(value))]
+    return key_values(text, scalar)
 
 
 NOTE = option("note", help="a title, alias, permalink, path or memory:// URL")

@@ -1,10 +1,9 @@
 """`search`, `index` and `watch`."""
 
-import json
 import time
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 
-from knight.cli.command import Option, Reply, command, flag, option, positive
+from knight.cli.command import Option, Reply, command, flag, key_values, option, positive
 from knight.cli.terminal import complain, paint, say
 from knight.errors import KnightError
 from knight.hub import Hub
@@ -20,18 +19,6 @@ def _repeatable(*names: str, metavar: str, help: str) -> Option:
         return [part.strip() for part in text.split(",") if part.strip()]
 
     return option(*names, action="extend", type=split, default=[], metavar=metavar, help=help)
-
-
-def _metadata(text: str) -> dict[str, object]:
-    key, equals, value = text.partition("=")
-    try:
-        if text.lstrip().startswith("{"):
-            return dict(json.loads(text))
-    except ValueError as error:
-        raise ArgumentTypeError(f"{text!r} is not valid JSON ({error})") from None
-    if not (key and equals):
-        raise ArgumentTypeError(f"{text!r} is neither KEY=VALUE nor a JSON object")
-    return {key: value}
 
 
 @command(
@@ -56,8 +43,8 @@ def _metadata(text: str) -> dict[str, object]:
     option("--before", metavar="WHEN", help="only notes before this date or timeframe"),
     option(
         "--meta",
-        action="append",
-        type=_metadata,
+        action="extend",
+        type=key_values,
         default=[],
         metavar="KEY=VALUE",
         help='a frontmatter value, or JSON such as {"priority": {"$gte": 2}}',
@@ -83,7 +70,7 @@ def search(hub: Hub, args: Namespace) -> Reply:
         folder=args.folder,
         after_date=args.after,
         before_date=args.before,
-        metadata_filters={key: value for given in args.meta for key, value in given.items()},
+        metadata_filters=dict(args.meta),
         valid_at=args.valid_at,
         history=args.history,
     )
