@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
         return f"{day}{where[:100]}{': ' if where else ''}{(self.failure or self.advice)[:200]}"
 
 
-def wording(text: str) -> str:
+def _bare_words(text: str) -> str:
     """Text less its case, spacing and punctuation."""
     return " ".join(
         re.findall(r"[^\W_]+(?:\+\+|#)?", unicodedata.normalize("NFC", text).casefold())
@@ -58,7 +58,7 @@ def wording(text: str) -> str:
 
 def key_of(*texts: str) -> str:
     """The key of a wording."""
-    return short_digest(" | ".join(wording(text) for text in texts if text), 12)
+    return short_digest(" | ".join(_bare_words(text) for text in texts if text), 12)
 
 
 def said_in(block: Block) -> str:
@@ -91,7 +91,7 @@ def _field(row: Row, name: str) -> str:
     parts = value if isinstance(value, list) else [value]
     text = "; ".join(part for part in parts if isinstance(part, str))
     text = " ".join(well_formed(redact(text).text[:_LONGEST_READ]).split())
-    return "" if _NOTHING.fullmatch(wording(text)) else text
+    return "" if _NOTHING.fullmatch(_bare_words(text)) else text
 
 
 def _moment(text: str) -> datetime | None:

@@ -112,7 +112,7 @@ def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
         except OSError as error:
             listener.warn(f"{name} was skipped: {error.strerror}.")
             continue
-        rows = list(json_lines(text))
+        rows = list(_numbered_rows(text))
         for line, row in rows:
             # A file-sync tool's conflict copy of a day's file repeats the rows that both sides had.
             key = row and row.get("created_at") and (path.parent, path.name[:10], repr(row))
@@ -129,7 +129,7 @@ def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
     return found
 
 
-def json_lines(text: str) -> Iterator[tuple[int, Row | None]]:
+def _numbered_rows(text: str) -> Iterator[tuple[int, Row | None]]:
     """The number of each line that is not blank, and its object, or None if it holds none."""
     for number, line in enumerate(text.split("\n"), 1):
         # Files joined with `cat` carry a byte-order mark at the start of each part.
