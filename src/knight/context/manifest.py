@@ -145,6 +145,7 @@ class Manifest:
             copy = f"{MANIFEST}.damaged-{digest(self._raw)[:8]}"
             plan.write(copy, self._raw, why="the damaged manifest")
         now = timestamp()
+        # The version is set below; naming it here makes it the first key of the file.
         data: Record = {"schemaVersion": 0, "createdAt": now, **{key: [] for key in _LISTS}}
         data |= self.data | {"schemaVersion": SCHEMA_VERSION, "version": 1, "updatedAt": now}
         data |= {"sourceTemplateVersion": __version__, "adapterLayerVersion": _ADAPTER_LAYER}

@@ -64,6 +64,7 @@ class Freshness:
         self.warnings, self._files = scanner.warnings, len(found)
         self._swept = self._setting(scanner)
         if known != found:
+            # Neither indexed nor already queued with this signature.
             new = [p for p, mark in found.items() if known.get(p) != mark != self.stale.get(p)]
             self.add(sorted(new, key=scanner.saved_at))
             self.stale.update((path, found[path]) for path in new)

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +69,6 @@ def _are_large(logs: list[Log]) -> bool:
 
 
 def _free_name(plan: Plan, path: Path, today: str) -> Path:
-    endings = (("", f"_{today}")[n] if n < 2 else f"_{today}_{n}" for n in count())
+    endings = chain(["", f"_{today}"], (f"_{today}_{n}" for n in count(2)))
     names = (path.parent / "archive" / f"{path.stem}{ending}{path.suffix}" for ending in endings)
     return next(name for name in names if plan.node(name) is None)
