@@ -233,7 +233,7 @@ def forget(hub: Hub, args: Namespace) -> Reply:
     "schema validate",
     option("type", nargs="?", help="a note type; without one, every note that has a schema"),
     option("--note", help="check just this note"),
-    example="knight schema validate person\nknight schema validate --note people/Ada.md",
+    example="knight schema validate person\nknight schema validate --note people/NAME.md",
 )
 def validate(hub: Hub, args: Namespace) -> Reply:
     """Check notes against their schemas. Fails if one breaks a strict schema."""

@@ -37,7 +37,7 @@ _IDENTITY = (
     option("--heartbeat-hours", dest="hours", metavar="N", help="schedule it every N hours (6)"),
     flag("--connect", help="also connect every installed agent"),
     example="knight setup\n"
-    "knight setup --yes --workspace ~/knight --user-name Sam --timezone UTC --no-heartbeat",
+    "knight setup --yes --workspace ~/knight --user-name NAME --timezone UTC --no-heartbeat",
     writes=True,
     creates_workspace=True,
 )
@@ -65,7 +65,7 @@ def setup(hub: Hub, args: Namespace) -> Reply:
 @command(
     "init",
     *_IDENTITY,
-    example="knight init\nknight init --yes --workspace ~/knight --user-name Sam",
+    example="knight init\nknight init --yes --workspace ~/knight --user-name NAME",
     writes=True,
     creates_workspace=True,
 )
