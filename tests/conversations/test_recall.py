@@ -149,6 +149,15 @@ def test_a_missing_model_is_recorded_and_keywords_still_recall(hub, root, knight
     assert "keyword only" in hub.agents.hook_failures()[0].problem
 
 
+def test_a_model_turned_off_in_any_case_is_no_failure(hub, root, knight, monkeypatch):
+    monkeypatch.setenv("KNIGHT_MODEL", "None")
+    put(root, {"office.md": "- The plotter is in room 5.\n"})
+    hub.index.refresh()
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": QUESTION}
+    assert "room 5" in knight("hook", "claude", stdin=json.dumps(event)).out
+    assert hub.agents.hook_failures() == []
+
+
 def test_what_did_not_fit_the_agents_context_is_recalled(hub, root, recall):
     many = "".join(f"- Entry {number} of a long memory.\n" for number in range(6_000))
     put(root, {"MEMORY.md": f"{many}- The plotter is in room 5.\n{many}"})

@@ -121,7 +121,7 @@ class Conversations(Operations):
             download=False,
             time_limit=0 if without else _RECALL_SECONDS,
         )
-        wants_model = self.hub.workspace.config[settings.MODEL] != "none"
+        wants_model = self.hub.workspace.config[settings.MODEL].lower() != "none"
         if (wants_model and found["mode"] == "keyword") or self.hub.index.freshness.stale:
             self.hub.listener.warn(" ".join(found["notices"]))
         return [hit | {"content": result_text(hit)} for hit in found["results"]]
