@@ -78,6 +78,14 @@ def test_the_page_is_owner_only_and_ignored_by_git(page, root, knight):
         subprocess.run(["git", "check-ignore", "-q", path], cwd=root, check=True)
 
 
+def test_a_page_that_knight_did_not_write_is_kept(page, root, knight):
+    page.write_text("<h1>Made by hand</h1>")
+    said = knight("dashboard", "--no-open").out
+    [copy] = root.glob(".knight-backups/*.html")
+    assert copy.read_text() == "<h1>Made by hand</h1>" and copy.name in said
+    assert data_of(page)["counts"]["links"] == 2
+
+
 def test_another_file_is_not_overwritten(page, root, knight):
     before = snapshot(root)
     result = knight("dashboard", "--no-open", "--output", root / "MEMORY.md", status=1)

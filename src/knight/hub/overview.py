@@ -22,7 +22,7 @@ from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK
 from knight.workspace.paths import expand
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
-from knight.workspace.text import read_text
+from knight.workspace.text import digest, read_text
 
 _DAYS = 60
 _MOST_LISTED = 200
@@ -109,10 +109,17 @@ class Overview(Operations):
 
         def build(plan: Plan) -> Path:
             current = plan.read(path)
-            if current and path != root / DASHBOARD and DASHBOARD_MARK.encode() not in current:
-                raise RefusedError(
-                    f"{plan.name(path)} exists and is not a dashboard.", "Choose another --output."
-                )
+            if current and DASHBOARD_MARK.encode() not in current:
+                if path != root / DASHBOARD:
+                    raise RefusedError(
+                        f"{plan.name(path)} exists and is not a dashboard.",
+                        "Choose another --output.",
+                    )
+                # Most likely the page of knight-os, but nothing shows that it is not the user's.
+                copy = f"{conventions.BACKUPS_DIR}/dashboard-{digest(current)[:8]}.html"
+                plan.mkdir(conventions.BACKUPS_DIR, mode=0o700)
+                plan.write(copy, current, mode=0o600, why=f"the earlier {DASHBOARD}")
+                plan.remarks.append(f"The earlier {DASHBOARD} is kept as {copy}.")
             plan.mkdir(path.parent)
             if path.is_relative_to(root):
                 gitfiles.plan_ignore(plan, plan.name(path))

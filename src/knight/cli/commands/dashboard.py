@@ -26,4 +26,5 @@ def dashboard(hub: Hub, args: Namespace) -> Reply:
     outcome = hub.overview.save_page(render(glance), args.output)
     if outcome.applied and not args.no_open:
         webbrowser.open(outcome.value.as_uri())
-    return Reply(f"Wrote {outcome.value}", {"path": str(outcome.value), "counts": glance["counts"]})
+    text = "\n".join([f"Wrote {outcome.value}", *outcome.plan.remarks])
+    return Reply(text, {"path": str(outcome.value), "counts": glance["counts"]})
