@@ -1,9 +1,9 @@
 """A model on loopback that speaks the Anthropic, OpenAI Responses and Gemini streams."""
 
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.loopback import QuietHandler, listening
 
 
 def _anthropic(serial, reply, call):
@@ -55,7 +55,7 @@ def serving(reply, call=None):
     """
     requests = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self):
             raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
             route = self.path.split("?")[0]
@@ -75,12 +75,5 @@ def serving(reply, call=None):
                 self.wfile.write(f"{label}data: {json.dumps(event)}\n\n".encode())
             return None
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
+    with listening(Handler) as url:
+        yield url, requests
