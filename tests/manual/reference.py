@@ -105,6 +105,7 @@ A setting comes from its variable, else `knight.config.json` in the workspace, e
         [
             ["`KNIGHT_WORKSPACE`", "The workspace."],
             ["`KNIGHT_CACHE_DIR`", "Where indexes are kept."],
+            ["`KNIGHT_DEBUG`", "Show the traceback of an unexpected failure."],
             ["`ANTHROPIC_API_KEY`", "For `knight chat`. The workspace's `.env` comes first."],
             ["`KNIGHT_TELEGRAM_URL`", "Another Bot API server."],
             ["`HF_HOME`, `HF_HUB_CACHE`", "Where the search model is kept."],

@@ -5,7 +5,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from knight.errors import KnightError
+from knight.errors import explain
 from knight.index.database import TURN_SECONDS, Database
 from knight.index.scan import Scanner
 from knight.index.watcher import start_watcher
@@ -43,9 +43,11 @@ class Background:
         while not self._stopping.wait(pause):
             try:
                 pause = TURN_SECONDS if self._step() else IDLE_SECONDS
-            except (KnightError, OSError, RuntimeError) as error:
+            except Exception as failure:
+                # A step that runs into the interpreter's shutdown fails for no fault of its own.
+                error = explain(failure) if threading.main_thread().is_alive() else None
                 pause = 5 * IDLE_SECONDS
-                if str(error) != self._failure and threading.main_thread().is_alive():
+                if error and str(error) != self._failure:
                     self._failure = str(error)
                     self._index.listener.warn(self._failure)
 

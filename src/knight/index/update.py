@@ -11,6 +11,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 
+from knight.errors import explain
 from knight.index.database import (
     APPEND_POSTINGS,
     BUCKET_ROWS,
@@ -72,7 +73,11 @@ class Batch:
         removed, entry = self._remove(path), None
         if data is not None:
             reflections = path.startswith(self._scanner.reflections)
-            entry = read_entry(self._workspace, path, data, reflections)
+            try:
+                entry = read_entry(self._workspace, path, data, reflections)
+            except (MemoryError, RecursionError, ValueError, ArithmeticError) as error:
+                warning = f"{path} is not indexed. {explain(error)}"
+                signature, digest = UNSETTLED, 0  # Tried again, as memory may have been short.
         if entry:
             self._add(entry, touched)
             warning = "\n".join(entry.note.warnings)

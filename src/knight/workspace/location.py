@@ -108,7 +108,10 @@ def locate(chosen: str | Path | None = None) -> Workspace:
 
 
 def _enclosing() -> Path | None:
-    here = Path.cwd()
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:  # deleted under a shell or an agent, as a worktree may be
+        return None
     for folder in (here, *here.parents):
         if _has(folder, conventions.VERSION_FILE) or _has(folder, conventions.MANIFEST):
             return folder
