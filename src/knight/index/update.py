@@ -27,6 +27,7 @@ from knight.index.scan import UNSETTLED, Scanner
 from knight.notes.model import Observation
 from knight.notes.names import is_note_path
 from knight.workspace.location import Workspace
+from knight.workspace.text import well_formed
 
 MAX_FILE_BYTES = 32 * 2**20
 MAX_HEADINGS = 400
@@ -127,11 +128,11 @@ class Batch:
             "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(
                 note.path,
-                _storable(note.title[:MAX_HEADINGS]),
-                _storable(note.permalink),
-                _storable(note.type),
+                well_formed(note.title[:MAX_HEADINGS]),
+                well_formed(note.permalink),
+                well_formed(note.type),
             ),
-            *(note.status and _storable(note.status), note.date and note.date.isoformat()),
+            *(note.status and well_formed(note.status), note.date and note.date.isoformat()),
             *(modified, touched, entry.audience, is_note_path(note.path), entry.withholds),
             *(self._row, len(entry.passages), json.dumps(note.aliases), json.dumps(note.metadata)),
         ).lastrowid
@@ -147,7 +148,7 @@ class Batch:
                 (
                     number,
                     r.line,
-                    _storable(r.type),
+                    well_formed(r.type),
                     r.target,
                     r.markdown,
                     r.context,
@@ -211,8 +212,3 @@ def _until(observation: Observation) -> int:
     if validity and validity.end and validity.has_ended(validity.end):
         return validity.end.toordinal()
     return FOREVER
-
-
-def _storable(text: str) -> str:
-    """A YAML escape can spell half a character, which SQLite refuses."""
-    return text.encode(errors="replace").decode()
