@@ -1,6 +1,7 @@
 """Making and comparing trees of files."""
 
 import os
+import subprocess
 from pathlib import Path
 
 
@@ -20,3 +21,19 @@ def snapshot(root):
         )
         for path in sorted(Path(root).rglob("*"))
     }
+
+
+def live(root):
+    """A workspace's snapshot without its backups."""
+    return {k: v for k, v in snapshot(root).items() if not k.startswith(".knight-backups")}
+
+
+def captured(root):
+    """All the text of a workspace's conversation notes, oldest first."""
+    return "".join(path.read_text() for path in sorted(root.glob("memory/conversations/*/*.md")))
+
+
+def git(root, *words):
+    """Run git in a folder, and return what it printed."""
+    command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *words]
+    return subprocess.run(command, cwd=root, check=True, capture_output=True).stdout.decode()

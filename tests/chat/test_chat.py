@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from tests.clients.model import _anthropic as events
-from tests.files import put
+from tests.files import captured, put
 from tests.loopback import service
 
 AWS_KEY = "AKIA" + "Q7RZ4M2XW9TB6KLP"
@@ -32,10 +32,6 @@ def api(root, monkeypatch):
 
 def sent(api):
     return json.dumps(api.requests[-1].body["messages"])
-
-
-def captured(root):
-    return "".join(path.read_text() for path in root.glob("memory/conversations/*/*.md"))
 
 
 def test_without_a_key_it_says_where_to_put_one(knight, root):

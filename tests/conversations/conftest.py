@@ -2,6 +2,7 @@ import pytest
 
 from knight.learning.conversation import Conversation
 from knight.notes.parse import parse_note
+from tests.files import captured
 
 
 @pytest.fixture
@@ -28,9 +29,7 @@ def say(hub):
 @pytest.fixture
 def stored(root):
     """The text of every conversation note, oldest first."""
-    return lambda: "".join(
-        path.read_text() for path in sorted(root.glob("memory/conversations/*/*.md"))
-    )
+    return lambda: captured(root)
 
 
 @pytest.fixture

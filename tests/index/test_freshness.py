@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from knight.hub import Hub
 from knight.index import background, freshness
 from knight.index.watcher import Watchfiles
-from tests.files import put
+from tests.files import git, put
 
 KNIGHT = [sys.executable, "-m", "knight"]
 
@@ -105,17 +105,13 @@ def test_dead_rows_are_taken_back(root, hub, monkeypatch):
 
 
 def test_a_server_follows_a_checkout_of_a_thousand_files(root, server):
-    def git(*words):
-        identity = ["-c", "user.name=t", "-c", "user.email=t@example.org"]
-        subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True)
-
-    git("init")
+    git(root, "init")
     for word in ("before", "later"):
         put(root, {f"d{n % 9}/{n}.md": f"{word}word" for n in range(1000)})
-        git("add", ".")
-        git("commit", "-m", word)
+        git(root, "add", ".")
+        git(root, "commit", "-m", word)
     assert len(paths(server, "laterword")) == 1000
-    git("checkout", "HEAD~")
+    git(root, "checkout", "HEAD~")
     assert (len(paths(server, "beforeword")), paths(server, "laterword")) == (1000, [])
 
 

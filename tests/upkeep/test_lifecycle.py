@@ -14,7 +14,7 @@ from knight.hub import Hub
 from knight.upkeep import backups
 from knight.upkeep.answers import Answers
 from knight.workspace import disk, writer
-from tests.files import put, snapshot
+from tests.files import live, put
 
 OPERATIONS = {
     "setup": lambda hub: hub.upkeep.setup(Answers("Juno", "Sam", "UTC", "en")),
@@ -70,10 +70,6 @@ def without_flushing(monkeypatch):
         journal._db.execute("PRAGMA synchronous = OFF")
 
     monkeypatch.setattr(writer.Journal, "_open", open_unsynced)
-
-
-def live(root):
-    return {k: v for k, v in snapshot(root).items() if not k.startswith(".knight-backups")}
 
 
 def test_no_sequence_of_operations_and_failures_loses_a_line(tmp_path):

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from knight.upkeep import backups
-from tests.files import put, snapshot
+from tests.files import live, put, snapshot
 
 MINE = {
     "MEMORY.md": "my memory\n",
@@ -16,10 +16,6 @@ MINE = {
     ".git/HEAD": "ref: one\n",
 }
 OLD_BACKUP = ".knight-backups/2026-05-11T14-51-43"
-
-
-def live(root):
-    return {k: v for k, v in snapshot(root).items() if not k.startswith(".knight-backups")}
 
 
 @pytest.fixture

@@ -1,13 +1,12 @@
 import json
 import stat
-import subprocess
 import sys
 
 import pytest
 
 from knight.hub import Hub
 from knight.workspace.templates import TEMPLATES
-from tests.files import put, snapshot
+from tests.files import git, put, snapshot
 
 FLAGS = ("--yes", "--ai-name", "Juno", "--user-name", "Sam", "--timezone", "Europe/Lisbon")
 KEY = "sk-ant-" + "made-up-0123456789"
@@ -161,27 +160,22 @@ def test_declining_init_writes_nothing(knight, home):
 
 
 def test_two_machines_merge_a_days_appends_and_commit_no_key(knight, root):
-    def git(*words):
-        identity = ("-c", "user.name=t", "-c", "user.email=t@example.com")
-        done = subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True)
-        return done.stdout.decode()
-
     def commit(text):
         put(root, {"memory/2026-03-04.md": text, "memory/conversations/a.md": text})
-        git("add", "-A")
-        git("commit", "-m", "notes")
+        git(root, "add", "-A")
+        git(root, "commit", "-m", "notes")
 
     knight("setup", *FLAGS, "--no-heartbeat", "--api-key", KEY)
-    git("init", "-b", "here")
+    git(root, "init", "-b", "here")
     commit("- shared\n")
-    git("branch", "there")
+    git(root, "branch", "there")
     commit("- shared\n- from here\n")
-    git("switch", "there")
+    git(root, "switch", "there")
     commit("- shared\n- from there\n")
-    git("merge", "here")
+    git(root, "merge", "here")
 
     assert (root / "memory/2026-03-04.md").read_text() == "- shared\n- from there\n- from here\n"
-    assert ".env" not in git("ls-files").split()
+    assert ".env" not in git(root, "ls-files").split()
 
 
 def test_setup_syncs_and_one_undo_takes_all_of_it_back(knight, root):
