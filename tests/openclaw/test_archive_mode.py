@@ -6,9 +6,9 @@ import signal
 
 import pytest
 
-from tests.files import put, snapshot
+from tests.files import captured, put, snapshot
 from tests.openclaw.host import GROUP, OWNER, STRANGER, Host, Turn, until
-from tests.plugin.sample import ALL_ONCE, captured, markers
+from tests.plugin.sample import ALL_ONCE, markers
 
 pytestmark = pytest.mark.openclaw
 

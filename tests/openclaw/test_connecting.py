@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.files import put
+from tests.files import captured, put
 from tests.openclaw.host import GROUP, Host, Turn, until
-from tests.plugin.sample import ALL_ONCE, captured, markers
+from tests.plugin.sample import ALL_ONCE, markers
 
 pytestmark = pytest.mark.openclaw
 

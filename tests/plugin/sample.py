@@ -21,8 +21,3 @@ ALL_ONCE = ["MEMORY", "PROJECTS", "REDLINES", "RULES", "SOUL", "USER"]
 def markers(text):
     """The markers in a text, sorted, each as often as it occurs."""
     return sorted(re.findall(r"MARK_([A-Z]+)", text))
-
-
-def captured(root):
-    """All the text of the conversation notes."""
-    return "".join(path.read_text() for path in (root / "memory/conversations").rglob("*.md"))

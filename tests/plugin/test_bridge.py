@@ -10,8 +10,8 @@ import pytest
 import knight.openclaw_plugin
 from knight.hub.tools import TOOLS
 from knight.openclaw_plugin.bridge import Bridge, serve
-from tests.files import put, snapshot
-from tests.plugin.sample import ALL_ONCE, NOTES, SOURCES, captured, markers
+from tests.files import captured, put, snapshot
+from tests.plugin.sample import ALL_ONCE, NOTES, SOURCES, markers
 
 PRIVATE = {"key": "agent:main:main", "session": "s1", "owner": True}
 GROUP = {"key": "agent:main:telegram:group:-5", "session": "s2", "owner": True}

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import knight.openclaw_plugin
-from tests.files import put
-from tests.plugin.sample import NOTES, SOURCES, captured, markers
+from tests.files import captured, put
+from tests.plugin.sample import NOTES, SOURCES, markers
 
 NODE = shutil.which("node")  # found before any test narrows PATH
 PLUGIN = Path(knight.openclaw_plugin.__file__).parent / "js/index.js"
