@@ -46,7 +46,7 @@ def main() -> None:
             )
             times[label].append((time.perf_counter() - began, _cpu_seconds() - used))
 
-        knight("", "setup", "--yes", "--user-name", "Sam", "--no-heartbeat")
+        knight("", "setup", "--yes", "--no-heartbeat")
         for name, text in notes.items():
             (root / name).parent.mkdir(exist_ok=True)
             (root / name).write_text(text, encoding="utf-8")
