@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from knight.errors import UsageError
 from knight.hub import Hub
+from knight.workspace.text import well_formed
 
 Kind = Literal["string", "integer", "number", "boolean", "array", "object"]
 
@@ -65,7 +66,7 @@ class Parameter:
     def check(self, value: object) -> object:
         """The value as this kind. Models often send numbers, flags and lists as text."""
         if isinstance(value, str):
-            value = value.encode(errors="replace").decode()  # JSON allows lone surrogates
+            value = well_formed(value)
         if isinstance(value, str) and self.kind != "string":
             value = self._from_text(value)
         elif self.kind == "string" and type(value) in (int, float):
