@@ -129,7 +129,7 @@ def fit_order(rows: list[Search], names: list[str]) -> dict[str, float]:
         slopes = np.add.reduceat(weight[:, None] * chances * (hit - target) / (hit + floor), starts)
         return np.asarray((inputs @ slopes[:, :, None]).sum((0, 2)) + 0.002 * weights)
 
-    return dict(zip(names, (minimise(gradient, len(names), 200) / spread).tolist(), strict=True))
+    return dict(zip(names, (minimise(gradient, len(names), 150) / spread).tolist(), strict=True))
 
 
 def fit_relevance(rows: list[Search], names: list[str]) -> dict[str, float]:
@@ -174,6 +174,13 @@ def cross_validate(rows: list[Search], names: list[str]) -> str:
     return " | ".join(means(scored[name]) for name in SHOWN)
 
 
+def without_feedback(row: Search) -> Search:
+    """The same search, with a passage's own cosine as its `topic`."""
+    signals, inputs = row.found.signals, row.found.inputs
+    plain = inputs | {"topic": signals["meaning"] - inputs["meaning"]}
+    return row._replace(found=row.found._replace(inputs=plain))
+
+
 def main() -> None:
     """Print the weights to copy into the source, then the ablation."""
     parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
@@ -198,13 +205,14 @@ def main() -> None:
 
     print(f"{'Cross-validated':24}{' | '.join(SHOWN)}")
     print(f"{'all signals':24}{cross_validate(rows, names)}", flush=True)
-    for prefix in (
-        "words",
-        "meaning",
-        *(name for name in names if name not in ("words", "meaning")),
-    ):
-        kept = [name for name in names if not name.startswith(prefix)]
-        print(f"{f'without {prefix}*':24}{cross_validate(rows, kept)}", flush=True)
+    for name in names:
+        # Without `words` or `meaning`, the signals that pool them over neighbours go too.
+        kept = [other for other in names if not other.startswith(name)]
+        if name == "topic":  # Only its feedback is taken away: the plain cosine stands in.
+            figures = cross_validate(list(map(without_feedback, rows)), names)
+        else:
+            figures = cross_validate(rows, kept)
+        print(f"{f'without {name}':24}{figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from knight.index.embedder import Encoded, Floats
 from knight.index.passages import CONTEXT, SECTION, TITLE
 from knight.index.rows import Ints, Mask
 from knight.index.spelling import correction
-from knight.index.terms import STOP_WORDS, fold, query_terms, stem, terms, words
+from knight.index.terms import fold, query_terms, stem, terms, words
 
 MAX_CORRECTIONS = 2
 MAX_LOOKUPS = 128
@@ -88,7 +87,6 @@ class Reading:
         over = all(period.last.toordinal() < corpus.view.today for period in self.periods)
         self.date_stress = (1 if over else 0.5) + 2 * share**2
         """How much the date counts: most when it is all of the question."""
-        self.pairs = set(pairwise(t for t in terms(question.text) if t not in STOP_WORDS))
 
         names = _identifiers(question.text) - self._date_terms if self.by_keyword else set()
         is_name = np.array([term.text in names for term in self.terms], np.float32)

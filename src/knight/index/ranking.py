@@ -23,17 +23,16 @@ ROUND = 64
 MAX_NAME = 300
 
 WEIGHTS = {
-    "words": 2.3,
-    "words_before": 5.0,
-    "words_around": 9.8,
-    "bm25_near": 1.7,
-    "phrase": 2.1,
+    "words": 2.9,
+    "words_before": 5.2,
+    "words_around": 9.5,
+    "bm25_near": 1.8,
     "label": 1.4,
     "meaning": 2.0,
-    "meaning_around": 4.1,
+    "meaning_around": 3.8,
     "topic": 6.5,
     "time": 1.8,
-    "first_person": 0.8,
+    "first_person": 0.7,
     "asks": -0.6,
     "note_size": -1.4,
 }
@@ -127,7 +126,7 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
     by_row = corpus.texts(rows)
     texts = [by_row[row] for row in rows.tolist()]
     signals = {name: values[chosen] for name, values in signals.items()}
-    signals |= read(reading, rows, texts)
+    signals |= read(reading, texts)
     signals["base"] = np.ones(len(rows), np.float32)
     signals["corpus_size"] = np.full(
         len(rows), np.log(np.clip(reading.passages, *SIZES)), np.float32

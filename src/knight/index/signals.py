@@ -1,7 +1,6 @@
 """What can be measured of how well each candidate passage answers a question."""
 
 import re
-from itertools import filterfalse, pairwise
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from knight.index.corpus import Corpus, Text
 from knight.index.embedder import CODE_BITS, Encoded, Floats
 from knight.index.question import Reading, among
 from knight.index.rows import Ints
-from knight.index.terms import STOP_WORDS, terms
+from knight.index.terms import terms
 
 Signals = dict[str, Floats]
 
@@ -19,7 +18,6 @@ UNLIKE, ALIKE = 0.2, 0.7
 
 LONG_NOTE = 20
 """A longer note has no more advantage over a short one than a note of this many passages."""
-MAX_PHRASED = 24
 
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b")
 _TIME = re.compile(
@@ -94,7 +92,7 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
     }
 
 
-def read(reading: Reading, rows: Ints, texts: list[Text]) -> Signals:
+def read(reading: Reading, texts: list[Text]) -> Signals:
     """The signals that need the passages' text."""
     asked = {term.text for term in reading.terms}
     values = []
@@ -109,26 +107,7 @@ def read(reading: Reading, rows: Ints, texts: list[Text]) -> Signals:
             )
         )
     names = ("label", "time", "first_person", "asks")
-    signals = dict(zip(names, np.array(values, np.float32).T, strict=True))
-    return signals | {"phrase": _phrases(reading, rows, texts)}
-
-
-def _phrases(reading: Reading, rows: Ints, texts: list[Text]) -> Floats:
-    """Credit for terms that stand side by side, as they do in the question."""
-    by_text = {term.text: term for term in reading.terms}
-    holds = {text: among(rows, term.rows) for text, term in by_text.items()}
-    credit = {
-        (a, b): min(by_text[a].weight, by_text[b].weight) / reading.mass
-        for a, b in reading.pairs
-        if a in by_text and b in by_text
-    }
-    # Splitting text into terms is the slow part, so only passages with both of a pair are split.
-    possible = np.any([holds[a] & holds[b] for a, b in credit], 0)
-    found = np.zeros(len(rows), np.float32)
-    for at in np.flatnonzero(possible)[:MAX_PHRASED].tolist():
-        said = pairwise(filterfalse(STOP_WORDS.__contains__, terms(texts[at].content)))
-        found[at] = sum(credit[pair] for pair in sorted(credit.keys() & said))
-    return found
+    return dict(zip(names, np.array(values, np.float32).T, strict=True))
 
 
 def _likeness(
