@@ -1,0 +1,162 @@
+"""One workspace on two machines, each with a home of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.files import put, snapshot
+from tests.learning.history import lines
+
+WHO = ("--ai-name", "Juno", "--user-name", "Sam", "--timezone", "UTC")
+
+
+class Machine:
+    def __init__(self, folder, knight, monkeypatch):
+        self.home, self.root = folder, folder / f"notes of {folder.name}"
+        self._knight, self._monkeypatch = knight, monkeypatch
+        put(folder, {".gitconfig": "[user]\nname = Sam\nemail = sam@example.com\n"})
+
+    def knight(self, *words, **details):
+        self._monkeypatch.setenv("HOME", str(self.home))
+        return self._knight(*words, "--workspace", self.root, **details)
+
+    def git(self, *words):
+        done = subprocess.run(
+            ["git", "-C", self.root if self.root.exists() else self.home, *words],
+            env={"HOME": str(self.home), "PATH": os.environ["PATH"]},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def exchange(self, how):
+        """The routine that the manual gives."""
+        self.commit()
+        self.git("pull", how, "--no-edit")
+        self.knight("sync")
+        self.commit()
+        self.git("push")
+
+    def commit(self):
+        self.git("add", "-A")
+        if self.git("status", "--porcelain"):
+            self.git("commit", "-m", "Notes")
+
+    def work(self, word):
+        self.knight("remember", f"The {word} fact is true")
+        stop = {"hook_event_name": "Stop", "session_id": word, "prompt": f"A {word} question"}
+        self.knight("hook", "claude", stdin=json.dumps(stop | {"last_assistant_message": "Yes."}))
+        for _ in range(3):
+            self.knight("reflect", "--context", word, "--next_time", f"{word} {word[::-1]}")
+        (candidate,) = self.knight("rules", "list", "--json").json["candidates"]
+        self.knight("rules", "accept", candidate["id"], "--yes")
+        with open(self.root / "MEMORY.md", "a") as file:
+            file.write(f"- A lasting {word} memory\n")
+        self.knight("heartbeat")
+
+    def finds(self, words):
+        results = self.knight("search", f'"{words}"', "--json").json["results"]
+        return [hit for hit in results if words in hit["content"]]
+
+
+@pytest.fixture
+def machines(tmp_path, knight, monkeypatch):
+    desk, laptop = (Machine(tmp_path / name, knight, monkeypatch) for name in ("desk", "laptop"))
+    desk.knight("setup", "--yes", "--no-heartbeat", *WHO)
+    desk.knight("sync", "--all")
+    return desk, laptop
+
+
+@pytest.fixture
+def clones(machines, tmp_path):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    desk, laptop = machines
+    put(desk.root, {".env": "ANTHROPIC_API_KEY=kept-at-home\n"})
+    desk.git("init", "--bare", "-b", "main", tmp_path / "remote.git")
+    desk.git("init", "-b", "main")
+    desk.git("add", "-A")
+    desk.git("commit", "-m", "Start")
+    desk.git("remote", "add", "origin", tmp_path / "remote.git")
+    desk.git("push", "-u", "origin", "main")
+    laptop.git("clone", tmp_path / "remote.git", laptop.root)
+    return desk, laptop
+
+
+def test_a_clone_works_at_once_and_setup_leaves_it_clean(clones):
+    _, laptop = clones
+    assert laptop.finds("Juno")
+    laptop.knight("setup", "--yes")
+    assert laptop.knight("doctor", "--json").json["ok"]
+    assert "Juno" in (laptop.root / ".knight/core/identity.md").read_text()
+    assert not laptop.git("status", "--porcelain")
+    assert not (laptop.root / ".env").exists()
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_a_day_on_each_machine_merges_without_conflict_or_loss(clones, how):
+    desk, laptop = clones
+    laptop.knight("sync")
+    desk.work("walrus")
+    laptop.work("lantern")
+    for machine in (desk, laptop, desk):
+        machine.exchange(how)
+    for machine in clones:
+        learned = machine.knight("rules", "list", "--json").json
+        assert not learned["candidates"]
+        assert [rule["before"] for rule in learned["rules"]] == [3, 3]
+        adapter = (machine.root / "AGENTS.codex.md").read_text()
+        for word in ("walrus", "lantern"):
+            assert len(machine.finds(f"The {word} fact")) == 1
+            assert len(machine.finds(f"A {word} question")) == 1
+            assert adapter.count(word[::-1]) == adapter.count(f"lasting {word}") == 1
+        assert adapter.count("Checksum") == 1
+    assert desk.git("rev-parse", "HEAD") == laptop.git("rev-parse", "HEAD")
+
+
+def test_an_adapter_that_arrives_from_another_machine_is_kept_current(clones):
+    desk, laptop = clones
+    desk.knight("sync", "--remove", "codex")
+    desk.exchange("--rebase")
+    laptop.exchange("--rebase")
+    desk.knight("sync", "--agent", "codex")
+    desk.exchange("--rebase")
+    laptop.exchange("--rebase")
+    put(laptop.root, {"REDLINES.md": "- Never wake the walrus\n"})
+    laptop.knight("sync")
+    assert "walrus" in (laptop.root / "AGENTS.codex.md").read_text()
+
+
+def test_projections_pasted_together_are_not_taken_for_a_merge(machines):
+    desk, _ = machines
+    pasted = "".join(path.read_text() for path in desk.root.glob(".knight/core/*.md"))
+    put(desk.root, {"AGENTS.codex.md": pasted})
+    assert "Conflict" in desk.knight("sync").out
+    assert (desk.root / "AGENTS.codex.md").read_text() == pasted
+
+
+def test_a_copy_names_no_path_and_leaves_the_original_alone(machines):
+    desk, laptop = machines
+    desk.work("walrus")
+    before = snapshot(desk.root)
+    assert not [name for name, data in before.items() if data and bytes(desk.home) in data]
+    shutil.copytree(desk.root, laptop.root, copy_function=shutil.copyfile)  # no times, no modes
+    laptop.work("lantern")
+    assert laptop.finds("The walrus fact") and laptop.knight("doctor", "--json").json["ok"]
+    assert snapshot(desk.root) == before
+
+
+def test_a_sync_tools_conflict_copies_are_read_and_count_nothing_twice(root, knight):
+    def row(hour):
+        return lines(("Forgot the tests", ""), created_at=f"2026-05-08T{hour}:00:00Z")
+
+    copy = "2026-05-08.sync-conflict-20260508-120000-ABC"
+    put(root / "memory", {"2026-05-08.md": "- a walrus\n", f"{copy}.md": "- a lantern\n"})
+    put(root / "memory/reflections", {"2026-05-08.jsonl": row(10) + row(11)})
+    put(root / "memory/reflections", {f"{copy}.jsonl": row(10) + row(12)})
+    assert knight("rules", "list", "--json").json["candidates"][0]["count"] == 3
+    assert knight("search", "lantern", "--json").json["results"][0]["date"] == "2026-05-08"
