@@ -105,6 +105,8 @@ def rank(corpus: Corpus, question: Question, allowed: Mask, limit: int) -> list[
     return hits
 
 
+# OpenBLAS now and then flags an invalid value in the product of small, finite arrays.
+@np.errstate(invalid="ignore")
 def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> Finalists | None:
     """Measure the candidates, and read the text of the best. None if nothing matches."""
     rows = candidates(corpus, reading, allowed, named, ROUND)
