@@ -12,6 +12,7 @@ import os
 import random
 import re
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -26,6 +27,8 @@ RUNS = 5
 MEASURES = {
     "keywords": "First index, to keyword search (s)",
     "embedded": "First index, fully embedded (s)",
+    "keywords_cpu": "Processor time to keyword search (s)",
+    "embedded_cpu": "Processor time to fully embedded (s)",
     "unchanged": "Index with nothing changed (s)",
     "cli": "One CLI search, whole process (s)",
     "start": "MCP start to first result (s)",
@@ -89,12 +92,30 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
+def processor_seconds() -> float:
+    """What finished child processes have used. Other load changes it far less than the clock."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def report(system: System, found: dict[str, float]) -> None:
+    """Progress, with the load that it was measured under."""
+    figures = ", ".join(f"{key} {value:.3g}" for key, value in found.items())
+    print(f"{system.name}: {figures}; load {os.getloadavg()[0]:.1f}", file=sys.stderr)
+
+
 def measure(system: System, questions: list[str]) -> dict[str, float]:
     """Every figure for one system. Short measures are medians."""
+    before = processor_seconds()
     found = {"keywords": seconds(lambda: system.index(embed=False))}
+    found["keywords_cpu"] = processor_seconds() - before
+    report(system, found)
     found["embedded"] = found["keywords"] + seconds(system.index)
+    found["embedded_cpu"] = processor_seconds() - before
+    report(system, found)
     found["unchanged"] = statistics.median(seconds(system.index) for _ in range(RUNS))
     found["cli"] = statistics.median(seconds(system.search_once, q) for q in questions[:RUNS])
+    report(system, found)
     starts = []
     for question in questions[:3]:
         start = time.perf_counter()
@@ -109,6 +130,8 @@ def measure(system: System, questions: list[str]) -> dict[str, float]:
         found["warm"] = statistics.median(warm)
         found["warm95"] = statistics.quantiles(warm, n=20)[-1]
         found["memory"] = server.peak_megabytes()
+
+        report(system, found)
 
         def write(word: str) -> None:
             server.call("write_note", title=word, content=f"- [fact] {word}x", directory="new")
@@ -154,7 +177,7 @@ def main() -> None:
             args.keep.write_text(json.dumps(figures[other.name]))
     with Knight(notes) as knight:
         figures[knight.name] = measure(knight, questions)
-    print(table(figures), f"Load average: {os.getloadavg()[1]:.1f}", sep="\n\n")
+    print(table(figures))
 
 
 if __name__ == "__main__":
