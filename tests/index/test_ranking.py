@@ -50,6 +50,12 @@ def test_a_note_comes_first_for_its_own_name(root, either_way, hub, name):
     assert hit["relevance"] > 0.99
 
 
+def test_a_note_comes_first_for_its_top_heading(root, either_way, hub):
+    chatter = "- Harbour plan: we keep discussing the harbour plan.\n" * 30
+    put(root, {"a.md": "# Harbour plan\n\nDredging starts in spring.\n", "chatter.md": chatter})
+    assert first(hub, "Harbour Plan")["file_path"] == "a.md"
+
+
 @pytest.mark.parametrize("question", ["{}", "why do we keep getting the {} connection error?"])
 @pytest.mark.parametrize(
     ("exact", "similar"),

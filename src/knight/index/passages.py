@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knight.index.terms import STOP_WORDS, terms
+from knight.index.terms import STOP_WORDS, terms, words
 from knight.notes.model import Block, Note
 from knight.workspace.conventions import RECORD_MARK, is_quoted
 
@@ -51,6 +51,11 @@ def prose(content: str) -> str:
     return " ".join(_MARKUP.sub(" ", content).split())
 
 
+def headline_term(text: str) -> str:
+    """The one term by which a note's top heading is found whole."""
+    return f"{TITLE}={' '.join(words(text[:MAX_CHARS]))}"
+
+
 def split_note(note: Note, text: str) -> list[Passage]:
     """A note's passages in order. There is always one, so that its title can be found."""
     passages: list[Passage] = []
@@ -72,7 +77,10 @@ def split_note(note: Note, text: str) -> list[Passage]:
         passages.append(Passage(1, 1, text.partition("\n")[0].rstrip("\r"), [], 0, note.title))
     passages[-1].terms.extend(CONTEXT + term for term in terms(" ".join(context)))
     top = [block.headings[-1] for block in said if block.kind == "heading" and block.level == 1]
-    names = [note.title, *note.aliases, *(top if len(top) == 1 else ())]
+    names = [note.title, *note.aliases]
+    if len(top) == 1:  # A lone top heading is the title that a reader sees.
+        names += top
+        passages[0].terms.append(headline_term(top[0]))
     passages[0].terms.extend(TITLE + term for term in set(terms(" ".join(names))))
     return passages
 

@@ -12,15 +12,18 @@ from numpy.typing import NDArray
 from knight.index.candidates import best, candidates
 from knight.index.corpus import Corpus, Text
 from knight.index.embedder import Floats
+from knight.index.passages import headline_term
 from knight.index.question import Question, Reading
 from knight.index.rows import Ints, Mask
 from knight.index.signals import Pool, Signals, measure, read, token_spans
+from knight.index.terms import words
 
 __all__ = ["Hit", "Question", "rank"]
 
 ROUND = 64
 """Passages are ranked this many at a time, so the first pages are the same whatever the limit."""
 MAX_NAME = 300
+MAX_NAMESAKES = 5
 
 WEIGHTS = {
     "words": 2.9,
@@ -180,12 +183,17 @@ def _relevance(signals: Signals) -> Floats:
 
 
 def _named_rows(corpus: Corpus, text: str, allowed: Mask) -> Ints:
-    """The start of each note whose title, alias or path the question is.
+    """The start of each note whose title, alias or path the question is, else whose top heading.
 
     Two rows, since the first may be only its frontmatter.
     """
+    notes = corpus.named(text) if len(text) <= MAX_NAME else []
+    if not notes and words(text):
+        headed = corpus.postings(headline_term(text)).rows
+        # A heading that many notes share names none of them.
+        notes = list(corpus.notes(headed).values()) if 0 < len(headed) <= MAX_NAMESAKES else []
     rows = []
-    for note in corpus.named(text)[: ROUND // 2] if len(text) <= MAX_NAME else ():
+    for note in notes[: ROUND // 2]:
         own = np.flatnonzero(allowed[note.first_row : note.first_row + note.rows])
         rows += (note.first_row + own[:2]).tolist()
     return np.array(rows, np.intp)
