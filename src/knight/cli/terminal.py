@@ -4,6 +4,8 @@ import os
 import re
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, TextIO
 
 from knight.errors import UsageError
@@ -110,6 +112,17 @@ class TerminalListener(Listener):
             self._due[task] = time.monotonic() + (0.1 if live else 3)
             line = f"{task}: {done:,} of {total:,} ({100 * done // total}%)"
             say(line, end="" if live else "\n", stream=sys.stderr)
+
+    @contextmanager
+    def busy(self, step: str) -> Iterator[None]:
+        from threading import Timer
+
+        notice = Timer(1, say, [f"Waiting for: {step}"], {"stream": sys.stderr})
+        notice.start()
+        try:
+            yield
+        finally:
+            notice.cancel()
 
     def _clear(self) -> None:
         if self._open_line:

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from knight.errors import RefusedError
 from knight.workspace.conventions import Caller
 from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace, locate
@@ -191,3 +192,11 @@ class Operations:
 
     def __init__(self, hub: Hub) -> None:
         self.hub = hub
+
+    def _require_user(self, deed: str) -> None:
+        if self.hub.caller is not Caller.USER:
+            raise RefusedError(f"Only the user can {deed}.", "Ask them to run `knight` for it.")
+
+    def _require_private(self, deed: str) -> None:
+        if self.hub.caller is Caller.SHARED:
+            raise RefusedError(f"A shared conversation cannot {deed}.", "Ask in a private one.")

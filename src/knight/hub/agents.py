@@ -40,6 +40,7 @@ class Agents(Operations):
         An agent whose settings cannot be edited is left as it was, and named in `failed`.
         `capture` turns their capture on or off; None leaves it. Show the plan's remarks.
         """
+        self._require_user("connect agents")
         agents = agents_named(names)
 
         def build(plan: Plan) -> Connected:
@@ -67,6 +68,7 @@ class Agents(Operations):
 
     def disconnect(self, names: Iterable[str]) -> Outcome[Connected]:
         """Take out all that `connect` put in, whichever workspace it was for."""
+        self._require_user("disconnect agents")
         agents = agents_named(names)
 
         def build(plan: Plan) -> Connected:

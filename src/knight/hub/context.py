@@ -87,6 +87,7 @@ class Context(Operations):
 
     def status(self) -> report.Status:
         """Whether the generated files say what the sources say. Nothing is written."""
+        self._require_private("see the context")
         site = self.site()
         site.require_workspace()
         status = report.status_before(site)
@@ -96,6 +97,7 @@ class Context(Operations):
 
     def inspect(self, agent: str | None = None) -> report.Inspection:
         """The sources and generated files; with `agent`, also what that agent gets."""
+        self._require_private("see the context")
         site = self.site()
         names = [(a.name, path) for a in agents_named(NAMES) for path in (a.adapter, a.fallback)]
         names += [(str(r.get("agent")), str(r["path"])) for r in site.manifest.records("adapters")]
@@ -121,6 +123,7 @@ class Context(Operations):
         `agent` supplies a budget and the sources that it loads by itself; `budget` (characters)
         replaces the one, and `without` (paths) adds to the other.
         """
+        self._require_private("see the context")
         chosen = agent_named(agent) if agent else None
         limit = Budget(budget) if isinstance(budget, int) else budget
         if chosen:
@@ -133,6 +136,7 @@ class Context(Operations):
         """Write the context for one agent, and the notes of `projects`, into a new folder."""
         from knight.context.export import plan_export
 
+        self._require_user("export")
         chosen = agent_named(agent)
 
         def build(plan: Plan) -> "Bundle":

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from knight.errors import RefusedError
 from knight.hub import Operations
 from knight.learning import capture
 from knight.learning.conversation import Conversation, captures, recalls
@@ -100,8 +99,7 @@ class Conversations(Operations):
         from knight.learning.mentions import Mentions
 
         hub = self.hub
-        if hub.caller is not Caller.USER:
-            raise RefusedError("Only the user can import.", "Run `knight import`.")
+        self._require_user("import")
         found = find_sources(hub.workspace, sources)
         if found and not hub.preview:
             hub.index.ask(lambda _: None, time_limit=2)  # so that mentions can become links

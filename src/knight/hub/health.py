@@ -1,7 +1,7 @@
 """The doctor's findings, and its fixes."""
 
-from knight.errors import KnightError, RefusedError
-from knight.hub import Caller, Hub, Operations
+from knight.errors import KnightError
+from knight.hub import Hub, Operations
 from knight.upkeep.doctor import Diagnosis, Finding, Services, Survey, examine, plan_repairs
 from knight.upkeep.doctor.configuration import usable
 from knight.workspace.plan import Outcome, Plan
@@ -12,8 +12,7 @@ class Health(Operations):
 
     def doctor(self) -> Diagnosis:
         """Check everything. No file is changed, and nothing that is broken makes it raise."""
-        if self.hub.caller is Caller.SHARED:
-            raise RefusedError("The report names private files.", "Ask in a private conversation.")
+        self._require_private("see the report, which names private files")
         try:
             self.hub.workspace.require_folder()
         except KnightError as error:
@@ -27,8 +26,7 @@ class Health(Operations):
 
     def fix(self) -> Outcome[Diagnosis]:
         """Make the fixes that lose nothing, as one plan. The value is the diagnosis before it."""
-        if self.hub.caller is not Caller.USER:
-            raise RefusedError("Only the user repairs the workspace.", "Ask them to run it.")
+        self._require_user("repair the workspace")
         self.hub.workspace.require_folder()
         _ = self.hub.workspace.config  # nothing is made from settings that do not parse
         found = self.doctor()

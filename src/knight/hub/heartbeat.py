@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from knight.errors import BusyError, KnightError, RefusedError
-from knight.hub import Caller, Operations
+from knight.errors import BusyError, KnightError
+from knight.hub import Operations
 from knight.upkeep import logs, telegram
 from knight.upkeep.heartbeat import ANALYSIS, LOG_ARCHIVE, MEMORY_SCAN, TASKS, Report
 from knight.workspace import conventions, settings
@@ -26,7 +26,7 @@ class Heartbeat(Operations):
 
         A task that fails is reported and the rest go on. A second run waits for the first.
         """
-        self._require_user()
+        self._require_user("run the heartbeat's tasks")
         hub, report = self.hub, Report()
         hub.workspace.require_folder()
         with ExitStack() as held:
@@ -66,7 +66,7 @@ class Heartbeat(Operations):
 
     def announce(self, analysis: "Analysis") -> None:
         """Send what is new in an analysis to Telegram, if that is set up. A failure only warns."""
-        self._require_user()
+        self._require_user("run the heartbeat's tasks")
         if telegram.is_enabled(self.hub.workspace) and not self.hub.preview:
             report = Report()
             _take_in(report, analysis, list(TASKS))
@@ -79,7 +79,7 @@ class Heartbeat(Operations):
         self, days: int = logs.DAYS, threshold: int = logs.THRESHOLD, *, automatic: bool = False
     ) -> Outcome[list[logs.Log]]:
         """Archive the logs older than `days`, if all logs together pass `threshold` lines."""
-        self._require_user()
+        self._require_user("run the heartbeat's tasks")
         return self.hub.writer.commit(
             "archive logs",
             lambda plan: logs.plan_archive(plan, self.hub.workspace, days, threshold),
@@ -91,7 +91,7 @@ class Heartbeat(Operations):
         from knight.upkeep.configure import plan_config
         from knight.upkeep.schedule import plan_schedule
 
-        self._require_user()
+        self._require_user("run the heartbeat's tasks")
         workspace = self.hub.workspace
 
         def build(plan: Plan) -> None:
@@ -130,10 +130,6 @@ class Heartbeat(Operations):
             if config[settings.HEARTBEAT_ENABLED]:
                 return config[settings.HEARTBEAT_HOURS]
         return None
-
-    def _require_user(self) -> None:
-        if self.hub.caller is not Caller.USER:
-            raise RefusedError("Upkeep is the user's to run.", "Ask for `knight heartbeat`.")
 
 
 def _take_in(report: Report, analysis: "Analysis", tasks: list[str]) -> None:

@@ -26,6 +26,7 @@ class History(Operations):
 
     def entries(self, limit: int = 20, *, automatic: bool = False) -> list[PastChange]:
         """The latest changes, newest first; with `automatic`, captures and refreshes too."""
+        self._require_user("see the history")
         root = self.hub.workspace.root
         zone = self.hub.workspace.now().tzinfo
         return [
@@ -42,6 +43,7 @@ class History(Operations):
 
     def undo(self, entry: int | None = None) -> Outcome[Entry]:
         """Reverse a change; by default the latest that the user asked for."""
+        self._require_user("undo")
         outcome = self.hub.heartbeat.following(lambda: self.hub.writer.undo(entry))
         self.hub.context.follow(outcome.plan)
         return outcome

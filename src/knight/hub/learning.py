@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypedDict
 
 from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
-from knight.hub import Caller, Listener, Operations
+from knight.hub import Listener, Operations
 from knight.learning import reflections
 from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
 from knight.workspace import settings
@@ -67,10 +67,7 @@ class Learning(Operations):
     ) -> Outcome[Reflected]:
         """Record how a task went. `tags` is a list, or names with commas between them."""
         hub = self.hub
-        if hub.caller is Caller.SHARED:
-            raise RefusedError(
-                "A shared conversation cannot write reflections.", "Do it in a private one."
-            )
+        self._require_private("write reflections")
         hub.workspace.require_folder()
         texts = {
             "context": context,
@@ -102,8 +99,7 @@ class Learning(Operations):
         from knight.learning.meaning import Meaning
 
         workspace, listener = self.hub.workspace, listener or self.hub.listener
-        if self.hub.caller is Caller.SHARED:
-            raise RefusedError("Reflections are private.", "Ask in a private conversation.")
+        self._require_private("read reflections")
         workspace.require_folder()
         least = workspace.config[settings.MIN_PATTERN_COUNT] if min_count is None else min_count
         if least < 1:
@@ -131,7 +127,7 @@ class Learning(Operations):
         """
         from knight.learning.rules import one_line
 
-        self._require_user()
+        self._require_user("decide on rules")
         candidate, is_in_force = self._find(chosen)
         if is_in_force and text is not None:
             raise RefusedError(
@@ -142,7 +138,7 @@ class Learning(Operations):
 
     def reject(self, chosen: "str | Candidate") -> Outcome[Decision]:
         """Turn a candidate down. It is not proposed again, in these words or others."""
-        self._require_user()
+        self._require_user("decide on rules")
         candidate, is_in_force = self._find(chosen)
         if is_in_force:
             raise RefusedError(
@@ -153,7 +149,7 @@ class Learning(Operations):
 
     def retire(self, rule: str) -> Outcome[Decision]:
         """Take a rule, or an accepted fact, out of its file. It is not proposed again."""
-        self._require_user()
+        self._require_user("decide on rules")
         candidate, is_in_force = self._find(rule)
         if not is_in_force:
             raise RefusedError(
@@ -167,10 +163,6 @@ class Learning(Operations):
         synced = self.hub.context.sync(automatic=True).value
         blocked = [f"{c.path} was not refreshed; see `knight status`." for c in synced.conflicts]
         return [*blocked, *synced.problems]
-
-    def _require_user(self) -> None:
-        if self.hub.caller is not Caller.USER:
-            raise RefusedError("Only the user makes rules.", "Ask for `knight rules review`.")
 
     def _find(self, chosen: "str | Candidate") -> "tuple[Candidate, bool]":
         """What an id names, and whether it is in force."""

@@ -11,7 +11,7 @@ from knight.agents import NAMES, agents_named
 from knight.context.manifest import Record
 from knight.context.project_list import Project, read_projects
 from knight.errors import KnightError, RefusedError
-from knight.hub import Caller, Listener, Operations
+from knight.hub import Listener, Operations
 from knight.hub.learning import RuleData
 from knight.index.atlas import Place, atlas
 from knight.learning.evidence import time_of
@@ -100,8 +100,7 @@ class Overview(Operations):
 
     def save_page(self, html: str, output: str | Path | None = None) -> Outcome[Path]:
         """Write the page for its owner alone and, in the workspace, keep it out of git."""
-        if self.hub.caller is not Caller.USER:
-            raise RefusedError("Only the user saves the dashboard.", "Ask them to run it.")
+        self._require_user("save the dashboard")
         root = self.hub.workspace.root
         chosen = expand(output) if output is not None else root
         chosen = chosen / DASHBOARD if chosen.is_dir() else chosen

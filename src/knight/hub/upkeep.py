@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 
 from knight.context.manifest import Manifest
 from knight.errors import RefusedError
-from knight.hub import Caller, Operations
+from knight.hub import Operations
 from knight.upkeep import adopt, backups, gitfiles, rollback, scaffold, upgrade
 from knight.upkeep.answers import Answers, check_place, earlier
 from knight.upkeep.host import RETIRED, find_host
@@ -52,7 +52,7 @@ class Upkeep(Operations):
 
     def setup(self, answers: Answers | None = None) -> Outcome[Setup]:
         """Create the workspace or adopt it, remember it, and schedule its heartbeat."""
-        self._require_user()
+        self._require_user("look after the workspace")
         workspace, chosen = self.hub.workspace, answers or self.answers()
         outcome = self.hub.writer.commit(
             "setup", lambda plan: plan_setup(plan, workspace, chosen, self.hub.listener)
@@ -162,7 +162,7 @@ class Upkeep(Operations):
 
     def sample(self) -> Outcome[None]:
         """Fill an empty folder with the sample workspace."""
-        self._require_user()
+        self._require_user("look after the workspace")
         workspace = self.hub.workspace
         today = datetime.now(UTC).date()
         outcome = self.hub.writer.commit("sample", lambda plan: plan_sample(plan, today))
@@ -173,12 +173,8 @@ class Upkeep(Operations):
         """The files that this workspace's OpenClaw archives, and so must not be put back."""
         return RETIRED if find_host(self.hub.workspace.root).retires_files else ()
 
-    def _require_user(self) -> None:
-        if self.hub.caller is not Caller.USER:
-            raise RefusedError("Only the user looks after the workspace.", "Ask them to run it.")
-
     def _require_workspace(self) -> None:
-        self._require_user()
+        self._require_user("look after the workspace")
         workspace = self.hub.workspace
         workspace.require_folder()
         if Manifest.read(workspace.root).is_bundle:

@@ -1,5 +1,7 @@
 """How an operation speaks while it runs."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 
 class Listener:
     """Hears warnings and progress. This one ignores them; front ends subclass it."""
@@ -9,6 +11,10 @@ class Listener:
 
     def progress(self, task: str, done: int, total: int) -> None:
         """`done` of `total` steps of a long task are finished."""
+
+    def busy(self, step: str) -> AbstractContextManager[object]:
+        """Surrounds a step that may take long and cannot be counted, such as another program."""
+        return nullcontext()
 
 
 class Collector(Listener):

@@ -111,10 +111,10 @@ class Writer:
             entry = self._apply(journal, plan)
         return self._run_steps(Outcome(plan, value, True, entry))
 
-    @staticmethod
-    def _run_steps(outcome: Outcome[T]) -> Outcome[T]:
-        for _, action in outcome.plan.steps:
-            action()
+    def _run_steps(self, outcome: Outcome[T]) -> Outcome[T]:
+        for description, action in outcome.plan.steps:
+            with self.listener.busy(description):
+                action()
         return outcome
 
     @contextmanager
