@@ -26,13 +26,13 @@ MAX_NAME = 300
 MAX_NAMESAKES = 5
 
 WEIGHTS = {
-    "words": 2.9,
+    "words": 2.8,
     "words_before": 5.2,
-    "words_around": 9.5,
+    "words_around": 9.6,
     "bm25_near": 1.8,
-    "label": 1.4,
-    "meaning": 2.0,
-    "meaning_around": 3.8,
+    "label": 1.5,
+    "meaning": 2.1,
+    "meaning_around": 3.5,
     "topic": 6.5,
     "time": 1.8,
     "first_person": 0.7,
