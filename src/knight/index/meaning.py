@@ -18,7 +18,9 @@ from knight.workspace.lock import locked
 if TYPE_CHECKING:
     from knight.index.store import Store
 
-STEP_ROWS = 256
+STEP_TEXTS = 256
+STEP_ROWS = 4096
+"""A step looks at more rows than it embeds: after a move or an edit most have a vector already."""
 SMALL_BACKLOG = 400
 """A search embeds this many waiting passages, about a second's work. Of more, it takes a few."""
 FEW = 16
@@ -62,7 +64,7 @@ class Meaning:
         """Embed the newest waiting passages, unless another process is at it. Returns how many."""
         try:
             with locked(self._lock_path, wait):
-                return self._step(STEP_ROWS, None, None)
+                return self._step(STEP_ROWS, STEP_TEXTS, None)
         except BusyError:
             return 0
 
@@ -74,7 +76,7 @@ class Meaning:
                 self._step(waiting, None, deadline)
             elif waiting:
                 with locked(self._lock_path, 0):  # Whoever holds it takes the newest first too.
-                    self._step(10 * SMALL_BACKLOG, FEW, deadline)
+                    self._step(STEP_ROWS, FEW, deadline)
         except BusyError:
             return
 
@@ -123,7 +125,7 @@ class Meaning:
 
     def _encode(self, texts: dict[int, str], deadline: float | None) -> dict[int, Encoded]:
         keys, encoded = list(texts), dict[int, Encoded]()
-        size = 2 if deadline else STEP_ROWS
+        size = 2 if deadline else STEP_TEXTS
         for start in range(0, len(keys), size):
             if deadline and start >= LEAST and time.monotonic() > deadline:
                 break
