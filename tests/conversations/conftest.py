@@ -1,6 +1,6 @@
 import pytest
 
-from knight.learning.conversation import Conversation
+from knight.learning.conversations.conversation import Conversation
 from knight.notes.parse import parse_note
 from tests.files import captured
 

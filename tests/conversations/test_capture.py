@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from knight.errors import BusyError
 from knight.hub import Caller, Hub
-from knight.learning import quoting
-from knight.learning.conversation import Conversation, Turn
-from knight.learning.conversation_notes import FULL_NOTE, Mark, marks_in, plan_turns
+from knight.learning.conversations import quoting
+from knight.learning.conversations.conversation import Conversation, Turn
+from knight.learning.conversations.conversation_notes import FULL_NOTE, Mark, marks_in, plan_turns
 from knight.notes.parse import parse_note
 from knight.workspace.lock import locked
 from knight.workspace.plan import Plan

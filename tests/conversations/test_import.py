@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from knight.agents.transcripts import claude, codex, exports, gemini, opencode
 from knight.context.generated import stamp
-from knight.learning import importing
-from knight.learning.conversation import Conversation
-from knight.learning.conversation_notes import marks_in
+from knight.learning.conversations import importing
+from knight.learning.conversations.conversation import Conversation
+from knight.learning.conversations.conversation_notes import marks_in
 from tests.conversations import histories
 from tests.files import put, snapshot
 

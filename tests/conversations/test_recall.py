@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from knight.hub import Caller, Hub
-from knight.learning.conversation import Conversation
+from knight.learning.conversations.conversation import Conversation
 from tests.files import put
 
 QUESTION = "Which room is the plotter in?"

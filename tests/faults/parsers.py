@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 
 from knight.index import dates, passages, query, terms
-from knight.learning import injected, quoting, stance, statements
+from knight.learning import stance
+from knight.learning.conversations import injected, quoting, statements
 from knight.notes.parse import parse_note
 from knight.workspace.secrets import redact
 

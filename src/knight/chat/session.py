@@ -11,7 +11,7 @@ from knight.chat.model import Model, TooLongError, UnansweredError
 from knight.errors import KnightError
 from knight.hub import Caller, Hub
 from knight.hub.tools import INSTRUCTIONS, call_tool
-from knight.learning.conversation import Conversation, captures
+from knight.learning.conversations.conversation import Conversation, captures
 
 T = TypeVar("T")
 

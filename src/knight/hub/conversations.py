@@ -5,15 +5,15 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from knight.hub import Operations
-from knight.learning import capture
-from knight.learning.conversation import Conversation, captures, recalls
-from knight.learning.pending import Pending
+from knight.learning.conversations import capture
+from knight.learning.conversations.conversation import Conversation, captures, recalls
+from knight.learning.conversations.pending import Pending
 from knight.workspace import settings
 from knight.workspace.conventions import Caller
 
 if TYPE_CHECKING:
     from knight.index.results import Result
-    from knight.learning.importing import Report
+    from knight.learning.conversations.importing import Report
 
 # How long a hook spends indexing files that changed, before it answers from the rest.
 _BRIEF_SECONDS = 1.0
@@ -28,7 +28,7 @@ class Conversations(Operations):
 
         The agent's context is new, so nothing counts as shown but this.
         """
-        from knight.learning.briefing import brief
+        from knight.learning.conversations.briefing import brief
 
         hub = self.hub
         if not recalls(hub.workspace.config, conversation):
@@ -51,7 +51,7 @@ class Conversations(Operations):
 
         With `keep`, the prompt waits for `capture`, which then needs only the reply.
         """
-        from knight.learning import recall
+        from knight.learning.conversations import recall
 
         workspace = self.hub.workspace
         record = Pending.of(workspace, conversation)
@@ -84,7 +84,7 @@ class Conversations(Operations):
 
         Without `prompt`, it is the one last given to `recall`. `turn` is the agent's id for it.
         """
-        from knight.learning.mentions import Mentions
+        from knight.learning.conversations.mentions import Mentions
 
         if not self._captures(conversation):
             return None
@@ -95,8 +95,8 @@ class Conversations(Operations):
     def import_history(self, sources: Sequence[str] = ()) -> "Report":
         """Import agents' files, by agent name or path; with none, whatever is on the machine."""
         from knight.agents.transcripts.sources import find_sources, read_sources
-        from knight.learning.importing import Importer
-        from knight.learning.mentions import Mentions
+        from knight.learning.conversations.importing import Importer
+        from knight.learning.conversations.mentions import Mentions
 
         hub = self.hub
         self._require_user("import")
@@ -109,7 +109,7 @@ class Conversations(Operations):
 
     def _search(self, query: str, without: Sequence[str]) -> "list[Result]":
         from knight.hub.search import result_text
-        from knight.learning.recall import PAGE
+        from knight.learning.conversations.recall import PAGE
 
         found = self.hub.search.search(
             query,

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
-from knight.hub import Operations, purging
-from knight.hub.draft import Draft, filter_incoming, not_stored
-from knight.hub.guard import Guard
-from knight.hub.lookup import NoSuchNoteError, find_note, reindex
-from knight.hub.passages import Span, locate
+from knight.hub import Operations
+from knight.hub.editing import purging
+from knight.hub.editing.draft import Draft, filter_incoming, not_stored
+from knight.hub.editing.guard import Guard
+from knight.hub.editing.lookup import NoSuchNoteError, find_note, reindex
+from knight.hub.editing.passages import Span, locate
 from knight.index.results import Result
 from knight.notes import facts
 from knight.notes.address import Address, digest, parse_address, passage_id

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from knight.errors import NotFoundError, UsageError
 from knight.hub import Operations
-from knight.hub.lookup import NoSuchNoteError, named, only_note
+from knight.hub.editing.lookup import NoSuchNoteError, named, only_note
 from knight.index import listings
 from knight.index.database import EACH, each
 from knight.index.dates import parse_timeframe

@@ -62,7 +62,7 @@ class Hook(Listener):
             self.warn(problem)
 
     def _act(self, hub: Hub, event: Event) -> str:
-        from knight.learning.conversation import Conversation
+        from knight.learning.conversations.conversation import Conversation
 
         conversation = Conversation(self.agent, event.session, event.folder)
         if event.kind == "start":

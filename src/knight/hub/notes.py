@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from knight.errors import KnightError, RefusedError, UsageError
-from knight.hub import Operations, moving, placing
-from knight.hub.draft import Draft, checksum, filter_incoming, require_note_size
-from knight.hub.guard import Guard
-from knight.hub.lookup import Named, NoSuchNoteError, find_note, is_open_to, reindex
+from knight.hub import Operations
+from knight.hub.editing import moving, placing
+from knight.hub.editing.draft import Draft, checksum, filter_incoming, require_note_size
+from knight.hub.editing.guard import Guard
+from knight.hub.editing.lookup import Named, NoSuchNoteError, find_note, is_open_to, reindex
 from knight.index.resolver import bare
 from knight.index.update import MAX_FILE_BYTES
 from knight.notes.address import parse_address
@@ -215,7 +216,7 @@ class Notes(Operations):
         path = self._subject(guard, identifier, is_directory)
 
         def build(plan: Plan) -> moving.Deleted:
-            from knight.learning.conversation_notes import keep_marks
+            from knight.learning.conversations.conversation_notes import keep_marks
 
             deleted = moving.plan_delete(guard, plan, path, is_directory)
             keep_marks(plan)

@@ -1,7 +1,7 @@
 """What was written, remembered and validated, as compact text for people and models alike."""
 
+from knight.hub.editing.moving import Deleted, Moved
 from knight.hub.facts import Fact, Forgotten, Remembered
-from knight.hub.moving import Deleted, Moved
 from knight.hub.notes import Written
 from knight.hub.schemas import Difference, Inference, Validation
 from knight.workspace.text import plural

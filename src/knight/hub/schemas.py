@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from knight.errors import KnightError, NotFoundError, UsageError
 from knight.hub import Operations
-from knight.hub.guard import Guard
-from knight.hub.lookup import find_note, is_open_to
+from knight.hub.editing.guard import Guard
+from knight.hub.editing.lookup import find_note, is_open_to
 from knight.index.database import EACH, each
 from knight.index.filters import notes_with
 from knight.index.resolver import Resolver

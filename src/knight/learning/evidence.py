@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import NamedTuple
 
-from knight.learning import quoting
-from knight.learning.conversation import short_digest
+from knight.learning.conversations import quoting
+from knight.learning.conversations.conversation import short_digest
 from knight.learning.reflections import Row, Stored
 from knight.notes.model import Block, Note
 from knight.workspace.secrets import redact

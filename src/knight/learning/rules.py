@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from knight.errors import NotFoundError, RefusedError, UsageError
-from knight.learning import quoting
+from knight.learning.conversations import quoting
 from knight.learning.evidence import key_of, said_in
 from knight.notes.edit import Edit, body_splices
 from knight.notes.parse import parse_note

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from knight.hub import Hub
-from knight.learning.conversation import Conversation
+from knight.learning.conversations.conversation import Conversation
 from knight.openclaw_plugin.audience import Audience, Facts
 
 

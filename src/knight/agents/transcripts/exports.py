@@ -10,8 +10,8 @@ from pathlib import Path
 
 from knight.agents.transcripts import records as read
 from knight.agents.transcripts.records import Record
-from knight.learning.conversation import Conversation
-from knight.learning.messages import Message
+from knight.learning.conversations.conversation import Conversation
+from knight.learning.conversations.messages import Message
 from knight.workspace.text import dig
 
 _CITATION = re.compile("\ue200[^\ue200\ue201]{0,1000}\ue201|【[^【】\n]{0,40}†[^【】\n]{0,200}】")

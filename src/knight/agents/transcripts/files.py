@@ -15,7 +15,7 @@ import ijson
 from knight.agents.transcripts import claude, codex, exports, gemini, opencode
 from knight.agents.transcripts.records import Record, Warn, as_text, json_lines
 from knight.errors import KnightError
-from knight.learning.messages import Message
+from knight.learning.conversations.messages import Message
 from knight.workspace.paths import shorten
 from knight.workspace.text import UNDECODABLE, decode
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from knight.agents.transcripts import records as read
 from knight.agents.transcripts.records import Record
-from knight.learning.conversation import Conversation
-from knight.learning.imported_files import MemoryFile
-from knight.learning.messages import Message
+from knight.learning.conversations.conversation import Conversation
+from knight.learning.conversations.imported_files import MemoryFile
+from knight.learning.conversations.messages import Message
 from knight.workspace.text import dig, read_text
 
 NAME = "gemini"

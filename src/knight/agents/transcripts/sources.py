@@ -10,8 +10,8 @@ from knight.agents import agent_named
 from knight.agents.transcripts import claude, codex, gemini, opencode
 from knight.agents.transcripts.files import EXPORT_NAME, Reader, UnrecognisedError
 from knight.errors import NotFoundError
-from knight.learning.imported_files import MAX_CHARACTERS, MemoryFile
-from knight.learning.importing import Importer
+from knight.learning.conversations.imported_files import MAX_CHARACTERS, MemoryFile
+from knight.learning.conversations.importing import Importer
 from knight.notes.names import is_note_path
 from knight.workspace import settings
 from knight.workspace.conventions import is_generated

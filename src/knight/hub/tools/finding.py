@@ -34,7 +34,7 @@ def _search(hub: Hub, arguments: Arguments) -> Answer:
 
 
 def _read(hub: Hub, arguments: Arguments) -> Answer:
-    from knight.hub.lookup import AmbiguousNoteError, NoSuchNoteError
+    from knight.hub.editing.lookup import AmbiguousNoteError, NoSuchNoteError
     from knight.index.results import page_of
 
     part = page_of(arguments.get("page", 1), arguments.get("page_size", 10))

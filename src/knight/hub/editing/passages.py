@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from knight.errors import ChangedSinceReadError, NotFoundError, RefusedError, UsageError
-from knight.hub.draft import Draft
+from knight.hub.editing.draft import Draft
 from knight.index.passages import MAX_LINE, split_lines
 from knight.notes.address import Address, digest
 from knight.notes.facts import earlier_forms

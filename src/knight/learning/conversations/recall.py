@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 
 from knight.index.results import RELEVANT, Result
 from knight.index.terms import STOP_WORDS, terms
-from knight.learning import quoting
-from knight.learning.conversation import Conversation
-from knight.learning.conversation_notes import USER, key_of
-from knight.learning.handout import Handout, Line, said
-from knight.learning.imported_files import note_prefix
+from knight.learning.conversations import quoting
+from knight.learning.conversations.conversation import Conversation
+from knight.learning.conversations.conversation_notes import USER, key_of
+from knight.learning.conversations.handout import Handout, Line, said
+from knight.learning.conversations.imported_files import note_prefix
 from knight.workspace.secrets import without_marks
 
 BUDGET = 2_000

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knight.errors import RefusedError
-from knight.learning import quoting
-from knight.learning.conversation import Conversation, Turn, short_digest
-from knight.learning.statements import own_lines, split_statements
+from knight.learning.conversations import quoting
+from knight.learning.conversations.conversation import Conversation, Turn, short_digest
+from knight.learning.conversations.statements import own_lines, split_statements
 from knight.workspace.conventions import CONVERSATIONS_DIR, DELETED_TURNS, RECORD_MARK
 from knight.workspace.paths import names_in
 from knight.workspace.plan import Plan

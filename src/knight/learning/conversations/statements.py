@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from knight.learning import statement_shapes as shapes
+from knight.learning.conversations import statement_shapes as shapes
 from knight.workspace.secrets import has_mark
 
 MAX_SENTENCE = 400

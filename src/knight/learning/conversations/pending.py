@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from knight.learning.conversation import Conversation, Turn
+from knight.learning.conversations.conversation import Conversation, Turn
 from knight.workspace.location import Workspace
 from knight.workspace.paths import private_folder
 

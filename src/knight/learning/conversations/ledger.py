@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from knight.learning.conversation_notes import (
+from knight.learning.conversations.conversation_notes import (
     NO_PROMPT,
     Mark,
     key_of,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from knight.errors import RefusedError
-from knight.hub.guard import Guard
+from knight.hub.editing.guard import Guard
 from knight.index.links import Edges
 from knight.index.resolver import Resolver
 from knight.index.view import View

@@ -7,11 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from knight.errors import RefusedError
-from knight.learning.conversation import Conversation, Turn, is_inside
-from knight.learning.conversation_notes import Links, Mark, plan_turns
-from knight.learning.imported_files import MemoryFile, plan_file
-from knight.learning.ledger import Ledger
-from knight.learning.messages import Message, turns_of
+from knight.learning.conversations.conversation import Conversation, Turn, is_inside
+from knight.learning.conversations.conversation_notes import Links, Mark, plan_turns
+from knight.learning.conversations.imported_files import MemoryFile, plan_file
+from knight.learning.conversations.ledger import Ledger
+from knight.learning.conversations.messages import Message, turns_of
 from knight.workspace import settings
 from knight.workspace.listener import Listener
 from knight.workspace.plan import Plan

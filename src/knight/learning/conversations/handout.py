@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knight.learning import injected, quoting
-from knight.learning.conversation import short_digest
+from knight.learning.conversations import injected, quoting
+from knight.learning.conversations.conversation import short_digest
 from knight.notes.facts import wording
 from knight.workspace.conventions import is_quoted
 from knight.workspace.secrets import redact, without_marks

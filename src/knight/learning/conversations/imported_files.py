@@ -5,9 +5,9 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from knight.learning import injected, quoting
-from knight.learning.conversation import Conversation, short_digest
-from knight.learning.conversation_notes import frontmatter
+from knight.learning.conversations import injected, quoting
+from knight.learning.conversations.conversation import Conversation, short_digest
+from knight.learning.conversations.conversation_notes import frontmatter
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.names import slug
 from knight.workspace.conventions import IMPORTED_DIR, RECORD_MARK

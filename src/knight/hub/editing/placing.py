@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from knight.errors import UsageError
-from knight.hub.guard import Guard, folded
+from knight.hub.editing.guard import Guard, folded
 from knight.index.resolver import Resolver
 from knight.index.view import View
 from knight.notes.names import file_stem, permalink_for

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from knight.errors import NotFoundError, RefusedError, UsageError
 from knight.hub import Hub
-from knight.hub.guard import Guard
-from knight.hub.lookup import Named, is_open_to
-from knight.hub.placing import require_portable
-from knight.hub.relinking import Relinker
+from knight.hub.editing.guard import Guard
+from knight.hub.editing.lookup import Named, is_open_to
+from knight.hub.editing.placing import require_portable
+from knight.hub.editing.relinking import Relinker
 from knight.notes.names import is_note_path
 from knight.notes.parse import parse_head
 from knight.workspace.plan import Plan

@@ -7,9 +7,9 @@ from itertools import chain, islice, zip_longest
 
 from knight.index import listings
 from knight.index.view import NoteRef, View
-from knight.learning.conversation import Conversation
-from knight.learning.conversation_notes import USER, key_of
-from knight.learning.handout import Handout, Line
+from knight.learning.conversations.conversation import Conversation
+from knight.learning.conversations.conversation_notes import USER, key_of
+from knight.learning.conversations.handout import Handout, Line
 from knight.notes.names import slug, without_suffix
 from knight.workspace.conventions import PROJECTS_DIR
 

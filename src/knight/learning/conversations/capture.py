@@ -4,9 +4,9 @@ import os
 from datetime import datetime
 
 from knight.errors import KnightError
-from knight.learning import injected, pending, quoting
-from knight.learning.conversation import Conversation, Turn, short_digest
-from knight.learning.conversation_notes import (
+from knight.learning.conversations import injected, pending, quoting
+from knight.learning.conversations.conversation import Conversation, Turn, short_digest
+from knight.learning.conversations.conversation_notes import (
     Links,
     Mark,
     list_notes,
@@ -14,7 +14,7 @@ from knight.learning.conversation_notes import (
     months_in,
     plan_turns,
 )
-from knight.learning.pending import Pending
+from knight.learning.conversations.pending import Pending
 from knight.workspace.plan import Plan
 from knight.workspace.text import read_text
 from knight.workspace.writer import Writer

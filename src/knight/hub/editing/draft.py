@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from knight.errors import ChangedSinceReadError, RefusedError
-from knight.hub.guard import Guard
+from knight.hub.editing.guard import Guard
 from knight.index.update import MAX_FILE_BYTES
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.splice import Splice, apply_splices

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple
 
-from knight.learning import injected
-from knight.learning.capture import clean_prompt, clean_reply
-from knight.learning.conversation import Conversation, Turn, short_digest
+from knight.learning.conversations import injected
+from knight.learning.conversations.capture import clean_prompt, clean_reply
+from knight.learning.conversations.conversation import Conversation, Turn, short_digest
 
 STILL_RUNNING = timedelta(hours=1)
 """For how long a last turn with no reply is taken to be unfinished, rather than abandoned."""

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from knight.errors import KnightError, NotFoundError, UsageError
 from knight.hub import Caller, Hub
-from knight.hub.guard import Guard
+from knight.hub.editing.guard import Guard
 from knight.index import listings
 from knight.index.resolver import Resolver, bare
 from knight.index.view import NoteRef, View

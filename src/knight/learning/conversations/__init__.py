@@ -1,0 +1,1 @@
+"""Conversations in and out: capture, import, the brief and recall."""
