@@ -66,7 +66,7 @@ def test_a_large_backlog_is_left_to_index_and_the_newest_goes_first(
 
 
 def test_a_repeated_line_does_not_crowd_out_a_nearer_one(root, with_model, hub):
-    put(root, {"log.md": "- Paid the gas bill\n" * 1000})
+    put(root, {"log.md": "- Fed the hamster\n" * 1000})
     hub.search.index()
     put(root, {"pet.md": "Our puppy needs a walk."})
     assert best(hub, "dog", search_type="vector") == "pet.md"

@@ -81,7 +81,9 @@ class Corpus:
 
     def nearest(self, query: Floats, allowed: Mask, count: int) -> Ints:
         """Roughly the `count` allowed rows nearest to a vector. `vectors` tells exactly."""
-        return self._vectors.nearest(query, allowed, count) if self._vectors else np.zeros(0, int)
+        if not self._vectors:
+            return np.zeros(0, int)
+        return self._vectors.nearest(query, allowed, count, self.rows.key)
 
     def vectors(self, rows: Ints, dimensions: int) -> Floats:
         """The rows' unit vectors; zeros for one that is not embedded yet."""

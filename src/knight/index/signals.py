@@ -174,7 +174,10 @@ def _meaning(corpus: Corpus, meaning: Encoded | None, pool: Pool, keywords: Floa
         embedded[:] = vectors.any(1)
         cosine = np.where(embedded, _above(vectors @ meaning.vector, meaning.floor), cosine)
         # Feedback: the nearest passages say what the question is about in the notes' own words.
-        votes = np.exp((cosine - cosine.max()) / 0.05)
+        _, text, copies = np.unique(
+            corpus.rows.key[pool.rows], return_inverse=True, return_counts=True
+        )
+        votes = np.exp((cosine - cosine.max()) / 0.05) / copies[text].astype(np.float32)
         echo = _above(vectors @ (votes / votes.sum() @ vectors), meaning.floor)
         common = _above(vectors @ vectors.mean(0), meaning.floor)
         topic = cosine + np.where(embedded, echo - 0.5 * common, cosine)

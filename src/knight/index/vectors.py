@@ -14,6 +14,9 @@ from knight.index.rows import Ints, Mask, Rows
 
 PREFIX = "vectors_"
 
+_FAR = 0xFFFF
+_MOST_ROUNDS = 4
+
 
 class Vectors:
     """A chunk holds a flag for each row, then the rows' sign bits, one 64-bit word at a time."""
@@ -38,8 +41,11 @@ class Vectors:
             self._signs[number] = _signs_in(data)
         self._seen = rows.epoch, rows.version
 
-    def nearest(self, query: Floats, allowed: Mask, count: int) -> Ints:
-        """About `count` allowed rows whose signs agree best with the query's, in row order."""
+    def nearest(self, query: Floats, allowed: Mask, count: int, keys: Ints) -> Ints:
+        """About `count` allowed rows whose signs agree best with the query's, in row order.
+
+        `keys` names each row's text, so that a line repeated in every note crowds out no other.
+        """
         usable = allowed & self.embedded
         if np.count_nonzero(usable) <= count:
             return np.flatnonzero(usable)
@@ -48,11 +54,18 @@ class Vectors:
         for number, signs in self._signs.items():
             part = distance[number * CHUNK_ROWS : (number + 1) * CHUNK_ROWS]
             np.add.reduce(np.bitwise_count(signs ^ words), 0, np.uint16, out=part)
-        distance[~usable] = 0xFFFF
-        # Ties at the limit are kept, so that the choice does not depend on the order of rows.
-        # Only a text that is repeated hundreds of times gives more of them than there is room for.
-        rows = np.flatnonzero(distance <= np.partition(distance, count)[count])
-        return np.sort(rows[np.argsort(distance[rows], kind="stable")[: 4 * count]])
+        distance[~usable] = _FAR
+        found: list[Ints] = []
+        texts = 0
+        while texts < count // 4 and len(found) < _MOST_ROUNDS:
+            # Ties at the limit are kept, so that the choice does not depend on the order of rows.
+            # Only a text that is repeated hundreds of times gives more than there is room for.
+            limit = min(np.partition(distance, count)[count], _FAR - 1)
+            rows = np.flatnonzero(distance <= limit)
+            found.append(rows[np.argsort(distance[rows], kind="stable")[: 4 * count]])
+            texts += len(set(keys[found[-1]].tolist()))
+            distance[rows] = _FAR
+        return np.sort(np.concatenate(found))
 
     def load(self, keys: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
         """The vector and token codes of each of these texts that has been embedded."""
