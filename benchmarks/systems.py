@@ -113,6 +113,10 @@ class System:
         self.home = Path(tempfile.mkdtemp(prefix="knight-benchmark-"))
         self.folder = self.home / "notes"
         self.env = {"HOME": str(self.home), "PATH": os.defpath, "HF_HUB_OFFLINE": "1"}
+        self.add(notes)
+
+    def add(self, notes: Mapping[str, str]) -> None:
+        """Save notes in the system's folder."""
         for path, text in notes.items():
             (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / path).write_text(text, encoding="utf-8")
@@ -162,6 +166,13 @@ class Knight(System):
 
     def search_once(self, query: str) -> int:
         return len(json.loads(self.run("search", "--json", "--", query))["results"])
+
+    def hook(self, session: str, event: str, **fields: str) -> str:
+        """One whole hook process, and the text that it adds to the conversation."""
+        data = json.dumps({"hook_event_name": event, "session_id": session, **fields})
+        command = [self.program, "hook", "claude"]
+        out = subprocess.check_output(command, input=data, env=self.env, cwd=self.home, text=True)
+        return json.loads(out)["hookSpecificOutput"]["additionalContext"] if out else ""
 
 
 class BasicMemory(System):
