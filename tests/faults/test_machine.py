@@ -238,7 +238,8 @@ def test_input_past_the_limits_is_refused_within_a_cap_on_memory_and_time(root):
     caps = [(resource.RLIMIT_DATA, 2**30), (resource.RLIMIT_CPU, 20)]
     indexed = run("index", limits=caps)
     assert all(name in indexed.stdout + indexed.stderr for name in ("huge", "aliases", "nested"))
-    assert "good.md" in run("search", "walrus " * 15_000, limits=caps).stdout
+    assert "good.md" in run("search", "walrus " * 14_000, limits=caps).stdout
+    assert "limit is 100,000" in run("search", "walrus " * 15_000, limits=caps).stderr
     for line in (
         ["read", "huge.md"],
         ["edit", "huge.md", "--operation", "append", "--content", "more"],

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 def run() -> NoReturn:
     """The entry point."""
+    gc.set_threshold(50_000)  # at the usual 700, reading a large index is mostly collecting
     status = main(sys.argv[1:])
     gc.freeze()  # collecting at exit would cost a hook a tenth of its time
     sys.exit(status)

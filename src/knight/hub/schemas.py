@@ -9,6 +9,7 @@ from knight.hub.editing.guard import Guard
 from knight.hub.editing.lookup import find_note, is_open_to
 from knight.index.database import EACH, each
 from knight.index.filters import notes_with
+from knight.index.outlines import outlines
 from knight.index.resolver import Resolver
 from knight.index.view import View
 from knight.notes.frontmatter import as_text
@@ -138,13 +139,14 @@ class Schemas(Operations):
 
 
 class _Library:
-    """The notes and schemas that a caller may see, read from their files through the filter."""
+    """The notes and schemas that a caller may see."""
 
     def __init__(self, view: View, guard: Guard) -> None:
         self._view, self._guard, self._resolver = view, guard, Resolver(view)
         self._schemas = self.read(self._paths(notes_with(view, "type", ["schema"])))
 
     def read(self, paths: list[str]) -> list[Note]:
+        """From the files, through the filter: the index has no warnings about broken YAML."""
         texts = ((path, read_text(self._guard.scanner.file_of(path))) for path in paths)
         return [
             parse_note(path, redact(text).text)
@@ -166,7 +168,7 @@ class _Library:
         if not note_type:
             naming = self._view.notes("json_extract(n.metadata, '$.schema') IS NOT NULL")
             ids += [note.id for note in naming if loosely(note.type) != "schema"]
-        return self.read(self._paths(ids))
+        return outlines(self._view, ids)
 
     def schema_note(self, name: str) -> Note | None:
         wanted = loosely(name.strip("[]"))

@@ -16,6 +16,8 @@ from knight.workspace.text import well_formed
 WEAK = "Weak matches, which may have nothing to do with it:"
 _FAINT = 0.02
 
+_REFUSED_FROM = 100_000
+
 
 class IndexReport(Statistics):
     """The index after a run, with how many notes it read and how many passages it embedded."""
@@ -68,13 +70,24 @@ class Search(Operations):
             *(categories, entity_types, valid_at, valid_overlaps, time_kind, history),
             exclude_paths,
         )
-        query = well_formed(query[:MAX_QUERY_CHARS])
+        query = self._readable(query)
         if not query.strip() and not any(filters._replace(history=False, exclude_paths=())):
             raise UsageError("There is nothing to search for.", "Give some words, or a filter.")
         request = Request(query, filters, search_type, page, page_size, min_similarity, syntax)
         return self.hub.index.search(
             request, self.hub.caller, download=download, time_limit=time_limit
         )
+
+    def _readable(self, query: str) -> str:
+        """A pasted page is searched by its start; a whole file is a mistake."""
+        if len(query) > _REFUSED_FROM:
+            raise UsageError(
+                f"The query has {len(query):,} characters; the limit is {_REFUSED_FROM:,}.",
+                "Ask a shorter question.",
+            )
+        if len(query) > MAX_QUERY_CHARS:
+            self.hub.listener.warn(f"Only the first {MAX_QUERY_CHARS:,} characters were searched.")
+        return well_formed(query[:MAX_QUERY_CHARS])
 
     def index(
         self, *, embed: bool = True, download: bool = True, rebuild: bool = False

@@ -111,9 +111,13 @@ class Edges:
         return each(map(tail_of, names))
 
     def _shown(self, where: str, *parameters: object) -> Iterator[Edge]:
-        columns = "x.line, x.type, x.target, x.context, x.markdown"
-        rows = self._view.parts("links", columns, f"{where} ORDER BY n.path, x.rowid", *parameters)
-        for source, (line, kind, target, context, markdown) in rows:
+        sql = f"SELECT note, line, type, target, context, markdown FROM links x WHERE {where}"
+        rows = self._view.db.execute(f"{sql} ORDER BY rowid", *parameters).fetchall()
+        linking = self._view.notes(f"n.id IN {EACH}", each({row[0] for row in rows}))
+        sources = {note.id: note for note in linking}
+        rows = sorted((row for row in rows if row[0] in sources), key=lambda r: sources[r[0]].path)
+        for note, line, kind, target, context, markdown in rows:
+            source = sources[note]
             destination = self._resolver.follow(source.path, target, bool(markdown))
             if not destination or self._view.sees(destination):
                 yield Edge(source, line, kind, target, context, destination)

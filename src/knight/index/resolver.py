@@ -98,8 +98,10 @@ class Resolver:
 
     def follow(self, source: str, target: str, markdown: bool = False) -> NoteRef | None:
         """Where a link in the note at `source` leads. It may be a note the caller cannot see."""
-        # Only the linking note's folder matters, and to a bare name not even that.
-        key = (source.rpartition("/")[0] if markdown or "/" in target else "", target, markdown)
+        # Only the linking note's folder matters, and to a bare name or a full path not even that.
+        rooted = target.startswith("/") and not source.startswith("@")
+        relative = not rooted and (markdown or "/" in target)
+        key = (source.rpartition("/")[0] if relative else "", target, markdown)
         if key not in self._followed:
             self._followed[key] = self._follow(source, target, markdown)
         return self._followed[key]
@@ -109,7 +111,7 @@ class Resolver:
         found = self._first(names, hidden=True)
         if markdown and not found and not target.startswith(("./", "../")):
             # Obsidian's default is to write the shortest path that is unique.
-            found = self._first(self._names(target.lstrip("/"), source), hidden=True)
+            found = self._first(self._names(target.lstrip("/"), None), hidden=True)
         return found[0] if len(found) == 1 else None
 
     def named(self, name: str) -> list[NoteRef]:

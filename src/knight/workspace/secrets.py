@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from knight.workspace.credentials import Span, find_credentials
@@ -27,6 +28,7 @@ PRIVATE_NOTE = "private note"
 PRIVATE_TEXT = "private text"
 
 
+@lru_cache(maxsize=2)  # An edit asks several times about its note, before and after.
 def redact(text: str) -> Redacted:
     """Replace credentials, `<private>` spans and a `private: true` note with marks.
 
