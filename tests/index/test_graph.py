@@ -161,3 +161,10 @@ def test_tasks_are_open_task_notes_and_checkboxes(root, knight):
         ("two", "open"),
     ]
     assert "paid" in json.dumps(knight("tasks", "--all", "--json").json)
+
+
+def test_a_task_that_was_only_said_lapses(root, hub):
+    task = "- [task] Renew the passport\n"
+    put(root, {"memory/conversations/2020-01/2020-01-05-a.md": task, "memory/2020-01-05.md": task})
+    assert [task["file_path"] for task in hub.graph.tasks()] == ["memory/2020-01-05.md"]
+    assert {task["status"] for task in hub.graph.tasks(closed=True)} == {"open", "lapsed"}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import TypedDict
 
 from knight.index.database import EACH, each
@@ -10,6 +11,9 @@ from knight.index.terms import fold
 from knight.index.view import NoteRef, View
 from knight.notes.frontmatter import as_text
 from knight.notes.validity import parse_moment
+from knight.workspace.conventions import CONVERSATIONS_DIR
+
+_SAID_TASK_DAYS = 14  # Nobody ticks off a task that was only said, so it lapses.
 
 CLOSED = frozenset(
     ("done", "completed", "complete", "finished", "closed", "abandoned", "cancelled", "canceled")
@@ -122,11 +126,14 @@ def tasks(view: View, closed: bool) -> list[Task]:
         for note, (text, line, done) in boxes
         if text.strip() and not _is_template(note.path) and (closed or note.id not in finished)
     ]
-    return found + [
-        _task("observation", o["content"], "open", o["file_path"], o["line"], o["date"])
-        for o in observations(view, ["task", "todo"])
-        if not _is_template(o["file_path"])
-    ]
+    oldest = (view.now.date() - timedelta(_SAID_TASK_DAYS)).isoformat()
+    for stated in observations(view, ["task", "todo"]):
+        path, day = stated["file_path"], stated["date"]
+        lapsed = path.startswith(f"{CONVERSATIONS_DIR}/") and (day or "") < oldest
+        if not _is_template(path) and (closed or not lapsed):
+            status = "lapsed" if lapsed else "open"
+            found.append(_task("observation", stated["content"], status, path, stated["line"], day))
+    return found
 
 
 def _task(kind: str, text: str, status: str, path: str, line: int, date: str | None) -> Task:

@@ -19,7 +19,6 @@ BUDGET = 3_200
 _LONGEST = 240
 _MOST_TASKS = 10
 _MOST_NOTES = 12
-_STATED_TASK_DAYS = 14  # Nobody ticks off a task that was only said, so it lapses.
 _DAILY = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d[^/]*\.md$")
 
 
@@ -74,12 +73,7 @@ def _bare(name: str) -> str:
 
 
 def _tasks(view: View) -> Iterator[Line]:
-    oldest = (view.now.date() - timedelta(_STATED_TASK_DAYS)).isoformat()
-    tasks = [
-        task
-        for task in listings.tasks(view, closed=False)
-        if not (key_of(task["file_path"]) and (task["date"] or "") < oldest)
-    ]
+    tasks = listings.tasks(view, closed=False)
     task_notes = {task["file_path"] for task in tasks if task["kind"] == "note"}
     by_kind: dict[str, list[Line]] = {}
     for task in tasks:
