@@ -17,6 +17,9 @@ from knight.workspace.text import parse_json_object, read_text
 Download = Literal["never", "once", "now"]
 """`once` does not try again for a while after a failure; `now` does."""
 
+NOT_DOWNLOADED = "has not been downloaded"
+DOWNLOADING = "Downloading the search model"
+
 RETRY_SECONDS = 3600
 ENCODING = 1
 """Raise it when what is stored for a text changes: everything is embedded again."""
@@ -146,12 +149,12 @@ def _downloaded(name: str, files: tuple[str, ...]) -> Path | None:
 def _download(name: str, files: tuple[str, ...], download: Download, listener: Listener) -> Path:
     failure = _record(name, "failed")
     missing = NoModelError(
-        f"The model {name} has not been downloaded.", "Run `knight index` while online."
+        f"The model {name} {NOT_DOWNLOADED}.", "Run `knight index` while online."
     )
     failed_lately = failure.exists() and abs(time.time() - failure.stat().st_mtime) < RETRY_SECONDS
     if download == "never" or (download == "once" and failed_lately):
         raise missing
-    listener.warn(f"Downloading the search model {name}. This happens once.")
+    listener.warn(f"{DOWNLOADING} {name}. This happens once.")
     try:
         folder = _fetch(name, files)
     except Exception as error:  # The client lets through the errors of several libraries.

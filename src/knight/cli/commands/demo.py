@@ -26,8 +26,10 @@ class _Narrator(TerminalListener):
     """The usual notice of a download says that it happens once, which is not so here."""
 
     def warn(self, message: str) -> None:
-        if message.startswith("Downloading"):
-            say("  Downloading the search model into the scratch folder.")
+        from knight.index.model import DOWNLOADING
+
+        if message.startswith(DOWNLOADING):
+            say(f"  {DOWNLOADING} into the scratch folder.")
 
 
 @lone_command("demo", example="knight demo")

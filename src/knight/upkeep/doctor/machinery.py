@@ -12,6 +12,7 @@ from knight.context.projections import PROJECTIONS
 from knight.context.site import Site
 from knight.index import Index
 from knight.index.links import Edges
+from knight.index.model import NOT_DOWNLOADED
 from knight.index.statistics import statistics
 from knight.index.view import View
 from knight.learning import reflections
@@ -76,7 +77,7 @@ def search_index(survey: Survey) -> Results:
     size = f"{plural(counts['notes'], 'note')}, {plural(counts['passages'], 'passage')}"
     yield Fact(f"Index: {size}." if existed else f"No index yet ({size}); a search builds it.")
     problem = counts["model_problem"]
-    if problem and "has not been downloaded" not in problem:
+    if problem and NOT_DOWNLOADED not in problem:
         origin = survey.workspace.config.origin(settings.MODEL)
         yield Finding("model", origin, problem, f"Correct {settings.MODEL.key}, or remove it.")
     elif problem:
