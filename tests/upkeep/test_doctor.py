@@ -74,7 +74,7 @@ def test_a_fresh_setup_is_clean_and_doctor_writes_nothing(knight, root, home, mo
         (".knight/manifest.json", '{"schemaVersion": 7}', "context", None),
         (".gitignore", ".env\n".encode("utf-16"), "gitignore", None),
         (".knight-version", "9\n", "version", 1),
-        ("knight.config.json", '{\n"a": 1,\n}', "config", 3),
+        ("knight.config.json", '{\n"a": 1,\nb}', "config", 3),
         ("knight.config.json", '{"heartbeat": {"enabled": "yes"}}', "config", None),
         ("knight.config.json", '{"timezone": "Mars/Olympus"}', "config", None),
     ],

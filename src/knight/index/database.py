@@ -111,7 +111,7 @@ class Database:
                 self.path.touch(0o600)
             self._inode = os.stat(self.path).st_ino
             self._connection = sqlite3.connect(
-                self.path, self.timeout, isolation_level=None, check_same_thread=False
+                self.path, timeout=self.timeout, isolation_level=None, check_same_thread=False
             )
             self.execute("PRAGMA synchronous = NORMAL")
             self.execute("PRAGMA secure_delete = FAST")
