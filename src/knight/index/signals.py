@@ -19,7 +19,8 @@ UNLIKE, ALIKE = 0.2, 0.7
 LONG_NOTE = 20
 """A longer note has no more advantage over a short one than a note of this many passages."""
 
-_FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b")
+# I, my, we or our. A pattern that starts with `\b` would be tried at every character.
+_FIRST_PERSON = re.compile(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])|(?<=[Mm])y|(?<=[Ww])e|(?<=[Oo])ur)\b")
 _TIME = re.compile(
     r"\b(?:(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|ago|recent(?:ly)?"
     r"|week(?:end)?|month|year)s?\b",
