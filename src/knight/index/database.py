@@ -115,7 +115,7 @@ class Database:
             )
             self.execute("PRAGMA synchronous = NORMAL")
             self.execute("PRAGMA secure_delete = FAST")
-            self.execute("PRAGMA cache_size = -12000")
+            self.execute("PRAGMA cache_size = -4000")
             self.execute("PRAGMA journal_size_limit = 16000000")
             if not self.value("PRAGMA user_version"):
                 self._connection.executescript(
