@@ -110,6 +110,24 @@ def test_a_broken_model_leaves_keyword_search(root, tmp_path, knight, monkeypatc
     assert "does not load" in knight("index").err
 
 
+def test_a_model_that_fails_on_one_question_leaves_keyword_search(
+    root, tmp_path, model_folder, monkeypatch
+):
+    # The tokenizer knows one word more than the weights do.
+    tokenizer = json.loads((model_folder / "tokenizer.json").read_text())
+    vocabulary = tokenizer["model"]["vocab"]
+    vocabulary["zorbing"] = len(vocabulary)
+    put(tmp_path, {"model/tokenizer.json": json.dumps(tokenizer)})
+    (tmp_path / "model/model.onnx").symlink_to(model_folder / "onnx/model_quantized.onnx")
+    monkeypatch.setenv("KNIGHT_MODEL", str(tmp_path / "model"))
+    put(root, NOTES)
+    search = Hub(root).search.search
+    found = search("zorbing tyres")
+    assert found["results"][0]["file_path"] == "car.md"
+    assert "keyword only" in found["notices"][0] and "does not run" in found["notices"][0]
+    assert search("tyres")["mode"] == "hybrid"
+
+
 def test_offline_the_download_is_tried_once(root, home, monkeypatch):
     put(root, NOTES)
     with socket.socket() as closed:

@@ -159,14 +159,14 @@ def test_relevance_tells_an_answer_from_none(root, either_way, hub):
 
 
 def test_relevance_holds_for_a_model_whose_cosines_are_all_high(root, with_model, hub, monkeypatch):
-    encode = Embedder._encode
+    run = Embedder._run
 
-    def crowded(self, text):
-        found = encode(self, text)
+    def crowded(self, ids):
+        found = run(self, ids)
         vector = found.vector + np.float32(2 / len(found.vector) ** 0.5)
         return found._replace(vector=vector / np.linalg.norm(vector))
 
-    monkeypatch.setattr(Embedder, "_encode", crowded)
+    monkeypatch.setattr(Embedder, "_run", crowded)
     put(root, LIFE)
     assert relevant(hub, "when does the Volvo need brake pads?") == ["car.md"]
     assert relevant(hub, "rename the tokenizer's unit tests") == []

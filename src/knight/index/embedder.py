@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knight.index.model import Model, NoModelError
-from knight.index.runtime import Runtime
+from knight.index.runtime import Pending, Runtime
 from knight.index.terms import STOP_WORDS
 from knight.workspace.text import well_formed
 
@@ -31,19 +31,34 @@ _UNRELATED = (
 
 
 class Encoded(NamedTuple):
-    """A text's unit vector, and the ids and hidden states of its tokens that carry meaning."""
+    """A text's unit vector, and the hidden states of its tokens that carry meaning."""
 
     vector: Floats
-    tokens: list[int]
     states: Floats
-    words: Mapping[str, slice] = {}
-    """For a question: the tokens of each word that the model does not have to spell out."""
-    floor: float = 0
-    """For a question: the cosine that this model gives unrelated texts."""
 
     def codes(self) -> bytes:
         """`CODE_BITS` signs for each token: what late interaction needs of a passage."""
         return np.packbits(self.states[:, :CODE_BITS] > 0, axis=1).tobytes()
+
+
+class Sense(NamedTuple):
+    """What the model makes of a question. It is still at work while keywords are looked up."""
+
+    encoded: Pending[Encoded]
+    words: Mapping[str, slice]
+    """The tokens of each word that the model does not have to spell out."""
+    floor: float
+    """The cosine that this model gives unrelated texts."""
+
+    @property
+    def vector(self) -> Floats:
+        """The question's unit vector."""
+        return self.encoded.result().vector
+
+    @property
+    def states(self) -> Floats:
+        """The hidden states of the tokens in `words`, among others."""
+        return self.encoded.result().states
 
 
 class Embedder:
@@ -62,12 +77,14 @@ class Embedder:
         session = self._runtime.session.result()
         return [given.name for given in session.get_inputs()], [session.get_outputs()[0].name]
 
-    def query(self, text: str) -> Encoded:
-        """Encode a question."""
-        encoded = self._encode(self.model.query_prefix + text)
-        spans = {word: self._span(word, encoded.tokens) for word in re.findall(r"[^\W_]+", text)}
-        words = {word: span for word, span in spans.items() if span}
-        return encoded._replace(words=words, floor=self._floor)
+    def query(self, text: str) -> Sense:
+        """Start to encode a question. If the model fails, so does reading the result."""
+        ids = self._ids(self.model.query_prefix + text)
+        encoded = Pending(lambda: self._run(ids), NoModelError)
+        floor, has_states = self._traits
+        tokens = [token for token in ids if token not in self._fillers] if has_states else []
+        spans = {word: self._span(word, tokens) for word in re.findall(r"[^\W_]+", text)}
+        return Sense(encoded, {word: span for word, span in spans.items() if span}, floor)
 
     def passages(self, texts: Sequence[str]) -> list[Encoded]:
         """Encode texts side by side on the cores.
@@ -91,10 +108,12 @@ class Embedder:
         return None
 
     @cached_property
-    def _floor(self) -> float:
-        """Some models put unrelated texts near 0, others near 0.8."""
-        vectors = np.array([self._encode(text).vector for text in _UNRELATED])
-        return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean().clip(0, 0.95))
+    def _traits(self) -> tuple[float, bool]:
+        """The cosine of unrelated texts, which may be 0 or 0.8, and whether tokens get states."""
+        vectors, states = zip(*map(self._encode, _UNRELATED), strict=True)
+        cosines = np.array(vectors) @ np.array(vectors).T
+        floor = cosines[np.triu_indices(len(vectors), 1)].mean().clip(0, 0.95)
+        return float(floor), any(map(len, states))
 
     @cached_property
     def _fillers(self) -> frozenset[int]:
@@ -103,9 +122,15 @@ class Embedder:
         return frozenset(self._tokenizer.encode(marks).ids)
 
     def _encode(self, text: str) -> Encoded:
+        return self._run(self._ids(text))
+
+    def _ids(self, text: str) -> list[int]:
         ids = list(self._tokenizer.encode(well_formed(text[:4000])).ids) or [0]
         if len(ids) > MAX_TOKENS:
             del ids[MAX_TOKENS - 1 : -1]
+        return ids
+
+    def _run(self, ids: list[int]) -> Encoded:
         row = np.array([ids], np.int64)
         given = {
             "input_ids": row,
@@ -128,4 +153,4 @@ class Embedder:
             vector = states.mean(0) if pooling == "mean" else states[0 if pooling == "cls" else -1]
             kept = [at for at, token in enumerate(ids) if token not in self._fillers]
         unit = (vector / max(np.linalg.norm(vector), 1e-9)).astype(np.float32)
-        return Encoded(unit, [ids[at] for at in kept], states[kept])
+        return Encoded(unit, states[kept])

@@ -86,18 +86,12 @@ class Index:
             model, problem = self._start_loading(download)
         from knight.index.search import search
 
-        def answer(db: Database) -> "Results":
-            deadline = self._deadline(time_limit)
-            self._catch_up(deadline, complete=False)
-            meaning, encoded, cause = model, None, problem
-            try:
-                if meaning:
-                    subject = without_dates(query.text, self.workspace.now())
-                    encoded = meaning.embedder.query(subject)
-                    # Its own share, since waiting for the model may have used up the rest.
-                    meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
-            except NoModelError as error:
-                meaning, encoded, cause = None, None, str(error)
+        def ranked(db: Database, meaning: "Meaning | None", cause: str) -> "Results":
+            sense = None
+            if meaning:
+                sense = meaning.embedder.query(without_dates(query.text, self.workspace.now()))
+                # Its own share, since waiting for the model may have used up the rest.
+                meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
             with db.reading():
                 view = self._view(caller)
                 corpus = self.corpus(view, meaning, request.filters.sees_history)
@@ -108,7 +102,14 @@ class Index:
                     view.notices.append(
                         f"{plural(waiting, 'passage')} can be found only by keyword so far.{step}"
                     )
-                return search(corpus, request, query, encoded)
+                return search(corpus, request, query, sense)
+
+        def answer(db: Database) -> "Results":
+            self._catch_up(self._deadline(time_limit), complete=False)
+            try:
+                return ranked(db, model, problem)
+            except NoModelError as error:
+                return ranked(db, None, str(error))
 
         return self.store.use(answer)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from knight.index.corpus import Corpus
 from knight.index.dates import Period, find_periods
-from knight.index.embedder import Encoded, Floats
+from knight.index.embedder import Floats, Sense
 from knight.index.passages import CONTEXT, SECTION, TITLE
 from knight.index.rows import Ints, Mask
 from knight.index.spelling import correction
@@ -33,7 +33,7 @@ class Question(NamedTuple):
     text: str
     terms: list[str]
     """Empty in a search by meaning alone. A word that occurs nowhere is already completed."""
-    meaning: Encoded | None
+    meaning: Sense | None
     """None in a search by keyword alone."""
 
 
@@ -128,7 +128,7 @@ class Reading:
         return Term(text, rows, counts, headed, weight / 4 if text in self._date_terms else weight)
 
     def _respelled(
-        self, corpus: Corpus, found: list[Term], text: str, meaning: Encoded
+        self, corpus: Corpus, found: list[Term], text: str, meaning: Sense
     ) -> list[Term]:
         """Correct the words that neither the notes nor the model's vocabulary have."""
         by_text = {term.text: term for term in found}

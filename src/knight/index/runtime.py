@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Loading(Generic[T]):
-    """Something made in a thread of its own. Both libraries free the interpreter as they work."""
+class Pending(Generic[T]):
+    """A model's work, in a thread of its own. Both libraries free the interpreter as they work."""
 
-    def __init__(self, make: Callable[[Model], T], model: Model) -> None:
+    def __init__(self, make: Callable[[], T], failure: Callable[[str], NoModelError]) -> None:
         self._made: list[T] = []
-        self._failure = ""
-        self._model = model
+        self._cause = ""
+        self._failure = failure
         self._thread = threading.Thread(target=self._run, args=(make,), daemon=False)
         self._thread.start()
 
@@ -30,17 +30,14 @@ class Loading(Generic[T]):
         if not self._made:
             self._thread.join()
         if not self._made:
-            raise NoModelError(
-                f"The model at {self._model.weights} does not load: {self._failure[:200]}",
-                "Delete it and run `knight index`, or choose another.",
-            )
+            raise self._failure(self._cause)
         return self._made[0]
 
-    def _run(self, make: Callable[[Model], T]) -> None:
+    def _run(self, make: Callable[[], T]) -> None:
         try:
-            self._made.append(make(self._model))
+            self._made.append(make())
         except Exception as error:  # Neither library has a narrower common class.
-            self._failure = str(error)
+            self._cause = str(error)
 
 
 class Runtime:
@@ -48,13 +45,19 @@ class Runtime:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.tokenizer = Loading(_tokenizer, model)
+        self.tokenizer = Pending(lambda: _tokenizer(model), self._failure)
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         # Importing holds the interpreter, so another thread would only slow it down.
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
-        self.session = Loading(_session, model)
+        self.session = Pending(lambda: _session(model), self._failure)
+
+    def _failure(self, cause: str) -> NoModelError:
+        return NoModelError(
+            f"The model at {self.model.weights} does not load: {cause[:200]}",
+            "Delete it and run `knight index`, or choose another.",
+        )
 
 
 def _tokenizer(model: Model) -> "CompiledTokenizer":

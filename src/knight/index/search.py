@@ -5,7 +5,7 @@ import numpy as np
 from knight.index import ranking
 from knight.index.corpus import Corpus
 from knight.index.database import EACH, each
-from knight.index.embedder import Encoded
+from knight.index.embedder import Sense
 from knight.index.filters import Filters, note_sets, statement_rows
 from knight.index.matching import matching, ranked_terms, rows_with_any
 from knight.index.patterns import notes_at
@@ -21,7 +21,7 @@ DEPTH = 60
 """Hits are ranked this many at a time, so that the pages of one search agree."""
 
 
-def search(corpus: Corpus, request: Request, query: Query, meaning: Encoded | None) -> Results:
+def search(corpus: Corpus, request: Request, query: Query, meaning: Sense | None) -> Results:
     """A page of results."""
     page = page_of(request.page, request.page_size)
     filters = request.filters._replace(tags=[*request.filters.tags, *query.tags])

@@ -6,7 +6,7 @@ import numpy as np
 
 from knight.index.candidates import REACH, saturation, surroundings
 from knight.index.corpus import Corpus, Text
-from knight.index.embedder import CODE_BITS, Encoded, Floats
+from knight.index.embedder import CODE_BITS, Floats, Sense
 from knight.index.question import Reading, among
 from knight.index.rows import Ints
 from knight.index.terms import terms
@@ -146,7 +146,7 @@ def _likeness(
     return alike, weights / max(weights.sum(), 1e-9)
 
 
-def token_spans(reading: Reading, meaning: Encoded) -> dict[int, slice]:
+def token_spans(reading: Reading, meaning: Sense) -> dict[int, slice]:
     """The question's tokens for each term that the model has a word for, by the term's place."""
     known = {
         found[0]: span for word, span in meaning.words.items() if len(found := terms(word)) == 1
@@ -166,7 +166,7 @@ def _best_matches(states: Floats, codes: bytes, sizes: Ints) -> Floats:
     return cosines
 
 
-def _meaning(corpus: Corpus, meaning: Encoded | None, pool: Pool, keywords: Floats) -> Signals:
+def _meaning(corpus: Corpus, meaning: Sense | None, pool: Pool, keywords: Floats) -> Signals:
     # A row that has no vector is given the cosine that its keywords suggest.
     cosine = topic = 0.1 + 0.5 * keywords
     embedded = np.zeros(len(pool.rows), np.bool_)
