@@ -10,7 +10,7 @@ from knight.index.embedder import Floats
 from knight.index.resolver import Resolver
 from knight.index.rows import Ints, Mask, Rows
 from knight.index.terms import fold
-from knight.index.vectors import Vectors, unit_vectors
+from knight.index.vectors import NOT_EMBEDDED, Vectors, unit_vectors
 from knight.index.view import NoteRef, View
 
 MAX_COMPLETIONS = 40
@@ -50,7 +50,6 @@ class Corpus:
         self.in_buckets = f"bucket IN ({', '.join(map(str, range(len(rows) // BUCKET_ROWS + 1)))})"
         """A query on `postings` needs this condition to use its index."""
         self._postings: dict[str, Postings] = {}
-        self._stored: dict[int, tuple[bytes, bytes]] = {}
 
     def postings(self, term: str) -> Postings:
         """Where a term occurs."""
@@ -119,7 +118,6 @@ class Corpus:
         return chosen[self.rows.note]
 
     def _load(self, rows: Ints) -> list[tuple[bytes, bytes]]:
-        keys = self.rows.key[rows].tolist()
-        if self._vectors and (missing := [key for key in keys if key not in self._stored]):
-            self._stored |= self._vectors.load(missing)
-        return [self._stored.get(key, (b"", b"")) for key in keys]
+        if not self._vectors:
+            return [NOT_EMBEDDED] * len(rows)
+        return self._vectors.recall(self.rows.key[rows].tolist())

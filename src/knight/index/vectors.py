@@ -13,9 +13,11 @@ from knight.index.embedder import Encoded, Floats
 from knight.index.rows import Ints, Mask, Rows
 
 PREFIX = "vectors_"
+NOT_EMBEDDED = b"", b""
 
 _FAR = 0xFFFF
 _MOST_ROUNDS = 4
+_MOST_HELD = 1 << 14
 
 
 class Vectors:
@@ -26,13 +28,14 @@ class Vectors:
         self.name = PREFIX + identity
         self._seen = (0, -1)
         self._signs: dict[int, NDArray[np.uint64]] = {}
+        self._held: dict[int, tuple[bytes, bytes]] = {}
         self.embedded: Mask = np.zeros(0, np.bool_)
 
     def follow(self, rows: Rows) -> None:
         """Load the chunks that changed since the last call."""
         epoch, version = self._seen
         if epoch != rows.epoch or version > rows.version:
-            self._signs, self.embedded, version = {}, np.zeros(0, np.bool_), -1
+            self._signs, self._held, self.embedded, version = {}, {}, np.zeros(0, np.bool_), -1
         if missing := len(rows) - len(self.embedded):
             self.embedded = np.concatenate([self.embedded, np.zeros(missing, np.bool_)])
         for number, data in self._db.chunks_since(self.name, version):
@@ -73,6 +76,14 @@ class Vectors:
             return {}
         sql = f"SELECT key, vector, codes FROM {self.name} WHERE key IN {EACH}"
         return {key: (vector, codes) for key, vector, codes in self._db.execute(sql, each(keys))}
+
+    def recall(self, keys: Sequence[int]) -> list[tuple[bytes, bytes]]:
+        """What `load` gives, in order. A text's vector never changes, so searches share them."""
+        if len(self._held) > _MOST_HELD:
+            self._held = {}
+        if missing := [key for key in keys if key not in self._held]:
+            self._held |= self.load(missing)
+        return [self._held.get(key, NOT_EMBEDDED) for key in keys]
 
     def store(self, encoded: Mapping[int, Encoded]) -> None:
         """Keep texts' vectors, inside a write transaction."""
