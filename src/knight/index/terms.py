@@ -65,6 +65,7 @@ def words(text: str) -> list[str]:
     return _WORDS.findall(_UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", fold(text)))
 
 
+@lru_cache(maxsize=1 << 14)
 def stem(word: str) -> str:
     """The term of one folded word."""
     if word in STOP_WORDS:
