@@ -82,7 +82,7 @@ class Embedder:
         ids = self._ids(self.model.query_prefix + text)
         encoded = Pending(lambda: self._run(ids), NoModelError)
         floor, has_states = self._traits
-        tokens = [token for token in ids if token not in self._fillers] if has_states else []
+        tokens = [ids[at] for at in self._kept(ids)] if has_states else []
         spans = {word: self._span(word, tokens) for word in re.findall(r"[^\W_]+", text)}
         return Sense(encoded, {word: span for word, span in spans.items() if span}, floor)
 
@@ -100,7 +100,8 @@ class Embedder:
             return list(pool.map(self._encode, prefixed))
 
     def _span(self, word: str, tokens: list[int]) -> slice | None:
-        own = [id_ for id_ in self._tokenizer.encode(f" {word}").ids if id_ not in self._fillers]
+        ids = self._tokenizer.encode(f" {word}").ids
+        own = [ids[at] for at in self._kept(ids)]
         if 0 < len(own) <= max(len(word) // 2, 1):
             for at, token in enumerate(tokens):
                 if token == own[0] and tokens[at : at + len(own)] == own:
@@ -120,6 +121,10 @@ class Embedder:
         # No vocabulary has the hieroglyph, so it brings in the unknown token.
         marks = " ".join([*sorted(STOP_WORDS), *"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~’“”—𓀀"])
         return frozenset(self._tokenizer.encode(marks).ids)
+
+    def _kept(self, ids: Sequence[int]) -> list[int]:
+        """The places of the tokens that carry meaning. Spans and states both count only these."""
+        return [at for at, token in enumerate(ids) if token not in self._fillers]
 
     def _encode(self, text: str) -> Encoded:
         return self._run(self._ids(text))
@@ -151,6 +156,6 @@ class Embedder:
         else:
             pooling = self.model.pooling
             vector = states.mean(0) if pooling == "mean" else states[0 if pooling == "cls" else -1]
-            kept = [at for at, token in enumerate(ids) if token not in self._fillers]
+            kept = self._kept(ids)
         unit = (vector / max(np.linalg.norm(vector), 1e-9)).astype(np.float32)
         return Encoded(unit, states[kept])
