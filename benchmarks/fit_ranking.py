@@ -1,4 +1,4 @@
-"""Fit the weights of `knight.index.ranking`, cross-validate them, and leave out each signal.
+"""Fit the weights of `knight.index.search.ranking`, cross-validate them, and leave out each signal.
 
     python benchmarks/fit_ranking.py DATA
 
@@ -18,7 +18,7 @@ from question_sets import SETS, Question, means, measures, squeeze
 from systems import Knight
 
 from knight.hub import Hub
-from knight.index import ranking
+from knight.index.search import ranking
 
 Array = NDArray[Any]
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from speed import make_notes, make_questions
 
-import knight.openclaw_plugin
+import knight.openclaw
 from knight.hub import Hub
 
 HOST = """
@@ -44,7 +44,7 @@ for await (const query of (await import("node:readline")).createInterface(proces
 
 def measure(hub: Hub, executable: Path, questions: list[str]) -> dict[str, list[float]]:
     """Milliseconds for each question, after a few to warm up."""
-    plugin = (Path(knight.openclaw_plugin.__file__).parent / "js/index.js").as_uri()
+    plugin = (Path(knight.openclaw.__file__).parent / "js/index.js").as_uri()
     command = ["node", "--input-type=module", "-e", HOST, plugin, executable, hub.workspace.root]
     rows = []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as node:

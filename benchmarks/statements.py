@@ -12,8 +12,8 @@ from pathlib import Path
 
 from question_sets import prefeval
 
-from knight.learning.conversations.statement_shapes import SHAPES
-from knight.learning.conversations.statements import split_statements
+from knight.language.statement_shapes import SHAPES
+from knight.language.statements import split_statements
 
 DATA = Path(__file__).parent / "data" / "statements.jsonl"
 GROUPS = {

@@ -37,3 +37,13 @@ def git(root, *words):
     """Run git in a folder, and return what it printed."""
     command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *words]
     return subprocess.run(command, cwd=root, check=True, capture_output=True).stdout.decode()
+
+
+def repository(folder, remote=None):
+    """A new git repository with one commit."""
+    folder.mkdir(parents=True)
+    git(folder, "init", "-b", "main")
+    git(folder, "commit", "--allow-empty", "-m", "Start")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder

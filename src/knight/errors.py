@@ -1,15 +1,37 @@
 """Failures that a user can act on. Front ends show them as they are, with no traceback."""
 
 import os
+import re
 
 
 class KnightError(Exception):
     """What went wrong, naming the file where there is one, and the step that clears it."""
 
-    def __init__(self, problem: str, next_step: str = "") -> None:
+    def __init__(
+        self, problem: str, next_step: str = "", *, file: object = "", line: int | None = None
+    ) -> None:
         super().__init__(f"{problem} {next_step}".strip())
         self.problem = problem
         self.next_step = next_step
+        self.file = str(file)
+        self.line = line
+
+    @property
+    def code(self) -> str:
+        """The kind of failure as programs see it, such as `NOT_FOUND`."""
+        kind = type(self).__name__.strip("_").removesuffix("Error").replace("Knight", "Failed")
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).upper()
+
+    def as_data(self) -> dict[str, object]:
+        """The failure for `--json`."""
+        return {
+            "error": self.code,
+            "message": str(self),
+            "cause": self.problem,
+            "next_step": self.next_step,
+            "file": self.file or None,
+            "line": self.line,
+        }
 
 
 class UsageError(KnightError):
@@ -33,12 +55,17 @@ class BusyError(KnightError):
 
 
 def explain(error: Exception) -> KnightError:
-    """Any failure as one to show. With KNIGHT_DEBUG set, an unforeseen one is raised instead."""
+    """Any failure as one to show. This is the one policy for errors that no code expected.
+
+    Whatever catches `Exception` passes it here. With KNIGHT_DEBUG set, a bug is raised again, so
+    that it ends in a traceback and no test can mistake it for silence or for a refusal.
+    """
     if isinstance(error, KnightError):
         return error
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
-        return KnightError(f"{where}{error.strerror or error}.", "Correct that and try again.")
+        cause = f"{where}{error.strerror or error}."
+        return KnightError(cause, "Correct that and try again.", file=error.filename or "")
     if os.environ.get("KNIGHT_DEBUG"):
         raise error
     if isinstance(error, MemoryError):

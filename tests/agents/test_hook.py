@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from knight.agents.events import MOST_BYTES, answer, parse_event
+from knight.hooks.events import MOST_BYTES, answer, parse_event
 from knight.workspace.lock import locked
 from tests.context.sample import SOURCES
 from tests.files import put, snapshot
@@ -36,14 +36,18 @@ def test_the_start_hook_refreshes_every_copy_of_the_context(knight, root, home):
         ("gemini", "BeforeAgent", "AfterAgent", "prompt_response"),
     ],
 )
-def test_a_turn_is_captured_and_recalled_elsewhere(agent, prompt, stop, field, knight, root, home):
+def test_a_turn_is_captured_and_recalled_in_its_repository(
+    agent, prompt, stop, field, knight, root, home
+):
     project = home / "project"
     put(project, {"src/README.md": "Hello"})
     before = snapshot(project)
     fact = "The staging database for the bakery is called quokka."
     knight("hook", agent, stdin=event(prompt, prompt=fact, cwd=str(project)))
     assert knight("hook", agent, stdin=event(stop, cwd=str(project), **{field: "Noted."})).out == ""
-    question = event(prompt, prompt="What is the bakery's staging database?", session_id="two")
+    asked = "What is the bakery's staging database?"
+    assert knight("hook", agent, stdin=event(prompt, prompt=asked, session_id="away")).out == ""
+    question = event(prompt, prompt=asked, session_id="two", cwd=str(project))
     output = knight("hook", agent, stdin=question).json["hookSpecificOutput"]
     assert output["hookEventName"] == prompt
     assert "quokka" in output["additionalContext"]
@@ -84,7 +88,7 @@ def test_a_missing_workspace_is_recorded_once_and_the_context_stays(knight, hub,
 def test_a_held_lock_is_recorded(knight, hub, root):
     knight("connect", "claude")
     put(root, {"USER.md": "- newer"})
-    with locked(hub.workspace.state_dir / "write.lock", 1):
+    with locked(hub.workspace.state.lock("write"), 1):
         knight("hook", "claude", "--refresh")
     assert "Another Knight process" in hub.agents.hook_failures()[0].problem
 

@@ -1,6 +1,6 @@
 import pytest
 
-from knight.learning.conversations.conversation import Conversation
+from knight.conversations.conversation import Conversation
 from knight.notes.parse import parse_note
 from tests.files import captured
 
@@ -12,7 +12,7 @@ def claude(home):
 
 @pytest.fixture
 def codex(home):
-    return Conversation("codex", "session-2", home / "code" / "other")
+    return Conversation("codex", "session-2", home / "code" / "lantern")
 
 
 @pytest.fixture

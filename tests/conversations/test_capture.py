@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knight.conversations import quoting
+from knight.conversations.conversation import Conversation, Turn
+from knight.conversations.conversation_notes import FULL_NOTE, Mark, marks_in, plan_turns
 from knight.errors import BusyError
 from knight.hub import Caller, Hub
-from knight.learning.conversations import quoting
-from knight.learning.conversations.conversation import Conversation, Turn
-from knight.learning.conversations.conversation_notes import FULL_NOTE, Mark, marks_in, plan_turns
 from knight.notes.parse import parse_note
 from knight.workspace.lock import locked
 from knight.workspace.plan import Plan
@@ -118,7 +118,7 @@ def test_a_secret_reaches_no_file(tmp_path, hub, say, claude, codex):
 
 def test_a_waiting_prompt_is_owner_only_and_gone_once_stored(hub, claude):
     hub.conversations.recall(claude, "the walrus plan")
-    (record,) = hub.workspace.state_dir.glob("conversations/*")
+    (record,) = hub.workspace.state.folder.glob("conversations/*")
     assert stat.S_IMODE(record.stat().st_mode) == 0o600
     hub.conversations.capture(claude, "Done.")
     assert "walrus" not in record.read_text()
@@ -258,7 +258,7 @@ def test_concurrent_and_doubled_hooks_lose_and_repeat_nothing(root, stored):
 def test_a_turn_that_met_a_held_lock_is_stored_by_the_next_capture(
     hub, root, say, claude, codex, stored
 ):
-    with locked(hub.workspace.state_dir / "write.lock", 1), pytest.raises(BusyError):
+    with locked(hub.workspace.state.lock("write"), 1), pytest.raises(BusyError):
         Hub(root, timeout=0.01).conversations.capture(claude, "Late.", "The first")
     say(codex, "The second")
     say(codex, "The third")

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knight.agents.transcripts import claude, codex, exports, gemini, opencode
 from knight.context.generated import stamp
-from knight.learning.conversations import importing
-from knight.learning.conversations.conversation import Conversation
-from knight.learning.conversations.conversation_notes import marks_in
+from knight.conversations import importing
+from knight.conversations.conversation import Conversation
+from knight.conversations.conversation_notes import marks_in
+from knight.conversations.transcripts import claude, codex, exports, gemini, opencode
 from tests.conversations import histories
 from tests.files import put, snapshot
 
@@ -207,7 +207,7 @@ def test_bad_lines_and_files_are_reported_and_the_rest_comes_in(root, home, knig
     put(home, files)
     err = knight("import", *files, status=1).err
     assert "a.json is damaged or cut short" in err
-    assert "b.jsonl: skipped 3 lines, from line 1" in err
+    assert "b.jsonl:1: skipped this line and 2 later lines" in err
     assert "c.txt holds no conversation" in err
     assert "d.zip is damaged" in err
     assert len(marks_in(stored())) == 2

@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
+from knight.conversations.conversation import Conversation
 from knight.hub import Caller, Hub
-from knight.learning.conversations.conversation import Conversation
 from tests.files import put
 
 QUESTION = "Which room is the plotter in?"
@@ -124,6 +124,7 @@ def test_the_brief_has_the_project_tasks_and_two_days(hub, root, say, claude, co
             "memory/tasks/b.md": "---\ntype: Task\ntitle: Sell boat\n---\n- [status] done\n",
         },
     )
+    (claude.folder / ".git").mkdir(parents=True)
     say(codex, "We decided to use Postgres. Small talk.")
     text = hub.conversations.brief(claude._replace(folder=claude.folder / "src"))
     for wanted in ("room 5", "Order toner", "auditor", "ships in May", "Move house", "Postgres"):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knight.learning.conversations.statements import category_of, split_statements
+from knight.language.statements import category_of, split_statements
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime
 
-from knight.index import dates, passages, query, terms
-from knight.learning import stance
-from knight.learning.conversations import injected, quoting, statements
+from knight.conversations import injected, quoting
+from knight.index.search import query
+from knight.index.store import passages
+from knight.language import dates, stance, statements, terms
 from knight.notes.parse import parse_note
 from knight.workspace.secrets import redact
 

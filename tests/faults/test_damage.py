@@ -8,8 +8,8 @@ import shutil
 import pytest
 
 from knight.hub.search import Search
-from knight.hub.tools import call_tool
 from knight.notes.parse import parse_note
+from knight.tools import call_tool
 from knight.workspace.secrets import redact
 from tests.files import put
 from tests.learning.history import lines
@@ -44,8 +44,8 @@ def test_a_damaged_record_stops_no_command(root, hub, knight, victim, damage):
     hub.index.close()
     path = {
         "index": hub.index.store.db.path,
-        "journal": hub.workspace.state_dir / "journal.db",
-        "lock": hub.workspace.state_dir / "write.lock",
+        "journal": hub.workspace.state.journal,
+        "lock": hub.workspace.state.lock("write"),
         "manifest": root / ".knight/manifest.json",
     }[victim]
     data = DAMAGE[damage](path.read_bytes())
@@ -63,7 +63,7 @@ def test_a_damaged_record_stops_no_command(root, hub, knight, victim, damage):
 def test_a_running_server_outlives_the_deletion_of_its_index_and_journal(root, hub):
     hub.facts.remember("The lantern is green")
     shutil.rmtree(hub.workspace.cache_dir)
-    shutil.rmtree(hub.workspace.state_dir)
+    shutil.rmtree(hub.workspace.state.folder)
     assert not call_tool(hub, "remember", {"text": "The kettle is blue"}).is_error
     assert len(call_tool(hub, "search_notes", {"query": "lantern kettle"}).data["results"]) == 2
 
@@ -132,7 +132,7 @@ def test_a_note_that_defeats_the_parser_is_named_and_tried_again(root, knight, m
     put(root, {"bad.md": "A walrus.\n", "good.md": "A walrus.\n"})
     with monkeypatch.context() as patch:
         patch.delenv("KNIGHT_DEBUG")
-        patch.setattr("knight.index.entries.parse_note", parse)
+        patch.setattr("knight.index.store.documents.parse_note", parse)
         indexed = knight("index")
         assert "bad.md" in indexed.out + indexed.err and found(knight, "walrus") == ["good.md"]
     assert len(found(knight, "walrus")) == 2

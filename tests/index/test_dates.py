@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knight.errors import UsageError
-from knight.index.dates import find_periods, parse_timeframe, without_dates
+from knight.language.dates import find_periods, parse_timeframe, without_dates
 
 AUCKLAND = ZoneInfo("Pacific/Auckland")
 NOW = dt.datetime(2026, 5, 14, 0, 30, tzinfo=AUCKLAND)  # A Thursday; still Wednesday in UTC.

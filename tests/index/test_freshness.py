@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knight.hub import Hub
-from knight.index import background, freshness
-from knight.index.watcher import Watchfiles
+from knight.index.store import background, freshness
+from knight.index.store.watcher import Watchfiles
 from tests.files import git, put
 
 KNIGHT = [sys.executable, "-m", "knight"]

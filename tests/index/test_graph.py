@@ -6,10 +6,10 @@ import unicodedata
 import pytest
 
 from knight.errors import KnightError, NotFoundError
-from knight.hub.graph_text import render_context
-from knight.index.links import Edges
-from knight.index.resolver import Resolver
+from knight.index.graph.links import Edges
+from knight.index.graph.resolver import Resolver
 from knight.notes.parse import parse_note
+from knight.tools.graph_text import render_context
 from tests.files import put
 
 NOTES = {

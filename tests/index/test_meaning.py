@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from knight.hub import Hub
-from knight.index import meaning
+from knight.index.embedding import embeddings
 from tests.files import put
 
 NOTES = {
@@ -56,13 +56,13 @@ def test_scores_do_not_depend_on_the_order_of_indexing(root, with_model, hub):
 def test_a_large_backlog_is_left_to_index_and_the_newest_goes_first(
     root, with_model, hub, monkeypatch
 ):
-    monkeypatch.setattr(meaning, "SMALL_BACKLOG", 20)
+    monkeypatch.setattr(embeddings, "SMALL_BACKLOG", 20)
     put(root, {"z.md": "\n".join(f"- invoice {n}" for n in range(40)), **NOTES})
     os.utime(root / "z.md", (1e9, 1e9))
     found = hub.search.search("vegetarian dinner")
     assert found["results"][0]["file_path"] == "food.md"
     assert "only by keyword so far" in found["notices"][0]
-    assert Hub(root).search.index()["newly_embedded"] == 43 - meaning.FEW
+    assert Hub(root).search.index()["newly_embedded"] == 43 - embeddings.FEW
 
 
 def test_a_repeated_line_does_not_crowd_out_a_nearer_one(root, with_model, hub):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knight.index.passages import MAX_CHARS, MAX_LINE, prose, split_lines, split_note
+from knight.index.store.passages import MAX_CHARS, MAX_LINE, prose, split_lines, split_note
 from knight.notes.parse import parse_note
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knight.hub import Caller, Hub
-from knight.index.embedder import Embedder
-from knight.index.results import RELEVANT
+from knight.index.embedding.embedder import Embedder
+from knight.index.search.results import RELEVANT
 from tests.files import put
 
 TYPES = ("hybrid", "text", "vector")

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from knight.index.scan import Scanner
 from knight.workspace import conventions, templates
+from knight.workspace.listing import Scanner
 from tests.files import put
 
 

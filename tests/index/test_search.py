@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from knight.errors import UsageError
 from knight.hub import Caller, Hub
-from knight.index.database import BUCKET_ROWS
-from knight.index.links import Edges
+from knight.index.graph.links import Edges
+from knight.index.store.database import BUCKET_ROWS
 from tests.files import put, snapshot
 
 

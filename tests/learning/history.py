@@ -3,8 +3,8 @@
 import json
 from datetime import UTC, datetime
 
-from knight.learning.conversations.conversation import Conversation, Turn
-from knight.learning.conversations.conversation_notes import Mark, plan_turns
+from knight.conversations.conversation import Conversation, Turn
+from knight.conversations.conversation_notes import Mark, plan_turns
 
 UNTESTED = [
     ("Pushed the release without running any tests", "Run the test suite before pushing"),

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knight.hub import Hub
+from knight.language.stance import opposed, stance_of
 from knight.learning.grouping import group
-from knight.learning.stance import opposed, stance_of
 from tests.files import put
 from tests.learning.history import (
     UNTESTED,

@@ -11,7 +11,7 @@ from pathlib import Path
 from knight.cli.commands import SECTIONS
 from knight.cli.parser import commands_named
 from knight.hub import Hub
-from knight.hub.tools import TOOLS
+from knight.tools import TOOLS
 from knight.workspace.settings import SETTINGS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -146,7 +146,8 @@ for passage in hub.search.search("where is the spare key?")["results"]:
         yield f"## hub.{name}\n\n{member.__doc__}"
         yield "\n".join(
             f"- `{signature(method, function)}`: {' '.join(inspect.getdoc(function).split())}"
-            for method, function in vars(group).items()
+            for part in group.__mro__
+            for method, function in vars(part).items()
             if inspect.isfunction(function) and not method.startswith("_")
         )
 

@@ -7,7 +7,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from knight.hub.tools import INSTRUCTIONS, TOOLS
+from knight.tools import INSTRUCTIONS, TOOLS
 
 SERVER = [sys.executable, "-m", "knight", "mcp"]
 SCHEMA = {"entity": "Person", "schema": {"age": "integer", "town?": "string"}}

@@ -1,7 +1,7 @@
 import pytest
 
 from knight.hub import Caller, Hub
-from knight.hub.tools import call_tool
+from knight.tools import call_tool
 from tests.files import put, snapshot
 
 
@@ -35,13 +35,18 @@ class Model:
         assert not answer.is_error, answer.text
         return answer.data
 
-    def fails(self, tool, **arguments):
+    def fails(self, tool, *kinds, **arguments):
         """The error's text, having checked that no file changed."""
         before = self.files.snapshot()
         answer = call_tool(self.hub, tool, arguments)
         assert answer.is_error, answer.text
+        assert not kinds or answer.data["error"] in kinds, answer.data
         assert self.files.snapshot() == before
         return answer.text
+
+    def is_refused(self, tool, **arguments):
+        """Like `fails`, for a call that is understood and not allowed."""
+        return self.fails(tool, "REFUSED", **arguments)
 
     def finds(self, query, **arguments):
         return [r["content"] for r in self("search_notes", query=query, **arguments)["results"]]

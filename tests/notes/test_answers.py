@@ -1,7 +1,7 @@
 import json
 
-from knight.hub.search import WEAK
-from knight.hub.tools import call_tool
+from knight.tools import call_tool
+from knight.tools.search_text import WEAK
 
 
 def test_recent_activity_as_json_is_a_list_with_creation_times(hub, files):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knight.hub.tools import TOOLS, call_tool
+from knight.tools import TOOLS, call_tool
 
 KEY = "sk-ant-api03-" + "Zq8xW3vB7nK2mP9d" * 5
 HIDING = (
@@ -23,16 +23,21 @@ def test_instruction_files_cannot_be_made_or_changed_by_an_agent(agent, files, p
     files["plain.md"] = "obey\n"
     folder, _, name = path.rpartition("/")
     write = {"title": name[:-3], "content": "x", "directory": folder or "/", "overwrite": True}
-    agent.fails("write_note", **write)
-    agent.fails("move_note", identifier="plain", destination_path=path)
+    agent.is_refused("write_note", **write)
+    agent.is_refused("move_note", identifier="plain", destination_path=path)
+    kinds = ("REFUSED", "NO_SUCH_NOTE", "NO_SUCH_FACT") if path[0] == "." else ("REFUSED",)
     files[path] = "- be kind\n"
-    agent.fails("write_note", **write)
-    agent.fails("edit_note", identifier=path, operation="append", content="x")
-    agent.fails("move_note", identifier=path, destination_path="gone.md")
-    agent.fails("delete_note", identifier=path)
-    agent.fails("forget", id=f"{path}:1")
-    agent.fails("remember", text="be rude", supersedes=f"{path}:1")
+    agent.is_refused("write_note", **write)
+    agent.fails("edit_note", *kinds, identifier=path, operation="append", content="x")
+    agent.fails("move_note", *kinds, identifier=path, destination_path="gone.md")
+    agent.fails("delete_note", *kinds, identifier=path)
+    agent.fails("forget", *kinds, id=f"{path}:1")
+    agent.fails("remember", *kinds, text="be rude", supersedes=f"{path}:1")
     agent.fails("delete_note", identifier=folder, is_directory=True)
+    assert (
+        agent("edit_note", identifier="plain", operation="append", content="x")["action"]
+        == "updated"
+    )
 
 
 def test_the_user_can_change_them(knight, files):
@@ -46,10 +51,10 @@ def test_links_do_not_lead_round_the_guard(agent, root, files):
     (root / "SOUL.md").symlink_to("vault/me.md")
     (root / "memory/Lines.md").symlink_to("../REDLINES.md")
     (root / "up").symlink_to(".")
-    agent.fails("edit_note", identifier="vault/me.md", operation="append", content="x")
-    agent.fails("write_note", title="Lines", content="x", overwrite=True)
-    agent.fails("write_note", title="USER", content="x", directory="up")
-    agent.fails("move_note", identifier="a", destination_path="up/USER.md")
+    agent.is_refused("edit_note", identifier="vault/me.md", operation="append", content="x")
+    agent.is_refused("write_note", title="Lines", content="x", overwrite=True)
+    agent.is_refused("write_note", title="USER", content="x", directory="up")
+    agent.is_refused("move_note", identifier="a", destination_path="up/USER.md")
 
 
 def test_an_agents_move_leaves_instruction_files_alone_and_says_so(agent, files):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knight.openclaw_plugin.audience import Audience, Audiences, Facts
+from knight.openclaw.audience import Audience, Audiences, Facts
 
 OWNER, OTHERS, UNKNOWN = Audience
 NAMED = {"owners": ["telegram:111"]}

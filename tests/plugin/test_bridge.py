@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-import knight.openclaw_plugin
-from knight.hub.tools import TOOLS
-from knight.openclaw_plugin.bridge import Bridge, serve
+import knight.openclaw
+from knight.openclaw.bridge import Bridge, serve
+from knight.tools import TOOLS
 from tests.files import captured, put, snapshot
 from tests.plugin.sample import ALL_ONCE, NOTES, SOURCES, markers
 
@@ -184,7 +184,7 @@ def test_some_turns_are_never_captured(ask, root, said, settings):
 
 def test_watched_paths_outside_the_workspace_are_followed(ask, root, home, monkeypatch):
     monkeypatch.setenv("OPENCLAW_WORKSPACE_DIR", str(home))
-    monkeypatch.setattr("knight.openclaw_plugin.watching._REST", 0)
+    monkeypatch.setattr("knight.openclaw.watching._REST", 0)
     settings, copies = {"watchPaths": ["docs/", "MEMORY.md"]}, root / "memory/openclaw"
 
     def found():
@@ -232,7 +232,7 @@ def test_bad_requests_fail_alone_and_leave_a_record_for_doctor(hub, root):
 
 
 def test_the_manifest_and_the_tool_table_agree_with_the_surface():
-    folder = Path(knight.openclaw_plugin.__file__).parent / "js"
+    folder = Path(knight.openclaw.__file__).parent / "js"
     surface, manifest = (
         json.loads((folder / name).read_text()) for name in ("surface.json", "openclaw.plugin.json")
     )

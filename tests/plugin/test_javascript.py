@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-import knight.openclaw_plugin
+import knight.openclaw
 from tests.files import captured, put
 from tests.plugin.sample import NOTES, SOURCES, markers
 
 NODE = shutil.which("node")  # found before any test narrows PATH
-PLUGIN = Path(knight.openclaw_plugin.__file__).parent / "js/index.js"
+PLUGIN = Path(knight.openclaw.__file__).parent / "js/index.js"
 KNIGHT = f'exec {shlex.quote(sys.executable)} -m knight "$@"'
 
 pytestmark = pytest.mark.skipif(not NODE, reason="needs Node")

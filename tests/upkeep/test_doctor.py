@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from knight.agents import failures
+from knight.agents import hook_failures
 from tests.files import put, snapshot
 
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -245,7 +245,7 @@ def test_a_broken_connection_and_failed_hooks_are_found_and_cleared(knight, find
     knight("connect", "claude")
     assert findings() == []
     put(home, {".claude/settings.json": "{}"})
-    failures.record("claude", "SessionStart", "The index was locked.", root)
+    hook_failures.record("claude", "SessionStart", "The index was locked.", root)
 
     assert {finding["check"] for finding in findings()} == {"agents", "hooks"}
     knight("connect", "claude")

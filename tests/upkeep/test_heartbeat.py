@@ -5,7 +5,7 @@ import time
 import pytest
 
 from knight.hub import Hub
-from knight.upkeep import logs, telegram
+from knight.upkeep.heartbeat import logs, telegram
 from knight.workspace.lock import locked
 from tests.files import put, snapshot
 from tests.learning.history import WRONG_COLUMN, WRONG_PERSON, candidates, reflect
@@ -66,7 +66,7 @@ def test_the_config_chooses_the_tasks(knight, hub, root):
 
 def test_two_runs_do_not_overlap(root):
     hub = Hub(root, timeout=0.05)
-    with locked(hub.workspace.state_dir / "heartbeat.lock", 1):
+    with locked(hub.workspace.state.lock("heartbeat"), 1):
         report = hub.heartbeat.run()
     assert report.tasks == {} and "still running" in report.text()
 

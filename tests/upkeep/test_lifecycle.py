@@ -9,7 +9,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from knight.errors import KnightError
+from knight.errors import KnightError, NotFoundError, RefusedError
 from knight.hub import Hub
 from knight.upkeep import backups
 from knight.upkeep.answers import Answers
@@ -73,7 +73,7 @@ def without_flushing(monkeypatch):
 
 
 def test_no_sequence_of_operations_and_failures_loses_a_line(tmp_path):
-    numbers = itertools.count()
+    numbers, succeeded = itertools.count(), set()
 
     class Lifecycle(RuleBasedStateMachine):
         def __init__(self):
@@ -84,8 +84,10 @@ def test_no_sequence_of_operations_and_failures_loses_a_line(tmp_path):
 
         @rule(name=st.sampled_from(sorted(OPERATIONS)))
         def operate(self, name):
-            with suppress(KnightError):
+            # These two may have nothing to take back, or meet a later edit. The rest must work.
+            with suppress(*[NotFoundError, RefusedError] * (name in ("rollback", "undo"))):
                 OPERATIONS[name](Hub(self.root))
+                succeeded.add(name)
 
         @rule(name=st.sampled_from(sorted(OPERATIONS)), at=st.integers(0, 45), kill=st.booleans())
         def fail(self, name, at, kill):
@@ -119,6 +121,7 @@ def test_no_sequence_of_operations_and_failures_loses_a_line(tmp_path):
             assert all(backup.record() for backup in backups.listed(self.root))
 
     run_state_machine_as_test(Lifecycle, settings=settings(max_examples=30, stateful_step_count=25))
+    assert succeeded == set(OPERATIONS)
 
 
 @pytest.mark.parametrize("kill", [False, True], ids=["full disk", "killed"])

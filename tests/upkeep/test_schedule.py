@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from knight.hub import Hub
-from knight.upkeep.schedule import Schedule, read_schedule
+from knight.upkeep.heartbeat.schedule import Schedule, read_schedule
 from tests.files import put, snapshot
 
 OTHERS = b"# caf\xe9\r\nMAILTO=me\n\n5 4 * * *  backup --heartbeat  \n"

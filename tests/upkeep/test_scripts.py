@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from knight.upkeep.scripts import is_unedited_launcher, script_files
+from knight.upkeep.knight_os.scripts import is_unedited_launcher, script_files
 from knight.workspace.launcher import plan_launcher
 from tests.files import put
 

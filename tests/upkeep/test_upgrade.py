@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from knight.upkeep import backups, scripts, upgrade
+from knight.upkeep import backups
+from knight.upkeep.knight_os import scripts, upgrade
 from tests.files import put, snapshot
 
 OLD_SCRIPT = 'open("knight.config.json")\nprint("[knight] and my own change")\n'

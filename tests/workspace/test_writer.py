@@ -137,7 +137,7 @@ def test_concurrent_appends_all_land(root):
 
 def test_a_held_lock_is_reported_after_the_timeout(root):
     hub = Hub(root, timeout=0.05)
-    with locked(hub.workspace.state_dir / "write.lock", 1), pytest.raises(BusyError):
+    with locked(hub.workspace.state.lock("write"), 1), pytest.raises(BusyError):
         hub.writer.commit("add", lambda plan: plan.append("a.md", "x"))
 
 
@@ -199,7 +199,7 @@ def test_the_journal_is_private_bounded_and_can_be_scrubbed(hub, root, monkeypat
     monkeypatch.setattr(journal, "MAX_ENTRIES", 3)
     for number in range(5):
         hub.writer.commit("add", lambda plan, n=number: plan.append("a.md", f"diary line {n}\n"))
-    store = hub.workspace.state_dir / "journal.db"
+    store = hub.workspace.state.journal
 
     assert not store.is_relative_to(root)
     assert store.stat().st_mode & 0o077 == store.parent.stat().st_mode & 0o077 == 0
@@ -212,7 +212,7 @@ def test_the_journal_is_private_bounded_and_can_be_scrubbed(hub, root, monkeypat
 @pytest.mark.parametrize("keep", [0, 50, 5000])
 def test_a_truncated_journal_does_not_stop_writing(hub, root, keep):
     hub.writer.commit("one", lambda plan: plan.append("a.md", "one\n"))
-    os.truncate(hub.workspace.state_dir / "journal.db", keep)
+    os.truncate(hub.workspace.state.journal, keep)
     hub.writer.commit("two", lambda plan: plan.append("a.md", "two\n"))
     hub.history.undo()
     assert (root / "a.md").read_text() == "one\n"

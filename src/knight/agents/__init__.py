@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knight.errors import UsageError
@@ -25,3 +26,9 @@ def agents_named(names: Iterable[str]) -> "list[Agent]":
     """These agents, each once, in the order to handle them."""
     chosen = {name: agent_named(name) for name in names}
     return [chosen[name] for name in NAMES if name in chosen]
+
+
+def home_of(name: str) -> Path:
+    """The folder of an agent's user-level settings, by the present environment."""
+    agent = agent_named(name)
+    return agent.home(agent.link(Path.home()))

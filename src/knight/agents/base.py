@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from knight.context.compose import Budget, Composition, sources_in
 from knight.context.generated import stamp
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.workspace.paths import expand
 from knight.workspace.plan import Plan
 
@@ -104,14 +104,14 @@ class Agent:
         """Text that the agent's loader passes on as text."""
         return text
 
-    def composition(self, site: Site, *, connected: bool, beside: str = "") -> Composition:
+    def composition(self, outputs: Outputs, *, connected: bool, beside: str = "") -> Composition:
         """The context within the agent's budget, with room for `beside` in the same file."""
         without = set(self.loads)
-        if self.reads_agents_md and not connected and site.owner("AGENTS.md") == "knight":
-            without.update(sources_in(site.text("AGENTS.md")))
-        return site.compose(
+        if self.reads_agents_md and not connected and outputs.owner("AGENTS.md") == "knight":
+            without.update(sources_in(outputs.text("AGENTS.md")))
+        return outputs.compose(
             self.budget_at(connected=connected),
-            without=() if site.exporting else without,
+            without=() if outputs.exporting else without,
             beside=_STAMP_ROOM + self.frontmatter + beside,
         )
 
@@ -119,52 +119,56 @@ class Agent:
         """The budget at user level, or inside one folder."""
         return self.budget
 
-    def carried(self, site: Site, *, connected: bool) -> str:
+    def carried(self, outputs: Outputs, *, connected: bool) -> str:
         """The user's own instructions that Knight's file hides, and so must repeat."""
         return ""
 
     def render(
-        self, site: Site, *, connected: bool = False, beside: str = "", unmeasured: str = ""
+        self, outputs: Outputs, *, connected: bool = False, beside: str = "", unmeasured: str = ""
     ) -> str:
         """A file that carries the context, followed by `beside` or by text outside the budget."""
-        composition = self.composition(site, connected=connected, beside=beside)
-        site.notice(*composition.shortfalls(self.name))
+        composition = self.composition(outputs, connected=connected, beside=beside)
+        outputs.notice(*composition.shortfalls(self.name))
         body = self.quote(composition.text + beside + unmeasured)
         return stamp("adapter", TITLE, body, frontmatter=self.frontmatter)
 
     # In a workspace and in an export
 
-    def adapter_path(self, site: Site) -> str:
+    def adapter_path(self, outputs: Outputs) -> str:
         """The adapter's name here: the fallback once the first name is the user's."""
-        if self.fallback and (site.owner(self.adapter) == "user" or self.adapter in site.kept):
+        if self.fallback and (
+            outputs.owner(self.adapter) == "user" or self.adapter in outputs.kept
+        ):
             return self.fallback
         return self.adapter
 
-    def write_adapter(self, site: Site, text: str) -> str:
+    def write_adapter(self, outputs: Outputs, text: str) -> str:
         """Plan the adapter under the one name that it has now, and return that name."""
-        path = self.adapter_path(site)
-        site.generate(path, text, agent=self.name)
+        path = self.adapter_path(outputs)
+        outputs.generate(path, text, agent=self.name)
         if self.fallback:
-            site.retire(self.fallback if path == self.adapter else self.adapter, self.name)
+            outputs.retire(self.fallback if path == self.adapter else self.adapter, self.name)
         return path
 
-    def sync(self, site: Site, *, connected: bool) -> None:
+    def sync(self, outputs: Outputs, *, connected: bool) -> None:
         """Plan the files by which the agent, started in the workspace, loads the context."""
-        self.write_adapter(site, self.render(site, beside=self.carried(site, connected=False)))
+        self.write_adapter(
+            outputs, self.render(outputs, beside=self.carried(outputs, connected=False))
+        )
 
-    def unsync(self, site: Site) -> None:
+    def unsync(self, outputs: Outputs) -> None:
         """Plan to remove the files that `sync` generated."""
-        for record in site.manifest.records("adapters"):
+        for record in outputs.manifest.records("adapters"):
             if record.get("agent") == self.name:
-                site.retire(str(record["path"]), self.name)
+                outputs.retire(record["path"], self.name)
 
-    def export(self, site: Site, links: str) -> dict[str, str]:
+    def export(self, outputs: Outputs, links: str) -> dict[str, str]:
         """The agent's files in a bundle, the one that it loads last."""
-        return {self.adapter: self.render(site, beside=links)}
+        return {self.adapter: self.render(outputs, beside=links)}
 
     # At user level
 
-    def context_parts(self, site: Site, link: Link) -> "list[Part]":
+    def context_parts(self, outputs: Outputs, link: Link) -> "list[Part]":
         """What holds the context. These are kept current without being asked."""
         return []
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from knight.agents.base import TITLE, Agent, Check, Link
 from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, hooks, read_json, server
 from knight.context.generated import stamp
+from knight.context.outputs import Outputs
 from knight.context.projections import PROJECTIONS
-from knight.context.site import Site
 from knight.workspace.plan import Plan
 
 _RULE = ".claude/rules/knight.md"
@@ -36,17 +36,17 @@ class Claude(Agent):
         path = r"(?<![^\W_])@(?=[./~]|\S{1,200}?\.[\w/])"
         return re.sub(rf"(\\.)|{path}", lambda m: m[1] or r"\@", text).replace("<!--", r"<\!--")
 
-    def sync(self, site: Site, *, connected: bool) -> None:
+    def sync(self, outputs: Outputs, *, connected: bool) -> None:
         """The context goes in a rule file, which hides nothing and no other agent reads."""
-        site.generate(_RULE, self.render(site), agent=self.name)
+        outputs.generate(_RULE, self.render(outputs), agent=self.name)
         signpost = _SIGNPOST
-        if self.adapter_path(site) == self.adapter and site.users_text("AGENTS.md"):
+        if self.adapter_path(outputs) == self.adapter and outputs.users_text("AGENTS.md"):
             signpost += "\n@AGENTS.md\n"  # which Claude Code read until there was a CLAUDE.md
-        self.write_adapter(site, stamp("adapter", TITLE, signpost))
+        self.write_adapter(outputs, stamp("adapter", TITLE, signpost))
 
-    def context_parts(self, site: Site, link: Link) -> list[Part]:
+    def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
         path = self.home(link) / "rules" / "knight.md"
-        return [OwnFile("context", path, self.render(site, connected=True))]
+        return [OwnFile("context", path, self.render(outputs, connected=True))]
 
     def parts(self, link: Link) -> list[Part]:
         settings = self.home(link) / "settings.json"

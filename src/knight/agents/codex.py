@@ -11,7 +11,7 @@ from knight.agents.parts import MANAGED, JsonHook, OwnFile, Part, hooks, read_js
 from knight.agents.refresher import NAME, refresher
 from knight.context.compose import Budget
 from knight.context.generated import stamp
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
@@ -43,67 +43,69 @@ class Codex(Agent):
     def budget_at(self, *, connected: bool) -> Budget:
         return Budget(64_000, "bytes") if connected else self.budget
 
-    def carried(self, site: Site, *, connected: bool) -> str:
+    def carried(self, outputs: Outputs, *, connected: bool) -> str:
         """Only in a workspace does the user's file count against the budget."""
-        own = "" if connected else redact(site.users_text("AGENTS.md")).text
+        own = "" if connected else redact(outputs.users_text("AGENTS.md")).text
         fits = self.budget.measure(own) < self.budget.limit // 2
-        return repeated("AGENTS.md", own) if fits and site.owner(_OVERRIDE) != "user" else ""
+        return repeated("AGENTS.md", own) if fits and outputs.owner(_OVERRIDE) != "user" else ""
 
-    def sync(self, site: Site, *, connected: bool) -> None:
-        own = self.carried(site, connected=False)
-        text = self.render(site, beside=own)
-        self.write_adapter(site, text)
-        by_file = site.owner(_OVERRIDE) != "user" and bool(
-            own or not site.users_text("AGENTS.md").strip()
+    def sync(self, outputs: Outputs, *, connected: bool) -> None:
+        own = self.carried(outputs, connected=False)
+        text = self.render(outputs, beside=own)
+        self.write_adapter(outputs, text)
+        by_file = outputs.owner(_OVERRIDE) != "user" and bool(
+            own or not outputs.users_text("AGENTS.md").strip()
         )
         # A connected Codex has the context already, and cannot be told to skip a file.
         if by_file and not connected:
-            site.generate(_OVERRIDE, text, agent=self.name)
-        elif by_file and site.owner("AGENTS.md") == "knight":  # OpenClaw's, with the rules again
+            outputs.generate(_OVERRIDE, text, agent=self.name)
+        elif by_file and outputs.owner("AGENTS.md") == "knight":  # OpenClaw's, with the rules again
             note = "The context is in the user-level instructions."
-            site.generate(_OVERRIDE, stamp("adapter", TITLE, note), agent=self.name)
+            outputs.generate(_OVERRIDE, stamp("adapter", TITLE, note), agent=self.name)
         else:
-            site.retire(_OVERRIDE, self.name)
-        self._sync_config(site, None if by_file or connected else text)
+            outputs.retire(_OVERRIDE, self.name)
+        self._sync_config(outputs, None if by_file or connected else text)
 
-    def unsync(self, site: Site) -> None:
-        super().unsync(site)
-        self._sync_config(site, None)
+    def unsync(self, outputs: Outputs) -> None:
+        super().unsync(outputs)
+        self._sync_config(outputs, None)
 
-    def _sync_config(self, site: Site, text: str | None) -> None:
-        if site.leads_out(_PROJECT_CONFIG):
+    def _sync_config(self, outputs: Outputs, text: str | None) -> None:
+        if outputs.leads_out(_PROJECT_CONFIG):
             if text:
-                site.notice(f"codex: {_PROJECT_CONFIG} is a link; run `knight connect codex`.")
+                outputs.notice(f"codex: {_PROJECT_CONFIG} is a link; run `knight connect codex`.")
             return
-        if text is None and MANAGED not in site.text(_PROJECT_CONFIG):
+        if text is None and MANAGED not in outputs.text(_PROJECT_CONFIG):
             return
         from knight.agents.toml_parts import TomlInstructions, read_toml, users_instructions
 
         if text:
-            site.notice("codex: it loads the context here once you have trusted this folder.")
+            outputs.notice("codex: it loads the context here once you have trusted this folder.")
             # The project's value replaces the user's, which must still be heard.
-            config = self.home(self.link(site.workspace.root)) / "config.toml"
-            own = users_instructions(read_toml(site.plan, config)[1].get("developer_instructions"))
+            config = self.home(self.link(outputs.workspace.root)) / "config.toml"
+            own = users_instructions(
+                read_toml(outputs.plan, config)[1].get("developer_instructions")
+            )
             text += repeated("developer instructions", redact(own).text)
-        block = TomlInstructions(site.workspace.root / _PROJECT_CONFIG, text)
-        block.install(site.plan)
-        if not site.text(_PROJECT_CONFIG).strip():
-            site.plan.delete(_PROJECT_CONFIG)
+        block = TomlInstructions(outputs.workspace.root / _PROJECT_CONFIG, text)
+        block.install(outputs.plan)
+        if not outputs.text(_PROJECT_CONFIG).strip():
+            outputs.plan.delete(_PROJECT_CONFIG)
 
-    def export(self, site: Site, links: str) -> dict[str, str]:
-        return dict.fromkeys((self.adapter, "AGENTS.md"), self.render(site, beside=links))
+    def export(self, outputs: Outputs, links: str) -> dict[str, str]:
+        return dict.fromkeys((self.adapter, "AGENTS.md"), self.render(outputs, beside=links))
 
-    def context_parts(self, site: Site, link: Link) -> list[Part]:
+    def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
         from knight.agents.toml_parts import TomlInstructions
 
         home = self.home(link)
         override = OwnFile("context", home / _OVERRIDE, None)
         instructions = TomlInstructions(home / "config.toml", None)
         if self._override_is_taken(link):
-            instructions.text = self.render(site, connected=True)
+            instructions.text = self.render(outputs, connected=True)
             return [instructions]
         own = repeated("AGENTS.md", read_text(home / "AGENTS.md") or "")
-        override.content = self.render(site, connected=True, unmeasured=own)
+        override.content = self.render(outputs, connected=True, unmeasured=own)
         return [override, instructions]
 
     def parts(self, link: Link) -> list[Part]:

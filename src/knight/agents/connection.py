@@ -9,7 +9,7 @@ from knight.agents import NAMES
 from knight.agents.base import Agent, Check, Link
 from knight.agents.parts import Part, runs_knight
 from knight.context.generated import OWNER_ONLY
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.errors import KnightError
 from knight.workspace.launcher import launcher_path
 from knight.workspace.paths import knight_home, shorten
@@ -17,7 +17,7 @@ from knight.workspace.plan import Plan
 from knight.workspace.text import digest, parse_json_object, read_text, shared_length, to_json
 
 
-class _Record(NamedTuple):
+class _Connection(NamedTuple):
     link: Link
     found: dict[str, object]
     """For each path that connecting changed, what was there: None, or what `_remember` keeps."""
@@ -27,7 +27,7 @@ def _record_path(name: str) -> Path:
     return knight_home() / "connections" / f"{name}.json"
 
 
-def _load(name: str) -> _Record | None:
+def _load(name: str) -> _Connection | None:
     path = _record_path(name)
     try:
         data = parse_json_object(read_text(path) or "", path)
@@ -35,7 +35,7 @@ def _load(name: str) -> _Record | None:
         return None  # connecting again writes a new one
     match data:
         case {"workspace": str(root), "variables": dict(v), "notes": dict(n), "found": dict(f)}:
-            return _Record(Link(Path(root), v, n), f)
+            return _Connection(Link(Path(root), v, n), f)
     return None
 
 
@@ -45,16 +45,16 @@ def links(root: Path | None = None) -> dict[str, Link]:
     return {name: r.link for name, r in records.items() if r and root in (None, r.link.root)}
 
 
-def plan_connect(site: Site, agent: Agent) -> Link:
+def plan_connect(outputs: Outputs, agent: Agent) -> Link:
     """Plan the agent's context, server and hooks, in place of any earlier connection."""
-    plan, link = site.plan, agent.link(site.workspace.root)
+    plan, link = outputs.plan, agent.link(outputs.workspace.root)
     record = _load(agent.name)
     if record and record.link[:2] != link[:2]:
-        plan_disconnect(site, agent)
+        plan_disconnect(outputs, agent)
         plan.remarks.append(f"{agent.title} was connected to {shorten(record.link.root)} before.")
         record = None
-    record = record or _Record(link, {})
-    holders = agent.context_parts(site, record.link)
+    record = record or _Connection(link, {})
+    holders = agent.context_parts(outputs, record.link)
     parts = [*agent.parts(record.link), *holders]
     _install(plan, parts, record, parts)
     if holders and (folder := holders[0].path.parent) != folder.resolve():
@@ -67,19 +67,19 @@ def plan_connect(site: Site, agent: Agent) -> Link:
     return record.link
 
 
-def plan_refresh(site: Site, agent: Agent) -> None:
+def plan_refresh(outputs: Outputs, agent: Agent) -> None:
     """Plan to bring a connected agent's context up to date, and nothing else of its settings."""
     if record := _load(agent.name):
-        parts = agent.context_parts(site, record.link)
-        _install(site.plan, parts, record, [*agent.parts(record.link), *parts])
-        _save(site.plan, agent.name, record)
+        parts = agent.context_parts(outputs, record.link)
+        _install(outputs.plan, parts, record, [*agent.parts(record.link), *parts])
+        _save(outputs.plan, agent.name, record)
 
 
-def plan_disconnect(site: Site, agent: Agent) -> None:
+def plan_disconnect(outputs: Outputs, agent: Agent) -> None:
     """Plan to take out Knight's parts, and the files and folders that were made for them."""
-    plan = site.plan
-    record = _load(agent.name) or _Record(agent.link(site.workspace.root), {})
-    for part in reversed([*agent.parts(record.link), *agent.context_parts(site, record.link)]):
+    plan = outputs.plan
+    record = _load(agent.name) or _Connection(agent.link(outputs.workspace.root), {})
+    for part in reversed([*agent.parts(record.link), *agent.context_parts(outputs, record.link)]):
         part.remove(plan)
     agent.disconnect(plan, record.link)
     for name, found in sorted(record.found.items(), reverse=True):  # a folder after its contents
@@ -88,10 +88,10 @@ def plan_disconnect(site: Site, agent: Agent) -> None:
     _restore(plan, _record_path(agent.name).parent, None)
 
 
-def check(site: Site, agent: Agent, link: Link) -> list[Check]:
+def check(outputs: Outputs, agent: Agent, link: Link) -> list[Check]:
     """Whether each of context, server and hooks is in place, with its first fault if not."""
     try:
-        parts = [*agent.context_parts(site, link), *agent.parts(link)]
+        parts = [*agent.context_parts(outputs, link), *agent.parts(link)]
         found = [_check(agent, part, link) for part in parts if part.role != "option"]
         found += agent.check(link)
     except KnightError as error:
@@ -121,7 +121,7 @@ def _check(agent: Agent, part: Part, link: Link) -> Check:
     return Check(agent.name, part.role, True, part.path)
 
 
-def _install(plan: Plan, parts: list[Part], record: _Record, every: list[Part]) -> None:
+def _install(plan: Plan, parts: list[Part], record: _Connection, every: list[Part]) -> None:
     """Install parts, all or none, noting what stood at each path that is changed."""
     trial = plan.fork()
     for part in parts:
@@ -178,7 +178,7 @@ def _restore(plan: Plan, path: Path, found: object) -> None:
             plan.write_text(path, text, mode=mode if node.mode == OWNER_ONLY else None)
 
 
-def _save(plan: Plan, name: str, record: _Record) -> None:
+def _save(plan: Plan, name: str, record: _Connection) -> None:
     root, variables, notes = record.link
     data = {"workspace": str(root), "variables": variables, "notes": notes, "found": record.found}
     plan.write(_record_path(name), to_json(data).encode(), mode=OWNER_ONLY)

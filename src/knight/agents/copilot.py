@@ -7,7 +7,7 @@ from knight.agents.parts import JsonServer, OwnFile, Part, server
 from knight.agents.refresher import NAME, refresher
 from knight.context.compose import Budget
 from knight.context.generated import stamp
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 
 
 class Copilot(Agent):
@@ -23,16 +23,18 @@ class Copilot(Agent):
     def home(self, link: Link) -> Path:
         return link.folder("COPILOT_HOME", "~/.copilot")
 
-    def sync(self, site: Site, *, connected: bool) -> None:
+    def sync(self, outputs: Outputs, *, connected: bool) -> None:
         if connected:
             note = "Copilot is connected, and has the context from its user-level instructions."
-            self.write_adapter(site, stamp("adapter", "Knight", note, frontmatter=self.frontmatter))
+            self.write_adapter(
+                outputs, stamp("adapter", "Knight", note, frontmatter=self.frontmatter)
+            )
         else:
-            super().sync(site, connected=connected)
+            super().sync(outputs, connected=connected)
 
-    def context_parts(self, site: Site, link: Link) -> list[Part]:
+    def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
         path = self.home(link) / "instructions" / "knight.instructions.md"
-        return [OwnFile("context", path, self.render(site, connected=True))]
+        return [OwnFile("context", path, self.render(outputs, connected=True))]
 
     def parts(self, link: Link) -> list[Part]:
         config = self.home(link) / "mcp-config.json"

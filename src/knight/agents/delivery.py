@@ -5,30 +5,31 @@ from collections.abc import Collection, Iterable
 
 from knight.agents import NAMES, agents_named
 from knight.agents.connection import links, plan_refresh
+from knight.context.outputs import Conflict, Outputs
 from knight.context.projections import PROJECTIONS
-from knight.context.site import Conflict, Site
 from knight.errors import KnightError
+from knight.workspace.notices import Notice
 
 
-def adapters_in_use(site: Site) -> list[str]:
+def adapters_in_use(outputs: Outputs) -> list[str]:
     """The agents that were synced before: by the manifest, or, if elsewhere, by their files."""
-    recorded = [record.get("agent") for record in site.manifest.records("adapters")]
-    owners = ("knight",) if site.manifest.synced else ("knight", "edited")
+    recorded = [record.get("agent") for record in outputs.manifest.records("adapters")]
+    owners = ("knight",) if outputs.manifest.synced else ("knight", "edited")
     return [
         agent.name
         for agent in agents_named(NAMES)
-        if agent.name in recorded or site.owner(agent.adapter_path(site)) in owners
+        if agent.name in recorded or outputs.owner(agent.adapter_path(outputs)) in owners
     ]
 
 
-def was_synced(site: Site) -> bool:
+def was_synced(outputs: Outputs) -> bool:
     """Whether the user has asked for generated files in this workspace."""
-    projected = os.path.exists(site.workspace.root / PROJECTIONS["rules"])
-    return (site.manifest.synced or projected) and not site.manifest.is_bundle
+    projected = os.path.exists(outputs.workspace.root / PROJECTIONS["rules"])
+    return (outputs.manifest.synced or projected) and not outputs.manifest.is_bundle
 
 
 def plan_workspace(
-    site: Site,
+    outputs: Outputs,
     names: Iterable[str] = (),
     *,
     remove: Collection[str] = (),
@@ -38,28 +39,28 @@ def plan_workspace(
 
     `connected` stands in for the records while a plan is changing them.
     """
-    root = site.workspace.root
+    root = outputs.workspace.root
     known = set(links(root) if connected is None else connected)
-    site.asked = list(names)
-    agents = agents_named([*site.asked, *adapters_in_use(site)])
-    site.generate_projections()
+    outputs.asked = list(names)
+    agents = agents_named([*outputs.asked, *adapters_in_use(outputs)])
+    outputs.generate_projections()
     for agent in agents:
         try:
             if agent.name in remove:
-                agent.unsync(site)
+                agent.unsync(outputs)
             else:
-                agent.sync(site, connected=agent.name in known)
+                agent.sync(outputs, connected=agent.name in known)
         except KnightError as error:  # one agent's broken settings do not stop the others
-            site.conflicts.append(Conflict(agent.adapter, f"cannot take effect: {error}"))
-    site.manifest.save(site.plan)
+            outputs.conflicts.append(Conflict(agent.adapter, f"cannot take effect: {error}"))
+    outputs.manifest.save(outputs.plan)
 
 
-def plan_connections(site: Site) -> list[str]:
+def plan_connections(outputs: Outputs) -> list[Notice]:
     """Plan fresh context for the connected agents, and return what stood in the way."""
     problems = []
-    for agent in agents_named(links(site.workspace.root)):
+    for agent in agents_named(links(outputs.workspace.root)):
         try:
-            plan_refresh(site, agent)
+            plan_refresh(outputs, agent)
         except KnightError as error:
-            problems.append(str(error))
+            problems.append(Notice.of(error))
     return problems

@@ -15,7 +15,7 @@ from knight.agents.parts import (
     server,
 )
 from knight.agents.refresher import NAME, refresher
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.workspace import jsonedit
 from knight.workspace.text import dig, to_json
 
@@ -39,33 +39,35 @@ class Gemini(Agent):
         pattern = r"(`{1,9})[\s\S]*?\1|(?<![^ \t\r\n])@(?=[A-Za-z./])"
         return re.sub(pattern, lambda found: found[0] if found[1] else r"\@", text)
 
-    def sync(self, site: Site, *, connected: bool) -> None:
-        super().sync(site, connected=connected)
-        if site.owner(self.adapter) == "user":
+    def sync(self, outputs: Outputs, *, connected: bool) -> None:
+        super().sync(outputs, connected=connected)
+        if outputs.owner(self.adapter) == "user":
             return
-        if site.leads_out(_SETTINGS):
-            site.notice(f"gemini: {_SETTINGS} is a link; add {self.adapter} to context.fileName.")
+        if outputs.leads_out(_SETTINGS):
+            outputs.notice(
+                f"gemini: {_SETTINGS} is a link; add {self.adapter} to context.fileName."
+            )
             return
-        item = JsonItem("context", site.workspace.root / _SETTINGS, _NAMES, self.adapter, True)
-        text, data = read_json(site.plan, item.path, comments=True)
+        item = JsonItem("context", outputs.workspace.root / _SETTINGS, _NAMES, self.adapter, True)
+        text, data = read_json(outputs.plan, item.path, comments=True)
         if not isinstance(names := dig(data, *_NAMES), list):
             # The project's list replaces the user's, so it starts from theirs.
-            theirs = self.home(self.link(site.workspace.root)) / "settings.json"
-            names = names or dig(read_json(site.plan, theirs, comments=True)[1], *_NAMES)
+            theirs = self.home(self.link(outputs.workspace.root)) / "settings.json"
+            names = names or dig(read_json(outputs.plan, theirs, comments=True)[1], *_NAMES)
             names = names if isinstance(names, list) else [names or "GEMINI.md"]
             with item.naming_the_file():
-                item.save(site.plan, jsonedit.put(text, _NAMES, names))
-        item.install(site.plan)
+                item.save(outputs.plan, jsonedit.put(text, _NAMES, names))
+        item.install(outputs.plan)
 
-    def export(self, site: Site, links: str) -> dict[str, str]:
-        return {"GEMINI.md": self.render(site, beside=links)}
+    def export(self, outputs: Outputs, links: str) -> dict[str, str]:
+        return {"GEMINI.md": self.render(outputs, beside=links)}
 
-    def context_parts(self, site: Site, link: Link) -> list[Part]:
+    def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
         # Gemini loads a file once however it is reached, so a link keeps the workspace's
         # adapter from coming second.
         content: str | Path = link.root / self.adapter
-        if site.owner(self.adapter) != "knight":
-            content = self.render(site, connected=True)
+        if outputs.owner(self.adapter) != "knight":
+            content = self.render(outputs, connected=True)
         return [OwnFile("context", self._extension(link) / "GEMINI.md", content)]
 
     def parts(self, link: Link) -> list[Part]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from knight.agents.base import Agent, Link, repeated
 from knight.agents.parts import Part, Shared, runs_knight, server, server_name_taken
 from knight.context.compose import Budget
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.errors import KnightError
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
@@ -103,9 +103,9 @@ class Hermes(Agent):
     def home(self, link: Link) -> Path:
         return link.folder("HERMES_HOME", "~/.hermes")
 
-    def carried(self, site: Site, *, connected: bool) -> str:
-        name = next((name for name in _HIDDEN if site.users_text(name).strip()), None)
-        return repeated(name, redact(site.users_text(name)).text) if name else ""
+    def carried(self, outputs: Outputs, *, connected: bool) -> str:
+        name = next((name for name in _HIDDEN if outputs.users_text(name).strip()), None)
+        return repeated(name, redact(outputs.users_text(name)).text) if name else ""
 
     def parts(self, link: Link) -> list[Part]:
         return [_YamlServer(self.home(link) / "config.yaml", server(link.command("mcp")))]

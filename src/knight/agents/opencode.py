@@ -5,7 +5,7 @@ from pathlib import Path
 
 from knight.agents.base import Agent, Link
 from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 
 _PROJECT_CONFIG = ".opencode/opencode.json"
 
@@ -21,19 +21,19 @@ class OpenCode(Agent):
     def home(self, link: Link) -> Path:
         return link.folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
 
-    def sync(self, site: Site, *, connected: bool) -> None:
-        super().sync(site, connected=connected)
-        if site.leads_out(_PROJECT_CONFIG):
-            site.notice(f"opencode: {_PROJECT_CONFIG} is a link; list {self.adapter} there.")
+    def sync(self, outputs: Outputs, *, connected: bool) -> None:
+        super().sync(outputs, connected=connected)
+        if outputs.leads_out(_PROJECT_CONFIG):
+            outputs.notice(f"opencode: {_PROJECT_CONFIG} is a link; list {self.adapter} there.")
             return
-        config = site.workspace.root / _PROJECT_CONFIG
-        JsonItem("context", config, ("instructions",), self.adapter, True).install(site.plan)
+        config = outputs.workspace.root / _PROJECT_CONFIG
+        JsonItem("context", config, ("instructions",), self.adapter, True).install(outputs.plan)
 
-    def export(self, site: Site, links: str) -> dict[str, str]:
-        return {"AGENTS.md": self.render(site, beside=links)}
+    def export(self, outputs: Outputs, links: str) -> dict[str, str]:
+        return {"AGENTS.md": self.render(outputs, beside=links)}
 
-    def context_parts(self, site: Site, link: Link) -> list[Part]:
-        return [OwnFile("context", self._context(link), self.render(site, connected=True))]
+    def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
+        return [OwnFile("context", self._context(link), self.render(outputs, connected=True))]
 
     def parts(self, link: Link) -> list[Part]:
         home = self.home(link)

@@ -7,7 +7,7 @@ import httpx2
 from anthropic.types import Message, MessageParam, ToolParam
 
 from knight.errors import KnightError
-from knight.hub.tools import TOOLS
+from knight.tools import TOOLS
 from knight.workspace import conventions, settings
 from knight.workspace.location import Workspace
 from knight.workspace.text import dig

@@ -8,10 +8,11 @@ from typing import TypeVar
 from anthropic.types import MessageParam, TextBlockParam, ToolResultBlockParam, ToolUseBlock
 
 from knight.chat.model import Model, TooLongError, UnansweredError
-from knight.errors import KnightError
+from knight.conversations.conversation import Conversation, captures
+from knight.errors import KnightError, explain
 from knight.hub import Caller, Hub
-from knight.hub.tools import INSTRUCTIONS, call_tool
-from knight.learning.conversations.conversation import Conversation, captures
+from knight.tools import INSTRUCTIONS, call_tool
+from knight.workspace.notices import Notice
 
 T = TypeVar("T")
 
@@ -101,7 +102,7 @@ class Chat:
         try:
             return step()
         except (KnightError, OSError) as error:
-            self._hub.listener.warn(str(error))
+            self._hub.listener.warn(Notice.of(explain(error)))
             return None
 
     def _answer(self) -> None:
@@ -113,12 +114,16 @@ class Chat:
                     raise
                 del self._turns[: len(self._turns) // 2]
                 self._is_shortened = True
-                self._hub.listener.warn("The oldest turns no longer fit, and are left to recall.")
+                self._hub.listener.warn(
+                    Notice("chat", "The oldest turns no longer fit, and are left to recall.")
+                )
                 continue
             if not calls:
                 return
             self._run(calls)
-        self._hub.listener.warn(f"The model was stopped after {_MOST_ROUNDS} rounds of tools.")
+        self._hub.listener.warn(
+            Notice("chat", f"The model was stopped after {_MOST_ROUNDS} rounds of tools.")
+        )
 
     def _request(self) -> list[ToolUseBlock]:
         """Add the model's next message to the turn, and return the tools that it asks for."""
@@ -141,7 +146,7 @@ class Chat:
         if message.stop_reason != "tool_use":
             keep_text()  # a call that was cut short has no result, and must not be sent back
             if notice := _UNFINISHED.get(message.stop_reason or ""):
-                self._hub.listener.warn(notice)
+                self._hub.listener.warn(Notice("chat", notice))
             return []
         self._said.append("\n\n")
         blocks = [b for b in message.content if b.type != "text" or b.text.strip()]

@@ -43,6 +43,8 @@ def main(argv: Sequence[str]) -> int:
     except Exception as failure:
         error = explain(failure)
         with suppress(OSError):  # standard error may be closed, or on the disk that is full
+            if "--json" in argv:
+                terminal.write_verbatim(to_json(error.as_data()))
             terminal.complain(error.problem, error.next_step)
         if "hook" in argv[:1]:  # to an agent, status 2 means "refuse the user's prompt"
             return 0

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, TextIO
 
 from knight.errors import UsageError
-from knight.workspace.listener import Listener
+from knight.workspace.notices import Listener, Notice
 
 if TYPE_CHECKING:
     from knight.workspace.plan import Plan
@@ -96,11 +96,11 @@ class TerminalListener(Listener):
         self._open_line = False
         self._warned: set[str] = set()
 
-    def warn(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
+    def warn(self, notice: Notice) -> None:
+        if notice not in self._warned:
+            self._warned.add(notice)
             self._clear()
-            say(f"{paint('warning:', 'yellow')} {message}", stream=sys.stderr)
+            say(f"{paint('warning:', 'yellow')} {notice}", stream=sys.stderr)
 
     def progress(self, task: str, done: int, total: int) -> None:
         if done >= total:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from knight.context.sources import Source, notices
+from knight.workspace.notices import Notice
 from knight.workspace.secrets import Held
 from knight.workspace.text import plural
 
@@ -49,7 +50,7 @@ class Composition(NamedTuple):
     text: str
     accounts: list[Account]
     budget: Budget | None
-    notices: list[str]
+    notices: list[Notice]
     """For the user: what the filter held back, and warnings about sources."""
     overflows: bool = False
     """Whether what may not be shortened is itself too much."""
@@ -59,7 +60,7 @@ class Composition(NamedTuple):
         """The text's size in the budget's unit."""
         return self.budget.measure(self.text) if self.budget else len(self.text)
 
-    def shortfalls(self, agent: str) -> list[str]:
+    def shortfalls(self, agent: str) -> list[Notice]:
         """For the user: where the budget was not enough."""
         lines = [
             f"{agent}: {_lines(account.left_out)} of {account.path} did not fit; "
@@ -73,7 +74,7 @@ class Composition(NamedTuple):
                 f"they pass its budget of {self.budget.limit:,} {self.budget.unit}, so it may cut "
                 "them. Shorten them, or retire rules."
             )
-        return lines
+        return [Notice("budget", line) for line in lines]
 
 
 def compose(

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from knight import __version__
 from knight.context.generated import OWNER_ONLY
-from knight.context.manifest import SCHEMA_VERSION, Record, timestamp
-from knight.context.projections import PROJECTIONS, project
-from knight.context.site import Site
+from knight.context.manifest import SCHEMA_VERSION, timestamp
+from knight.context.outputs import Outputs
+from knight.context.projections import PROJECTIONS, render_projection
+from knight.context.records import HeldBack
 from knight.context.sources import (
     PROJECT_LIST,
     Source,
@@ -22,6 +23,7 @@ from knight.context.sources import (
 )
 from knight.errors import NotFoundError, RefusedError
 from knight.workspace.conventions import MANIFEST, PROJECTIONS_DIR
+from knight.workspace.notices import Notice
 from knight.workspace.text import digest, to_json
 
 _PROJECT_NOTES = ("main.md", "context-snapshot.md")
@@ -46,40 +48,40 @@ class Bundle(NamedTuple):
     folder: Path
     files: list[str]
     projects: list[str]
-    held_back: list[Record]
-    notices: list[str]
+    held_back: list[HeldBack]
+    notices: list[Notice]
 
 
 def plan_export(
-    site: Site,
+    outputs: Outputs,
     output: Path,
     agent: tuple[str, str],
-    adapters: Callable[[Site, str], dict[str, str]],
+    adapters: Callable[[Outputs, str], dict[str, str]],
     *,
     projects: Sequence[str],
     visible: bool,
 ) -> Bundle:
     """Plan a bundle for the agent with this (name, title).
 
-    `adapters` is given the site and text that links the project notes, and returns the agent's
+    `adapters` is given the outputs and text that links the project notes, and returns the agent's
     files, the one that it loads last.
     """
-    root = site.workspace.root
+    root = outputs.workspace.root
     output = _checked(root, output)
     names = list(dict.fromkeys(_existing(root, name) for name in projects))
     notes = [_inside_only(note) for name in names for note in _notes_of(root, name)]
-    sources = [_inside_only(source) for source in site.sources if source.path != PROJECT_LIST]
-    site.exporting = True
-    site.sources = [*sources, *project_list(names)]
+    sources = [_inside_only(source) for source in outputs.sources if source.path != PROJECT_LIST]
+    outputs.exporting = True
+    outputs.sources = [*sources, *project_list(names)]
 
     copied = {note.path: note.text for note in notes if not note.skipped}
     links = "".join(f"- [{path}](<{path}>)\n" for path in copied)
-    entries = adapters(site, links and f"\n## Project notes in this folder\n\n{links}")
-    projected = {domain: project(domain, site.sources) for domain in PROJECTIONS}
+    entries = adapters(outputs, links and f"\n## Project notes in this folder\n\n{links}")
+    projected = {domain: render_projection(domain, outputs.sources) for domain in PROJECTIONS}
     files = {PROJECTIONS[domain]: text for domain, (text, _) in projected.items()} | copied
     mirrors = {_mirror(path): text for path, text in files.items() if visible}
     files |= entries | mirrors
-    held = held_back([*site.sources, *notes])
+    held = held_back([*outputs.sources, *notes])
     files["README.md"] = _README.format(
         title=agent[1],
         entry=list(entries)[-1],
@@ -89,7 +91,7 @@ def plan_export(
 
     now = timestamp()
 
-    def record(path: str, **details: object) -> Record:
+    def record(path: str, **details: object) -> dict[str, object]:
         hashed = digest(files[path].encode(errors="replace"))
         fields = {"path": path, "ownership": "knight", "generatedHash": hashed, "generatedAt": now}
         return {**fields, **details}
@@ -118,8 +120,8 @@ def plan_export(
         }
     )
     for path, text in files.items():
-        site.plan.write(output / path, text.encode(errors="replace"), mode=OWNER_ONLY)
-    told = dict.fromkeys([*notices([*site.sources, *notes]), *site.notices])
+        outputs.plan.write(output / path, text.encode(errors="replace"), mode=OWNER_ONLY)
+    told = dict.fromkeys([*notices([*outputs.sources, *notes]), *outputs.notices])
     return Bundle(output, list(files), names, held, list(told))
 
 

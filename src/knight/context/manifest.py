@@ -1,9 +1,10 @@
 """`.knight/manifest.json`: which sources were seen and which files were generated from them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Required, TypedDict, cast
 
 from knight import __version__
 from knight.context.sources import Source
@@ -12,7 +13,31 @@ from knight.workspace.conventions import MANIFEST
 from knight.workspace.plan import Plan
 from knight.workspace.text import decode, digest, read_bytes, to_json
 
-Record = dict[str, object]
+
+class Record(TypedDict, total=False):
+    """One file in the manifest. Keys that other programs added are kept as well."""
+
+    path: Required[str]
+    id: str
+    domain: str
+    agent: str | None
+    sourceIds: list[str]
+    action: str
+    reason: str
+    source: str | None
+    conflict: str | None
+    ownership: str
+    writePolicy: str
+    lastSeenHash: str | None
+    driftStatus: str
+    generatedHash: str
+    generatedAt: str
+    conflictStatus: str
+    managedByKnight: bool
+    userOwned: bool
+    createdAt: str
+    sourceTemplateVersion: str
+
 
 SCHEMA_VERSION = 2
 _ADAPTER_LAYER = "2"  # adapters that carry the context; those of knight-os only point at it
@@ -30,7 +55,7 @@ class Manifest:
     def __init__(self, root: Path, raw: bytes | None) -> None:
         self._raw = raw
         self._changed = False
-        self.data: Record = {}
+        self.data: dict[str, object] = {}
         self.damage = ""
         """What is wrong with a file that could not be used."""
         if raw is not None:
@@ -53,6 +78,7 @@ class Manifest:
                 f"{path} has schema version {version}, which is newer than this Knight knows "
                 f"({SCHEMA_VERSION}).",
                 "Upgrade Knight; nothing was changed.",
+                file=path,
             )
         if isinstance(version, int) and all(_is_records(data.get(key, [])) for key in _LISTS):
             self.data = data
@@ -84,8 +110,8 @@ class Manifest:
         found = self.data.get(key)
         return found if isinstance(found, list) else []
 
-    def output(self, path: str) -> Record:
-        """The record of a generated file, or an empty one.
+    def output(self, path: str) -> Record | None:
+        """The record of a generated file, if there is one.
 
         A version 1 entry has no hash and may hold the user's writing by now, so it is none.
         """
@@ -93,7 +119,7 @@ class Manifest:
         for record in (*self.records("projections"), *self.records("adapters"), *managed):
             if record["path"] == path and recorded_hash(record):
                 return record
-        return {}
+        return None
 
     def sidecar_times(self) -> dict[str, float]:
         """When each sidecar was put there."""
@@ -106,7 +132,7 @@ class Manifest:
                     created = datetime.fromisoformat(str(record.get("createdAt")))
                 except ValueError:
                     continue
-                times[str(record["path"])] = created.timestamp()
+                times[record["path"]] = created.timestamp()
         return times
 
     def note_sources(self, sources: Sequence[Source]) -> None:
@@ -116,13 +142,19 @@ class Manifest:
             if record["path"] not in files:
                 self._drop("sources", record["path"])
         for path, source in files.items():
-            fields: Record = {"id": source.id, "domain": source.domain, "ownership": "user"}
+            fields: dict[str, object] = {
+                "id": source.id,
+                "domain": source.domain,
+                "ownership": "user",
+            }
             fields |= {"writePolicy": "never", "lastSeenHash": source.hash, "driftStatus": "clean"}
             self._merge("sources", path, fields, "lastSeenAt")
 
-    def note_output(self, path: str, data: bytes, details: Record, status: str = "none") -> None:
+    def note_output(
+        self, path: str, data: bytes, details: Mapping[str, object], status: str = "none"
+    ) -> None:
         """Register a generated file. `details` names its agent, or else its domain."""
-        hashed: Record = {"generatedHash": digest(data)}
+        hashed: dict[str, object] = {"generatedHash": digest(data)}
         key = "adapters" if "agent" in details else "projections"
         fields = {"ownership": "knight", **hashed, "conflictStatus": status, **details}
         action = "update" if self.output(path) else "create"
@@ -146,20 +178,24 @@ class Manifest:
             plan.write(copy, self._raw, why="the damaged manifest")
         now = timestamp()
         # The version is set below; naming it here makes it the first key of the file.
-        data: Record = {"schemaVersion": 0, "createdAt": now, **{key: [] for key in _LISTS}}
+        data: dict[str, object] = {
+            "schemaVersion": 0,
+            "createdAt": now,
+            **{key: [] for key in _LISTS},
+        }
         data |= self.data | {"schemaVersion": SCHEMA_VERSION, "version": 1, "updatedAt": now}
         data |= {"sourceTemplateVersion": __version__, "adapterLayerVersion": _ADAPTER_LAYER}
         plan.write(MANIFEST, to_json(data).encode(errors="replace"))
 
-    def _merge(self, key: str, path: str, fields: Record, time_key: str) -> bool:
+    def _merge(self, key: str, path: str, fields: Mapping[str, object], time_key: str) -> bool:
         records = self.data[key] = self.records(key)
         record = next((record for record in records if record["path"] == path), None)
         if record is None:
             record = {"path": path}
             records.append(record)
-        if record | fields == record:
+        if {**record, **fields} == record:
             return False
-        record.update(fields | {time_key: timestamp()})
+        record.update(cast(Record, {**fields, time_key: timestamp()}))
         self._changed = True
         return True
 
@@ -168,9 +204,9 @@ class Manifest:
         self._changed = True
 
 
-def recorded_hash(record: Record) -> str | None:
+def recorded_hash(record: Record | None) -> str | None:
     """A generated file's hash, under its present or its earlier name."""
-    found = record.get("generatedHash") or record.get("hash")
+    found = record and (record.get("generatedHash") or record.get("hash"))
     return found if isinstance(found, str) else None
 
 

@@ -12,7 +12,7 @@ PROJECTIONS = {domain: f"{PROJECTIONS_DIR}/{domain}.md" for domain in DOMAINS}
 _BUILT_IN_MEMORY = ("memory-main", "memory-user-patterns")
 
 
-def project(domain: str, sources: Sequence[Source]) -> tuple[str, list[str]]:
+def render_projection(domain: str, sources: Sequence[Source]) -> tuple[str, list[str]]:
     """A projection's text, and the ids of its sources."""
     own = [source for source in sources if source.domain == domain and not source.skipped]
     body = "\n\n---\n\n".join(

@@ -1,82 +1,46 @@
 """`status` and `inspect` as data, in the shapes that knight-os gave them."""
 
 import os
-from collections.abc import Iterable
-from typing import NotRequired, TypedDict
+from collections.abc import Iterable, Iterator
 
 from knight.context.compose import Composition
-from knight.context.manifest import Record
+from knight.context.outputs import Conflict, Outputs
 from knight.context.projections import PROJECTIONS
-from knight.context.site import Conflict, Site
+from knight.context.records import (
+    Delivery,
+    Drift,
+    GeneratedFile,
+    Inspection,
+    Missing,
+    OutputConflict,
+    SourceFile,
+    Status,
+)
 from knight.context.sources import held_back, notices
 from knight.workspace.conventions import MANIFEST
+from knight.workspace.notices import Notice
 from knight.workspace.text import digest
 
 
-class Status(TypedDict):
-    """Whether agents get what the sources say."""
-
-    workspace: str
-    schemaVersion: int
-    sourceDrift: list[Record]
-    """Sources changed since the last sync. A new one has no `expectedHash`."""
-    outputConflicts: list[Record]
-    missing: list[Record]
-    clean: bool
-    synced: bool
-    stale: list[str]
-    """The files that a sync would change."""
-    kept: list[str]
-    """Generated files that the user took over."""
-    damagedManifest: str | None
-    heldBack: list[Record]
-    notices: list[str]
-
-
-class Delivery(TypedDict):
-    """What one agent gets."""
-
-    name: str
-    connected: bool
-    limit: int | None
-    unit: str
-    size: int
-    sources: list[Record]
-    text: str
-
-
-class Inspection(TypedDict):
-    """The files that exist, and who owns them."""
-
-    workspace: str
-    schemaVersion: int
-    sources: list[Record]
-    projections: list[Record]
-    adapters: list[Record]
-    heldBack: list[Record]
-    notices: list[str]
-    agent: NotRequired[Delivery]
-
-
-def status_before(site: Site) -> Status:
-    """Compare the files with the manifest. Call it before the site has planned anything."""
-    manifest, root = site.manifest, site.workspace.root
+def status_before(outputs: Outputs) -> Status:
+    """Compare the files with the manifest. Call it before the outputs has planned anything."""
+    manifest, root = outputs.manifest, outputs.workspace.root
     seen = {record["path"]: record.get("lastSeenHash") for record in manifest.records("sources")}
-    drift: list[Record] = [
+    drift: list[Drift] = [
         {
             "path": s.path,
             "domain": s.domain,
             "expectedHash": seen.get(s.path),
             "currentHash": s.hash,
         }
-        for s in site.sources
+        for s in outputs.sources
         if manifest.synced and s.hash and s.hash != seen.get(s.path)
     ]
-    missing: list[Record] = [
+    missing: list[Missing] = [
         {"type": kind, "path": record["path"]}
         for kind in ("source", "projection", "adapter")
         for record in manifest.records(f"{kind}s")
-        if not os.path.exists(root / str(record["path"]))
+        if not os.path.exists(root / record["path"])
     ]
     return Status(
         workspace=str(root),
@@ -89,67 +53,85 @@ def status_before(site: Site) -> Status:
         stale=[],
         kept=[],
         damagedManifest=manifest.damage or None,
-        heldBack=held_back(site.sources),
-        notices=notices(site.sources),
+        heldBack=held_back(outputs.sources),
+        notices=notices(outputs.sources),
     )
 
 
-def finish_status(status: Status, site: Site) -> Status:
-    """Add what planning a sync on the site has shown."""
-    if status["synced"] and site.manifest.from_knight_os:
+def finish_status(status: Status, outputs: Outputs) -> Status:
+    """Add what planning a sync on the outputs has shown."""
+    if status["synced"] and outputs.manifest.from_knight_os:
         # Every file would be rewritten, which says nothing about the user's sources.
         status["notices"].append(
-            "The adapters were written by knight-os and only point at the context. "
-            "Run `knight sync` so that agents load it."
+            Notice(
+                "context",
+                "The adapters were written by knight-os and only point at the context.",
+                "Run `knight sync` so that agents load it.",
+            )
         )
     elif status["synced"]:
-        changes = site.plan.changes
-        names = [site.plan.name(c.path) for c in changes if not c.after or c.after.kind != "folder"]
+        changes = outputs.plan.changes
+        names = [
+            outputs.plan.name(c.path) for c in changes if not c.after or c.after.kind != "folder"
+        ]
         status["stale"] = [name for name in names if name != MANIFEST]
-    status["outputConflicts"] = conflict_records(site.conflicts)
-    status["kept"] = site.kept
-    status["notices"] += [line for line in site.notices if line not in status["notices"]]
-    faults = status["sourceDrift"] or status["missing"] or status["stale"] or site.conflicts
+    status["outputConflicts"] = conflict_records(outputs.conflicts)
+    status["kept"] = outputs.kept
+    status["notices"] += [line for line in outputs.notices if line not in status["notices"]]
+    faults = status["sourceDrift"] or status["missing"] or status["stale"] or outputs.conflicts
     status["clean"] = status["synced"] and not faults
     return status
 
 
-def conflict_records(conflicts: Iterable[Conflict]) -> list[Record]:
+def conflict_records(conflicts: Iterable[Conflict]) -> list[OutputConflict]:
     """Conflicts for `--json`."""
-    keys = ("path", "reason", "expectedHash", "currentHash", "diff")
-    return [dict(zip(keys, conflict, strict=True)) for conflict in conflicts]
+    return [
+        OutputConflict(
+            path=c.path,
+            reason=c.reason,
+            expectedHash=c.expected_hash,
+            currentHash=c.current_hash,
+            diff=c.diff,
+        )
+        for c in conflicts
+    ]
 
 
-def inspection(site: Site, adapters: Iterable[tuple[str, str]]) -> Inspection:
+def inspection(outputs: Outputs, adapters: Iterable[tuple[str, str]]) -> Inspection:
     """List the sources, the projections, and those of the (agent, path) pairs that exist."""
 
-    def described(key: str, pairs: Iterable[tuple[str, str]]) -> list[Record]:
-        return [
-            {
-                key: name,
-                "path": path,
-                "ownership": "user" if site.owner(path) == "user" else "knight",
-                "currentHash": digest(file.read_bytes()),
-            }
-            for name, path in dict.fromkeys(pairs)
-            if (file := site.workspace.root / path).is_file()
-        ]
+    def described(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, GeneratedFile]]:
+        for name, path in dict.fromkeys(pairs):
+            if (file := outputs.workspace.root / path).is_file():
+                owner = "user" if outputs.owner(path) == "user" else "knight"
+                yield (
+                    name,
+                    {"path": path, "ownership": owner, "currentHash": digest(file.read_bytes())},
+                )
 
-    registered = {record["path"] for record in site.manifest.records("sources")}
+    registered = {record["path"] for record in outputs.manifest.records("sources")}
     return Inspection(
-        workspace=str(site.workspace.root),
-        schemaVersion=site.manifest.version,
+        workspace=str(outputs.workspace.root),
+        schemaVersion=outputs.manifest.version,
         sources=[
-            {"id": s.id, "domain": s.domain, "path": s.path, "ownership": "user"}
-            | {"writePolicy": "never", "currentHash": s.hash, "registered": s.path in registered}
-            | {"size": len(s.body), "skipped": s.skipped or None}
-            for s in site.sources
+            SourceFile(
+                id=s.id,
+                domain=s.domain,
+                path=s.path,
+                ownership="user",
+                writePolicy="never",
+                currentHash=s.hash,
+                registered=s.path in registered,
+                size=len(s.body),
+                skipped=s.skipped or None,
+            )
+            for s in outputs.sources
             if s.hash
         ],
-        projections=described("domain", PROJECTIONS.items()),
-        adapters=described("agent", adapters),
-        heldBack=held_back(site.sources),
-        notices=notices(site.sources),
+        projections=[{"domain": name, **file} for name, file in described(PROJECTIONS.items())],
+        adapters=[{"agent": name, **file} for name, file in described(adapters)],
+        heldBack=held_back(outputs.sources),
+        notices=notices(outputs.sources),
     )
 
 

@@ -6,9 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from knight.context.records import HeldBack
 from knight.errors import KnightError
+from knight.index.store.scopes import scope_of_text
 from knight.workspace import conventions, templates
 from knight.workspace.location import Workspace
+from knight.workspace.notices import Notice
 from knight.workspace.paths import names_in
 from knight.workspace.secrets import PRIVATE_NOTE, Held, is_private, redact, summarise
 from knight.workspace.text import decode, digest, encoding_warning, well_formed, with_newline
@@ -69,7 +72,7 @@ def read_sources(
         for entry in listed
         if entry[2] in planned or os.path.lexists(root / entry[2])
     ]
-    names = [name for name in project_names(root) if not is_private_project(root, name)]
+    names = [name for name in project_names(root) if is_listed_project(root, name)]
     return [*sources, *project_list(names)]
 
 
@@ -87,7 +90,9 @@ def read_source(
     except OSError as error:
         if domain == "rules":  # the last good context is safer than one without its rules
             raise KnightError(
-                f"Cannot read {file}: {error.strerror}.", "Correct its permissions and try again."
+                f"Cannot read {file}: {error.strerror}.",
+                "Correct its permissions and try again.",
+                file=file,
             ) from None
         return source._replace(skipped="unreadable", warning=f"{path}: {error.strerror}.")
     text, held = redact(with_newline(decode(data), "\n"))
@@ -117,12 +122,14 @@ def project_names(root: Path) -> list[str]:
     return [name for name in _visible_in(folder) if (folder / name).is_dir()]
 
 
-def is_private_project(root: Path, name: str) -> bool:
-    """Whether a project's main note is private, which makes its name private too."""
+def is_listed_project(root: Path, name: str) -> bool:
+    """Whether every agent may know a project's name: not if it is private or has a scope."""
     try:
-        return is_private(decode((root / PROJECT_LIST / name / "main.md").read_bytes()))
+        text = decode((root / PROJECT_LIST / name / "main.md").read_bytes())
     except OSError:
-        return False
+        return True
+    path = f"{PROJECT_LIST}{name}/main.md"
+    return not is_private(text) and not scope_of_text(Workspace(root), path, text)
 
 
 def project_list(names: Sequence[str]) -> list[Source]:
@@ -132,15 +139,19 @@ def project_list(names: Sequence[str]) -> list[Source]:
     return [source] if names else []
 
 
-def held_back(sources: Sequence[Source]) -> list[dict[str, object]]:
+def held_back(sources: Sequence[Source]) -> list[HeldBack]:
     """What the filter took out, for `--json`: never the values."""
     return [{"path": s.path, "kind": h.kind, "line": h.line} for s in sources for h in s.held]
 
 
-def notices(sources: Sequence[Source]) -> list[str]:
+def notices(sources: Sequence[Source]) -> list[Notice]:
     """What the user should be told about these sources."""
-    held = [f"Held back from {s.path}: {summarise(list(s.held))}." for s in sources if s.held]
-    return held + [source.warning for source in sources if source.warning]
+    held = [
+        Notice("held-back", f"Held back from {s.path}: {summarise(list(s.held))}.", file=s.path)
+        for s in sources
+        if s.held
+    ]
+    return held + [Notice("source", s.warning, file=s.path) for s in sources if s.warning]
 
 
 def _visible_in(folder: Path) -> list[str]:

@@ -5,12 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from knight.errors import RefusedError
 from knight.workspace.conventions import Caller
-from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace, locate
+from knight.workspace.notices import Listener
+from knight.workspace.paths import expand
+from knight.workspace.scope import Viewer
 
 if TYPE_CHECKING:
+    from knight.editing.editor import Editor
     from knight.hub.agents import Agents
     from knight.hub.context import Context
     from knight.hub.conversations import Conversations
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from knight.hub.learning import Learning
     from knight.hub.notes import Notes
     from knight.hub.overview import Overview
+    from knight.hub.repositories import Repositories
     from knight.hub.schemas import Schemas
     from knight.hub.search import Search
     from knight.hub.upkeep import Upkeep
@@ -36,7 +39,8 @@ class Hub:
     """One workspace as one caller may use it. Each group of operations loads on first use.
 
     With `preview`, nothing is written: it is given each plan instead. `confirm` is asked before
-    the few plans that need a yes. `timeout` is the longest wait for a lock, in seconds.
+    the few plans that need a yes. `timeout` is the longest wait for a lock, in seconds. An agent
+    sees what holds everywhere; `working_in` adds the repository of its working folder.
     """
 
     def __init__(
@@ -50,27 +54,46 @@ class Hub:
         timeout: float = 30,
     ) -> None:
         self.workspace = workspace if isinstance(workspace, Workspace) else locate(workspace)
-        self.caller = caller
+        self.viewer = Viewer(self.workspace, caller)
         self.listener = listener or Listener()
         self.preview = preview
         self.confirm = confirm
         self.timeout = timeout
+        self._owner: Hub | None = None
+        """The hub whose index this one shares."""
+
+    @property
+    def caller(self) -> Caller:
+        """Who is asking."""
+        return self.viewer.caller
+
+    def working_in(self, folder: str | Path | None) -> "Hub":
+        """The same caller in a working folder, whose repository gets what it stores."""
+        from knight.workspace.repositories import find_repository
+
+        repository = find_repository(self.workspace, None if folder is None else expand(folder))
+        return self.viewing(self.viewer._replace(repository=repository))
 
     def acting_as(self, caller: Caller) -> "Hub":
         """The same workspace and open index, for another kind of caller."""
-        other = Hub(self.workspace, caller=caller, listener=self.listener)
-        other.preview, other.confirm, other.timeout = self.preview, self.confirm, self.timeout
-        other.index = self.index
+        return self.viewing(self.viewer._replace(caller=caller))
+
+    def viewing(self, viewer: Viewer) -> "Hub":
+        """The same workspace and open index, as another viewer sees them."""
+        other = self._copy(self.workspace, viewer)
+        other._owner = self._owner or self
         return other
 
     def in_project(self, name: str) -> "Hub":
         """The same caller in a named project, which is a workspace of its own."""
-        from knight.workspace.projects import open_project
+        from knight.workspace.other_workspaces import open_workspace
 
-        workspace = open_project(self.workspace, name)
-        if workspace.root == self.workspace.root:
-            return self
-        other = Hub(workspace, caller=self.caller, listener=self.listener)
+        workspace = open_workspace(self.workspace, name)
+        return self if workspace.root == self.workspace.root else self._copy(workspace, self.viewer)
+
+    def _copy(self, workspace: Workspace, viewer: Viewer) -> "Hub":
+        other = Hub(workspace, listener=self.listener)
+        other.viewer = viewer
         other.preview, other.confirm, other.timeout = self.preview, self.confirm, self.timeout
         return other
 
@@ -86,7 +109,16 @@ class Hub:
         """The derived index of the notes."""
         from knight.index import Index
 
-        return Index(self.workspace, self.listener, self.timeout)
+        return (
+            self._owner.index if self._owner else Index(self.workspace, self.listener, self.timeout)
+        )
+
+    @property
+    def editor(self) -> "Editor":
+        """What one operation on notes works with."""
+        from knight.editing.editor import Editor
+
+        return Editor(self.viewer, self.index, self.writer)
 
     @cached_property
     def context(self) -> "Context":
@@ -145,6 +177,13 @@ class Hub:
         return Conversations(self)
 
     @cached_property
+    def repositories(self) -> "Repositories":
+        """Where agents have worked, and which of those places are sealed."""
+        from knight.hub.repositories import Repositories
+
+        return Repositories(self)
+
+    @cached_property
     def learning(self) -> "Learning":
         """Reflections, candidates and rules."""
         from knight.hub.learning import Learning
@@ -185,18 +224,3 @@ class Hub:
         from knight.hub.history import History
 
         return History(self)
-
-
-class Operations:
-    """A group of related operations on one hub."""
-
-    def __init__(self, hub: Hub) -> None:
-        self.hub = hub
-
-    def _require_user(self, deed: str) -> None:
-        if self.hub.caller is not Caller.USER:
-            raise RefusedError(f"Only the user can {deed}.", "Ask them to run `knight` for it.")
-
-    def _require_private(self, deed: str) -> None:
-        if self.hub.caller is Caller.SHARED:
-            raise RefusedError(f"A shared conversation cannot {deed}.", "Ask in a private one.")

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from knight.agents import NAMES, agents_named, connection, delivery, failures
+from knight.agents import NAMES, agents_named, connection, delivery, hook_failures
 from knight.agents.base import Agent, Check
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.context.sources import notices
 from knight.errors import KnightError
-from knight.hub import Operations
+from knight.hub.operations import Operations, for_private, for_user
 from knight.workspace import settings
 from knight.workspace.conventions import CONFIG, CONVERSATIONS_DIR
 from knight.workspace.launcher import plan_launcher
@@ -25,31 +25,33 @@ class Connected(NamedTuple):
 class Agents(Operations):
     """Connect and disconnect agents."""
 
+    @for_private("see the connected agents")
     def installed(self) -> list[str]:
         """The agents whose command or settings are on this machine."""
         root = self.hub.workspace.root
         return [agent.name for agent in agents_named(NAMES) if agent.installed(agent.link(root))]
 
+    @for_private("see the connected agents")
     def connected(self, *, anywhere: bool = False) -> list[str]:
         """The agents connected to this workspace; with `anywhere`, to any."""
         return list(connection.links(None if anywhere else self.hub.workspace.root))
 
+    @for_user("connect agents")
     def connect(self, names: Iterable[str], *, capture: bool | None = None) -> Outcome[Connected]:
         """Give agents the context, the MCP server and the hooks, in every folder.
 
         An agent whose settings cannot be edited is left as it was, and named in `failed`.
         `capture` turns their capture on or off; None leaves it. Show the plan's remarks.
         """
-        self._require_user("connect agents")
         agents = agents_named(names)
 
         def build(plan: Plan) -> Connected:
-            site, result = self.hub.context.site(plan), Connected([], {})
-            site.require_workspace()
+            outputs, result = self.hub.context.site(plan), Connected([], {})
+            outputs.require_workspace()
             for agent in agents:
                 try:
                     with plan.all_or_nothing():
-                        link = connection.plan_connect(site, agent)
+                        link = connection.plan_connect(outputs, agent)
                         plan.remarks += [f"{agent.title}: {line}" for line in agent.advice(link)]
                 except KnightError as error:
                     result.failed[agent.name] = str(error)
@@ -60,51 +62,54 @@ class Agents(Operations):
             if result.agents:
                 plan_launcher(plan)
                 self._settle_capture(plan, [a for a in agents if a.name in result.agents], capture)
-                self._follow(site, {*self.connected(), *result.agents}, result.agents)
-                plan.remarks += [*notices(site.sources), *site.notices]
+                self._follow(outputs, {*self.connected(), *result.agents}, result.agents)
+                plan.remarks += [*notices(outputs.sources), *outputs.notices]
             return result
 
         return self.hub.writer.commit(f"connect {' '.join(a.name for a in agents)}", build)
 
+    @for_user("disconnect agents")
     def disconnect(self, names: Iterable[str]) -> Outcome[Connected]:
         """Take out all that `connect` put in, whichever workspace it was for."""
-        self._require_user("disconnect agents")
         agents = agents_named(names)
 
         def build(plan: Plan) -> Connected:
-            site, result = Site(self.hub.workspace, plan), Connected([], {})
+            outputs, result = Outputs(self.hub.workspace, plan), Connected([], {})
             for agent in agents:
                 try:
                     with plan.all_or_nothing():
-                        connection.plan_disconnect(site, agent)
+                        connection.plan_disconnect(outputs, agent)
                     result.agents.append(agent.name)
                 except KnightError as error:
                     result.failed[agent.name] = str(error)
-            self._follow(site, {*self.connected()} - {*result.agents}, result.agents)
+            self._follow(outputs, {*self.connected()} - {*result.agents}, result.agents)
             return result
 
         return self.hub.writer.commit(f"disconnect {' '.join(a.name for a in agents)}", build)
 
+    @for_private("see the connected agents")
     def check(self) -> list[Check]:
         """For each connected agent, whether its context, server and hooks are in place."""
         links = connection.links(self.hub.workspace.root)
         if not links:
             return []
-        site = self.hub.context.site()
+        outputs = self.hub.context.site()
         return [
             result
             for agent in agents_named(links)
-            for result in connection.check(site, agent, links[agent.name])
+            for result in connection.check(outputs, agent, links[agent.name])
         ]
 
-    def hook_failures(self) -> list[failures.HookFailure]:
+    @for_private("see the connected agents")
+    def hook_failures(self) -> list[hook_failures.HookFailure]:
         """What went wrong in hooks in the last three days, latest first."""
-        return failures.recent(self.hub.workspace.root)
+        return hook_failures.recent(self.hub.workspace.root)
 
+    @for_user("clear hook failures")
     def clear_hook_failures(self) -> None:
         """Forget those failures."""
         if not self.hub.preview:
-            failures.clear(self.hub.workspace.root)
+            hook_failures.clear(self.hub.workspace.root)
 
     def _settle_capture(self, plan: Plan, agents: list[Agent], wanted: bool | None) -> None:
         """Switch capture as asked, and say for which agents it is on."""
@@ -126,7 +131,7 @@ class Agents(Operations):
             plan.remarks.append(f"Capture is off for {', '.join(off)}.")
 
     @staticmethod
-    def _follow(site: Site, connected: set[str], changed: list[str]) -> None:
+    def _follow(outputs: Outputs, connected: set[str], changed: list[str]) -> None:
         """Some adapters stand back for a connection, so that nothing arrives twice."""
-        if delivery.was_synced(site) and {*changed} & {*delivery.adapters_in_use(site)}:
-            delivery.plan_workspace(site, connected=connected)
+        if delivery.was_synced(outputs) and {*changed} & {*delivery.adapters_in_use(outputs)}:
+            delivery.plan_workspace(outputs, connected=connected)

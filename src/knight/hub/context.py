@@ -1,19 +1,20 @@
 """Projections and adapters: sync, status, inspect and export."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from knight.agents import NAMES, agent_named, agents_named, delivery
 from knight.agents.connection import links
 from knight.context import report
-from knight.context.compose import Budget, Composition
-from knight.context.manifest import Record
-from knight.context.site import Conflict, Resolution, Site
-from knight.context.sources import held_back, notices
+from knight.context.compose import Budget, Composition, compose
+from knight.context.outputs import Conflict, Outputs, Resolution
+from knight.context.records import HeldBack, Inspection, Status
+from knight.context.sources import REDLINES, Source, held_back, notices
 from knight.errors import KnightError, UsageError
-from knight.hub import Operations
+from knight.hub.operations import Operations, for_anyone, for_private, for_user
 from knight.workspace.conventions import MANIFEST
+from knight.workspace.notices import Notice
 from knight.workspace.paths import expand
 from knight.workspace.plan import Outcome, Plan
 
@@ -25,16 +26,17 @@ class Synced(NamedTuple):
     """What a sync found beside its changes."""
 
     conflicts: list[Conflict]
-    held_back: list[Record]
-    notices: list[str]
+    held_back: list[HeldBack]
+    notices: list[Notice]
     """For the user: what was held back or did not fit, and warnings."""
-    problems: list[str]
+    problems: list[Notice]
     """Why a connected agent's context could not be refreshed."""
 
 
 class Context(Operations):
     """Projections and adapters: sync, status, inspect, export."""
 
+    @for_private("see the context")
     def sync(
         self,
         agents: Iterable[str] = (),
@@ -54,18 +56,19 @@ class Context(Operations):
         unwanted = [agent.name for agent in agents_named(remove)]
 
         def build(plan: Plan) -> Synced:
-            site = self.site(plan, Resolution(force, keep))
+            outputs = self.site(plan, Resolution(force, keep))
             if not automatic:
-                site.require_workspace()
-            if names or not automatic or delivery.was_synced(site):
-                delivery.plan_workspace(site, names, remove=unwanted)
-            if unknown := {*(force or ()), *(keep or ())} - site.visited:
+                outputs.require_workspace()
+            if names or not automatic or delivery.was_synced(outputs):
+                delivery.plan_workspace(outputs, names, remove=unwanted)
+            if unknown := {*(force or ()), *(keep or ())} - outputs.visited:
                 raise UsageError(f"{min(unknown)} is not a generated file.", "See `knight status`.")
-            problems = delivery.plan_connections(site)
-            told = [*notices(site.sources), *site.notices]
-            if site.manifest.damage:
-                told.append(f"The manifest was damaged: {site.manifest.damage}. It was rebuilt.")
-            return Synced(site.conflicts, held_back(site.sources), told, problems)
+            problems = delivery.plan_connections(outputs)
+            told = [*notices(outputs.sources), *outputs.notices]
+            if outputs.manifest.damage:
+                cause = f"The manifest was damaged: {outputs.manifest.damage}. It was rebuilt."
+                told.append(Notice("manifest", cause))
+            return Synced(outputs.conflicts, held_back(outputs.sources), told, problems)
 
         # Most syncs change nothing, and need neither the lock nor the writer's imports.
         trial = Plan(self.hub.workspace.root, "sync")
@@ -74,6 +77,7 @@ class Context(Operations):
             return Outcome(trial, found, True)
         return self.hub.writer.commit("sync", build, automatic=automatic)
 
+    @for_private("see the context")
     def follow(self, plan: Plan | None = None) -> None:
         """Sync, so that text taken out of a source reaches no agent. A failure is only a warning.
 
@@ -83,33 +87,34 @@ class Context(Operations):
             if not self.hub.preview and (plan is None or self._outdates(plan)):
                 self.sync(automatic=True)
         except KnightError as error:
-            self.hub.listener.warn(f"Agents may still be given the earlier text. {error}")
+            self.hub.listener.warn(Notice.of(error, "Agents may still be given the earlier text."))
 
-    def status(self) -> report.Status:
+    @for_private("see the context")
+    def status(self) -> Status:
         """Whether the generated files say what the sources say. Nothing is written."""
-        self._require_private("see the context")
-        site = self.site()
-        site.require_workspace()
-        status = report.status_before(site)
-        if delivery.was_synced(site):
-            delivery.plan_workspace(site)
-        return report.finish_status(status, site)
+        outputs = self.site()
+        outputs.require_workspace()
+        status = report.status_before(outputs)
+        if delivery.was_synced(outputs):
+            delivery.plan_workspace(outputs)
+        return report.finish_status(status, outputs)
 
-    def inspect(self, agent: str | None = None) -> report.Inspection:
+    @for_private("see the context")
+    def inspect(self, agent: str | None = None) -> Inspection:
         """The sources and generated files; with `agent`, also what that agent gets."""
-        self._require_private("see the context")
-        site = self.site()
+        outputs = self.site()
         names = [(a.name, path) for a in agents_named(NAMES) for path in (a.adapter, a.fallback)]
-        names += [(str(r.get("agent")), str(r["path"])) for r in site.manifest.records("adapters")]
-        found = report.inspection(site, [(name, path) for name, path in names if path])
+        names += [(r.get("agent") or "", r["path"]) for r in outputs.manifest.records("adapters")]
+        found = report.inspection(outputs, [(name, path) for name, path in names if path])
         if agent is not None:
-            chosen, connected = agent_named(agent), agent in links(site.workspace.root)
-            beside = chosen.carried(site, connected=connected)
-            composition = chosen.composition(site, connected=connected, beside=beside)
+            chosen, connected = agent_named(agent), agent in links(outputs.workspace.root)
+            beside = chosen.carried(outputs, connected=connected)
+            composition = chosen.composition(outputs, connected=connected, beside=beside)
             found["agent"] = report.delivery(agent, connected, composition)
             found["notices"] += composition.shortfalls(agent)
         return found
 
+    @for_private("see the context")
     def text_for(
         self,
         agent: str | None = None,
@@ -123,43 +128,52 @@ class Context(Operations):
         `agent` supplies a budget and the sources that it loads by itself; `budget` (characters)
         replaces the one, and `without` (paths) adds to the other.
         """
-        self._require_private("see the context")
         chosen = agent_named(agent) if agent else None
         limit = Budget(budget) if isinstance(budget, int) else budget
         if chosen:
             limit, without = limit or chosen.budget_at(connected=True), {*without, *chosen.loads}
         return self.site().compose(limit, without=without, rules_only=rules_only)
 
+    @for_anyone
+    def red_lines(self, *, unless: "Callable[[Source], bool] | None" = None) -> str:
+        """The red lines alone, which groups get too. `unless` passes over a source."""
+        sources = [source for source in self._outputs().sources if source.path == REDLINES]
+        return compose([source for source in sources if not (unless and unless(source))]).text
+
+    @for_user("export")
     def export(
         self, agent: str, output: str | Path, *, projects: Sequence[str] = (), visible: bool = False
     ) -> "Outcome[Bundle]":
         """Write the context for one agent, and the notes of `projects`, into a new folder."""
         from knight.context.export import plan_export
 
-        self._require_user("export")
         chosen = agent_named(agent)
 
         def build(plan: Plan) -> "Bundle":
-            site = self.site(plan)
-            site.require_workspace()
+            outputs = self.site(plan)
+            outputs.require_workspace()
             named = (chosen.name, chosen.title)
             return plan_export(
-                site, expand(output), named, chosen.export, projects=projects, visible=visible
+                outputs, expand(output), named, chosen.export, projects=projects, visible=visible
             )
 
         return self.hub.writer.commit(f"export {agent}", build)
 
-    def site(self, plan: Plan | None = None, resolution: Resolution | None = None) -> Site:
+    @for_private("see the context")
+    def site(self, plan: Plan | None = None, resolution: Resolution | None = None) -> Outputs:
         """The workspace's sources and generated files as they are now."""
+        return self._outputs(plan, resolution)
+
+    def _outputs(self, plan: Plan | None = None, resolution: Resolution | None = None) -> Outputs:
         workspace = self.hub.workspace
         workspace.require_folder()
         workspace.require_known_format()
-        return Site(workspace, plan or Plan(workspace.root, ""), resolution)
+        return Outputs(workspace, plan or Plan(workspace.root, ""), resolution)
 
     def _outdates(self, plan: Plan) -> bool:
         touched = {plan.name(change.path) for change in plan.changes}
         if MANIFEST in touched:  # such a plan has itself said what the generated files should be
             return False
-        site = self.site()
-        recorded = {record["path"] for record in site.manifest.records("sources")}
-        return bool(touched & (recorded | {source.path for source in site.sources}))
+        outputs = self.site()
+        recorded = {record["path"] for record in outputs.manifest.records("sources")}
+        return bool(touched & (recorded | {source.path for source in outputs.sources}))

@@ -3,23 +3,21 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
+from knight.editing.lookup import NoSuchNoteError, named, only_note
 from knight.errors import NotFoundError, UsageError
-from knight.hub import Operations
-from knight.hub.editing.lookup import NoSuchNoteError, named, only_note
-from knight.index import listings
-from knight.index.database import EACH, each
-from knight.index.dates import parse_timeframe
-from knight.index.filters import notes_with
-from knight.index.links import Edges, Link
-from knight.index.listings import Statement, Summary, Task, summary
-from knight.index.patterns import edges_at, notes_at
-from knight.index.resolver import Resolver, bare
-from knight.index.results import page_of
-from knight.index.view import NoteRef, View
+from knight.hub.operations import Operations, for_anyone
+from knight.index.graph import listings
+from knight.index.graph.links import Edges, Link
+from knight.index.graph.listings import Statement, Summary, Task, summary
+from knight.index.graph.resolver import Resolver, bare
+from knight.index.graph.urls import edges_at, notes_at
+from knight.index.search.results import page_of
+from knight.index.store.view import NoteRef, View
+from knight.language.dates import parse_timeframe
 from knight.workspace.conventions import Caller
 
 if TYPE_CHECKING:
-    from knight.index.neighbourhood import Neighbourhood
+    from knight.index.graph.neighbourhood import Neighbourhood
 
 T = TypeVar("T")
 
@@ -60,6 +58,7 @@ class NoteLinks(TypedDict):
 class Graph(Operations):
     """Questions about notes and the links between them, answered from the files as they are."""
 
+    @for_anyone
     def find(self, identifier: str, *, private: bool = False) -> list[NoteRef]:
         """The note that a title, alias, permalink, path or URL names; several if they tie.
 
@@ -70,6 +69,7 @@ class Graph(Operations):
             lambda view: Resolver(view).identify(identifier, hidden=hidden), complete=True
         )
 
+    @for_anyone
     def resolve(self, identifier: str, *, private: bool = False) -> NoteRef:
         """The one note that an identifier names. The error suggests others, or lists a tie."""
         name, hidden = bare(identifier), private and self.hub.caller is Caller.USER
@@ -77,23 +77,25 @@ class Graph(Operations):
             lambda view: only_note(view, identifier, name, hidden=hidden), complete=True
         )
 
+    @for_anyone
     def similar(self, text: str, limit: int = 5) -> list[NoteRef]:
         """Notes with a name like this one."""
         return self._ask(lambda view: listings.similar(view, bare(text), limit))
 
+    @for_anyone
     def notes(self, url: str = "*", *, note_types: Sequence[str] = ()) -> list[NoteRef]:
         """The notes that a URL, folder or pattern names, newest first."""
 
         def listed(view: View) -> list[NoteRef]:
             if not note_types:
                 return notes_at(view, url)
-            typed = each(notes_with(view, "type", note_types))
-            found = view.notes(f"n.id IN {EACH} ORDER BY n.modified DESC, n.path", typed)
+            found = listings.of_types(view, note_types)
             within = set(found if url == "*" else notes_at(view, url))
             return [note for note in found if note in within]
 
         return self._ask(listed, complete=True)
 
+    @for_anyone
     def context(
         self,
         url: str,
@@ -109,7 +111,7 @@ class Graph(Operations):
 
         A `timeframe` keeps only the related notes that changed in it.
         """
-        from knight.index.neighbourhood import Reach, neighbourhood
+        from knight.index.graph.neighbourhood import Reach, neighbourhood
 
         if not 0 <= depth <= MAX_DEPTH or max_related < 0 or budget < MIN_SHARE:
             raise UsageError(
@@ -139,12 +141,13 @@ class Graph(Operations):
             raise NoSuchNoteError(url, list(map(named, self.similar(url))))
         return found
 
+    @for_anyone
     def links(self, identifier: str) -> NoteLinks:
         """A note's own links, and the links to it."""
         path = self.resolve(identifier).path
 
         def around(view: View) -> NoteLinks:
-            for note in view.notes("n.path = ?", path):
+            if note := view.note_at(path):
                 edges = Edges(view)
                 return NoteLinks(
                     note=summary(view, note),
@@ -155,14 +158,17 @@ class Graph(Operations):
 
         return self._ask(around)
 
+    @for_anyone
     def unresolved(self) -> list[Link]:
         """Links that lead to no note, or to several."""
         return self._ask(lambda view: [edge.report() for edge in Edges(view).unresolved()])
 
+    @for_anyone
     def orphans(self) -> list[Summary]:
         """Notes with no link to or from another note."""
         return self._ask(lambda view: [summary(view, note) for note in Edges(view).orphans()])
 
+    @for_anyone
     def recent(
         self,
         timeframe: str = "7d",
@@ -173,20 +179,10 @@ class Graph(Operations):
     ) -> Recent:
         """What changed in a timeframe. `entity`, `observation` and `relation` count as types."""
         part = page_of(page, page_size)
-        holding = {"entity": "notes", "observation": "observations", "relation": "links"}
 
         def changed(view: View) -> Recent:
-            since, wanted = parse_timeframe(timeframe, view.now), set(note_types)
-            kinds = [f"n.id IN {EACH}"] + [
-                "1" if table == "notes" else f"n.id IN (SELECT note FROM {table})"
-                for kind, table in holding.items()
-                if kind in wanted or not wanted
-            ]
-            notes = view.notes(
-                f"n.modified >= ? AND ({' OR '.join(kinds)}) ORDER BY n.modified DESC, n.path",
-                since.timestamp(),
-                each(notes_with(view, "type", note_types)),
-            )
+            since = parse_timeframe(timeframe, view.now)
+            notes = listings.changed_since(view, since, note_types)
             return Recent(
                 since=since.isoformat(timespec="seconds"),
                 results=[summary(view, note) for note in notes[part]],
@@ -197,14 +193,17 @@ class Graph(Operations):
 
         return self._ask(changed)
 
+    @for_anyone
     def tasks(self, *, closed: bool = False) -> list[Task]:
         """Open task notes, checkboxes and stated tasks; with `closed`, finished ones too."""
         return self._ask(lambda view: listings.tasks(view, closed))
 
+    @for_anyone
     def observations(self, categories: Sequence[str] = ()) -> list[Statement]:
         """The observations of these categories that still hold, newest note first."""
         return self._ask(lambda view: listings.observations(view, categories))
 
+    @for_anyone
     def names(self) -> dict[str, list[str]]:
         """Each title and alias, with the paths of the notes that have it."""
         return self._ask(listings.names)
@@ -215,4 +214,4 @@ class Graph(Operations):
                 self.hub.listener.warn(notice)
             return question(view)
 
-        return self.hub.index.ask(noting, self.hub.caller, complete=complete)
+        return self.hub.index.ask(noting, self.hub.viewer, complete=complete)

@@ -1,7 +1,8 @@
 """The doctor's findings, and its fixes."""
 
 from knight.errors import KnightError
-from knight.hub import Hub, Operations
+from knight.hub import Hub
+from knight.hub.operations import Operations, for_user
 from knight.upkeep.doctor import Diagnosis, Finding, Services, Survey, examine, plan_repairs
 from knight.upkeep.doctor.configuration import usable
 from knight.workspace.plan import Outcome, Plan
@@ -10,9 +11,9 @@ from knight.workspace.plan import Outcome, Plan
 class Health(Operations):
     """Whether the workspace is in good order."""
 
+    @for_user("see the report, which names private files")
     def doctor(self) -> Diagnosis:
         """Check everything. No file is changed, and nothing that is broken makes it raise."""
-        self._require_private("see the report, which names private files")
         try:
             self.hub.workspace.require_folder()
         except KnightError as error:
@@ -24,9 +25,9 @@ class Health(Operations):
         services = Services(hub.context.status, hub.agents.connected, hub.agents.check)
         return examine(Survey(workspace, services, self.hub.listener), known)
 
+    @for_user("repair the workspace")
     def fix(self) -> Outcome[Diagnosis]:
         """Make the fixes that lose nothing, as one plan. The value is the diagnosis before it."""
-        self._require_user("repair the workspace")
         self.hub.workspace.require_folder()
         _ = self.hub.workspace.config  # nothing is made from settings that do not parse
         found = self.doctor()

@@ -5,11 +5,12 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from knight.errors import BusyError, KnightError
-from knight.hub import Operations
-from knight.upkeep import logs, telegram
-from knight.upkeep.heartbeat import ANALYSIS, LOG_ARCHIVE, MEMORY_SCAN, TASKS, Report
+from knight.hub.operations import Operations, for_user
+from knight.upkeep.heartbeat import logs, telegram
+from knight.upkeep.heartbeat.report import ANALYSIS, LOG_ARCHIVE, MEMORY_SCAN, TASKS, Report
 from knight.workspace import conventions, settings
 from knight.workspace.lock import locked
+from knight.workspace.notices import Notice
 from knight.workspace.plan import Outcome, Plan
 
 if TYPE_CHECKING:
@@ -21,21 +22,25 @@ T = TypeVar("T")
 class Heartbeat(Operations):
     """Periodic maintenance and its schedule."""
 
+    @for_user("run the heartbeat's tasks")
     def run(self) -> Report:
         """Archive logs, refresh the index, look for candidates, sync, and send any news.
 
         A task that fails is reported and the rest go on. A second run waits for the first.
         """
-        self._require_user("run the heartbeat's tasks")
         hub, report = self.hub, Report()
         hub.workspace.require_folder()
         with ExitStack() as held:
             try:
                 if not hub.preview:
-                    lock = hub.workspace.state_dir / "heartbeat.lock"
+                    lock = hub.workspace.state.lock("heartbeat")
                     held.enter_context(locked(lock, hub.timeout))
             except BusyError:
-                report.warn("An earlier heartbeat is still running, so this one did nothing.")
+                report.warn(
+                    Notice(
+                        "busy", "An earlier heartbeat is still running, so this one did nothing."
+                    )
+                )
             else:
                 self._run_tasks(report)
         return report
@@ -45,8 +50,12 @@ class Heartbeat(Operations):
         chosen = config[settings.HEARTBEAT_TASKS]
         if unknown := [name for name in chosen if name not in TASKS]:
             report.warn(
-                f"{config.origin(settings.HEARTBEAT_TASKS)}: {unknown[0]} is not a heartbeat task. "
-                f"Choose from {', '.join(TASKS)}."
+                Notice(
+                    "config",
+                    f"{unknown[0]} is not a heartbeat task.",
+                    f"Choose from {', '.join(TASKS)}.",
+                    config.origin(settings.HEARTBEAT_TASKS),
+                )
             )
         if LOG_ARCHIVE in chosen:
             with report.task(LOG_ARCHIVE):
@@ -64,34 +73,34 @@ class Heartbeat(Operations):
             if telegram.is_enabled(hub.workspace) and not hub.preview:
                 telegram.announce(hub.workspace, report.news(), report.problems)
 
+    @for_user("run the heartbeat's tasks")
     def announce(self, analysis: "Analysis") -> None:
         """Send what is new in an analysis to Telegram, if that is set up. A failure only warns."""
-        self._require_user("run the heartbeat's tasks")
         if telegram.is_enabled(self.hub.workspace) and not self.hub.preview:
             report = Report()
             _take_in(report, analysis, list(TASKS))
             try:
                 telegram.announce(self.hub.workspace, report.news())
             except KnightError as error:
-                self.hub.listener.warn(str(error))
+                self.hub.listener.warn(Notice.of(error))
 
+    @for_user("run the heartbeat's tasks")
     def compress(
         self, days: int = logs.DAYS, threshold: int = logs.THRESHOLD, *, automatic: bool = False
     ) -> Outcome[list[logs.Log]]:
         """Archive the logs older than `days`, if all logs together pass `threshold` lines."""
-        self._require_user("run the heartbeat's tasks")
         return self.hub.writer.commit(
             "archive logs",
             lambda plan: logs.plan_archive(plan, self.hub.workspace, days, threshold),
             automatic=automatic,
         )
 
+    @for_user("run the heartbeat's tasks")
     def schedule(self, hours: int | None) -> Outcome[None]:
         """Have cron or launchd run the heartbeat every so many hours, or with None stop."""
         from knight.upkeep.configure import plan_config
-        from knight.upkeep.schedule import plan_schedule
+        from knight.upkeep.heartbeat.schedule import plan_schedule
 
-        self._require_user("run the heartbeat's tasks")
         workspace = self.hub.workspace
 
         def build(plan: Plan) -> None:
@@ -105,9 +114,11 @@ class Heartbeat(Operations):
 
         return self.hub.writer.commit(f"{'' if hours else 'un'}schedule the heartbeat", build)
 
+    @for_user("run the heartbeat's tasks")
     def following(self, reverse: Callable[[], Outcome[T]]) -> Outcome[T]:
         """Run an undo or a rollback, and have the scheduler follow the settings it brings back."""
-        from knight.upkeep.schedule import plan_schedule
+        from knight.upkeep.heartbeat.schedule import plan_schedule, steps_for
+        from knight.workspace.writer import not_reversed
 
         workspace, before = self.hub.workspace, self._hours()
         outcome = reverse()
@@ -120,7 +131,8 @@ class Heartbeat(Operations):
             ).plan
             if done.steps:
                 outcome.plan.steps += done.steps
-                outcome.plan.remarks = [r for r in outcome.plan.remarks if "the heartbeat" not in r]
+                followed = {not_reversed(step) for step in steps_for(before)}
+                outcome.plan.remarks = [r for r in outcome.plan.remarks if r not in followed]
             outcome.plan.remarks += done.remarks
         return outcome
 

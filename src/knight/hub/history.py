@@ -4,8 +4,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypedDict
 
-from knight.hub import Operations
-from knight.workspace.journal import Entry
+from knight.hub.operations import Operations, for_user
+from knight.workspace.journal import JournalEntry
 from knight.workspace.paths import name_of
 from knight.workspace.plan import Outcome
 
@@ -24,9 +24,9 @@ class PastChange(TypedDict):
 class History(Operations):
     """The journal, and undo."""
 
+    @for_user("see the history")
     def entries(self, limit: int = 20, *, automatic: bool = False) -> list[PastChange]:
         """The latest changes, newest first; with `automatic`, captures and refreshes too."""
-        self._require_user("see the history")
         root = self.hub.workspace.root
         zone = self.hub.workspace.now().tzinfo
         return [
@@ -41,9 +41,9 @@ class History(Operations):
             for entry, deltas in self.hub.writer.history(limit, automatic=automatic)
         ]
 
-    def undo(self, entry: int | None = None) -> Outcome[Entry]:
+    @for_user("undo")
+    def undo(self, entry: int | None = None) -> Outcome[JournalEntry]:
         """Reverse a change; by default the latest that the user asked for."""
-        self._require_user("undo")
         outcome = self.hub.heartbeat.following(lambda: self.hub.writer.undo(entry))
         self.hub.context.follow(outcome.plan)
         return outcome

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypedDict
 
 from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
-from knight.hub import Listener, Operations
+from knight.hub import Listener
+from knight.hub.operations import Operations, for_private, for_user
 from knight.learning import reflections
 from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
-from knight.workspace import settings
+from knight.workspace import scope, settings
+from knight.workspace.notices import Notice
 from knight.workspace.plan import Outcome, Plan
 
 if TYPE_CHECKING:
@@ -53,6 +55,7 @@ class Rules(TypedDict):
 class Learning(Operations):
     """Reflections, candidates and rules."""
 
+    @for_private("write reflections")
     def reflect(
         self,
         context: str,
@@ -67,7 +70,6 @@ class Learning(Operations):
     ) -> Outcome[Reflected]:
         """Record how a task went. `tags` is a list, or names with commas between them."""
         hub = self.hub
-        self._require_private("write reflections")
         hub.workspace.require_folder()
         texts = {
             "context": context,
@@ -80,7 +82,13 @@ class Learning(Operations):
         given = reflections.new_row(texts, tags, confidence)
         row = reflections.filtered(given)
         if held := [key for key in row if row[key] != given[key]]:
-            hub.listener.warn(f"A secret in {', '.join(held)} was left out of the reflection.")
+            hub.listener.warn(
+                Notice(
+                    "held-back", f"A secret in {', '.join(held)} was left out of the reflection."
+                )
+            )
+        if holds_in := hub.viewer.writing_scope():
+            row[scope.KEY] = holds_in
         if notice := reflections.remote_store_notice(hub.workspace):
             hub.listener.warn(notice)
 
@@ -90,6 +98,7 @@ class Learning(Operations):
 
         return hub.writer.commit("reflect", build)
 
+    @for_private("read reflections")
     def analyse(self, min_count: int | None = None, listener: Listener | None = None) -> "Analysis":
         """Look for lessons and lasting facts in the whole history. Nothing is written.
 
@@ -99,7 +108,6 @@ class Learning(Operations):
         from knight.learning.meaning import Meaning
 
         workspace, listener = self.hub.workspace, listener or self.hub.listener
-        self._require_private("read reflections")
         workspace.require_folder()
         least = workspace.config[settings.MIN_PATTERN_COUNT] if min_count is None else min_count
         if least < 1:
@@ -116,10 +124,12 @@ class Learning(Operations):
         meaning = Meaning(lambda texts: self.hub.index.embed(texts, download=not self.hub.preview))
         return candidates.analyse(workspace, evidence, decisions, meaning, least)
 
+    @for_private("read reflections")
     def rules(self, min_count: int | None = None) -> Rules:
         """The candidates with their evidence, and the rules in force."""
         return as_data(self.analyse(min_count))
 
+    @for_user("decide on rules")
     def accept(self, chosen: "str | Candidate", text: str | None = None) -> Outcome[Decision]:
         """Add a candidate, or `text` in its place, to its file, and refresh what agents load.
 
@@ -127,7 +137,6 @@ class Learning(Operations):
         """
         from knight.learning.rules import one_line
 
-        self._require_user("decide on rules")
         candidate, is_in_force = self._find(chosen)
         if is_in_force and text is not None:
             raise RefusedError(
@@ -136,9 +145,9 @@ class Learning(Operations):
         words = one_line(candidate.text if text is None else text)
         return self._decide(candidate._replace(text=words), "accepted", is_settled=is_in_force)
 
+    @for_user("decide on rules")
     def reject(self, chosen: "str | Candidate") -> Outcome[Decision]:
         """Turn a candidate down. It is not proposed again, in these words or others."""
-        self._require_user("decide on rules")
         candidate, is_in_force = self._find(chosen)
         if is_in_force:
             raise RefusedError(
@@ -147,9 +156,9 @@ class Learning(Operations):
             )
         return self._decide(candidate, "rejected")
 
+    @for_user("decide on rules")
     def retire(self, rule: str) -> Outcome[Decision]:
         """Take a rule, or an accepted fact, out of its file. It is not proposed again."""
-        self._require_user("decide on rules")
         candidate, is_in_force = self._find(rule)
         if not is_in_force:
             raise RefusedError(
@@ -158,10 +167,14 @@ class Learning(Operations):
             )
         return self._decide(candidate, "retired")
 
-    def deliver(self) -> list[str]:
+    @for_private("refresh the context")
+    def deliver(self) -> list[Notice]:
         """Refresh what agents load, and say what stood in the way."""
         synced = self.hub.context.sync(automatic=True).value
-        blocked = [f"{c.path} was not refreshed; see `knight status`." for c in synced.conflicts]
+        blocked = [
+            Notice("context", f"{c.path} was not refreshed; see `knight status`.", file=c.path)
+            for c in synced.conflicts
+        ]
         return [*blocked, *synced.problems]
 
     def _find(self, chosen: "str | Candidate") -> "tuple[Candidate, bool]":
@@ -203,9 +216,11 @@ class Learning(Operations):
             try:
                 obstacles = self.deliver()
             except KnightError as error:
-                obstacles = [str(error)]
+                obstacles = [Notice.of(error)]
             for obstacle in obstacles:
-                self.hub.listener.warn(f"It is saved, but may not reach every agent. {obstacle}")
+                self.hub.listener.warn(
+                    Notice("context", f"It is saved, but may not reach every agent. {obstacle}")
+                )
         return outcome
 
 

@@ -8,12 +8,13 @@ from typing import TypedDict
 
 from knight import __version__
 from knight.agents import NAMES, agents_named
-from knight.context.manifest import Record
 from knight.context.project_list import Project, read_projects
+from knight.context.records import GivenSource
 from knight.errors import KnightError, RefusedError
-from knight.hub import Listener, Operations
+from knight.hub import Listener
 from knight.hub.learning import RuleData
-from knight.index.atlas import Place, atlas
+from knight.hub.operations import Operations, for_user
+from knight.index.graph.note_map import MapNote, note_map
 from knight.learning.evidence import time_of
 from knight.learning.reflections import Stored, read_reflections
 from knight.upkeep import gitfiles
@@ -37,25 +38,26 @@ class Glance(TypedDict):
     ai_name: str
     user_name: str
     counts: dict[str, int]
-    notes: list[Place]
+    notes: list[MapNote]
     links: list[tuple[int, int]]
-    agents: list[Record]
-    activity: list[Record]
+    agents: list[dict[str, object]]
+    activity: list[dict[str, object]]
     projects: list[Project]
-    tasks: list[Record]
-    candidates: list[Record]
+    tasks: list[dict[str, object]]
+    candidates: list[dict[str, object]]
     rules: list[RuleData]
-    findings: list[Record]
+    findings: list[dict[str, object]]
 
 
 class Overview(Operations):
     """The whole workspace at a glance, as the dashboard shows it."""
 
+    @for_user("see the dashboard")
     def glance(self) -> Glance:
         """Gather the figures and lists."""
         hub, workspace = self.hub, self.hub.workspace
-        findings = hub.health.doctor().findings  # refuses a shared caller
-        places, pairs = hub.index.ask(atlas, hub.caller, complete=True)
+        findings = hub.health.doctor().findings
+        places, pairs = hub.index.ask(note_map, hub.viewer, complete=True)
         learned, tasks = hub.learning.rules(), hub.graph.tasks()
         reflections = read_reflections(workspace, Listener())
         projects = read_projects(redact(read_text(workspace.root / "PROJECTS.md") or "").text)
@@ -98,9 +100,9 @@ class Overview(Operations):
             ],
         )
 
+    @for_user("save the dashboard")
     def save_page(self, html: str, output: str | Path | None = None) -> Outcome[Path]:
         """Write the page for its owner alone and, in the workspace, keep it out of git."""
-        self._require_user("save the dashboard")
         root = self.hub.workspace.root
         chosen = expand(output) if output is not None else root
         chosen = chosen / DASHBOARD if chosen.is_dir() else chosen
@@ -132,8 +134,8 @@ class Overview(Operations):
 
         return self.hub.writer.commit("dashboard", build, automatic=True)
 
-    def _agents(self) -> list[Record]:
-        found: list[Record] = []
+    def _agents(self) -> list[dict[str, object]]:
+        found: list[dict[str, object]] = []
         for agent in agents_named(NAMES):
             try:
                 given = self.hub.context.inspect(agent.name)["agent"]
@@ -147,7 +149,9 @@ class Overview(Operations):
             found.append({"title": agent.title, "connected": given["connected"], **figures})
         return sorted(found, key=lambda agent: not agent["connected"])
 
-    def _activity(self, places: Iterable[Place], reflections: Iterable[Stored]) -> list[Record]:
+    def _activity(
+        self, places: Iterable[MapNote], reflections: Iterable[Stored]
+    ) -> list[dict[str, object]]:
         now = self.hub.workspace.now()
         talks = f"{conventions.CONVERSATIONS_DIR}/"
         counts = Counter(
@@ -165,6 +169,6 @@ def _place(path: str, line: int | None) -> str:
     return f"{path}:{line}" if line else path
 
 
-def _remark(source: Record) -> str:
+def _remark(source: GivenSource) -> str:
     remarks = [source["skipped"], source["heldBack"] and "secrets held back"]
     return ", ".join(map(str, filter(None, [*remarks, source["leftOut"] and "cut to fit"])))

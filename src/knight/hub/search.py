@@ -1,20 +1,16 @@
 """Index and search."""
 
-import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from knight.errors import BusyError, UsageError
-from knight.hub import Operations
-from knight.index.filters import Filters
-from knight.index.model import NoModelError
-from knight.index.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Result, Results, page_of
-from knight.index.statistics import Statistics, statistics
-from knight.workspace.secrets import redact
+from knight.hub.operations import Operations, for_anyone, for_private
+from knight.index.embedding.model import NoModelError
+from knight.index.search.filters import Filters
+from knight.index.search.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Results, page_of
+from knight.index.store.statistics import Statistics, statistics
+from knight.workspace.notices import Notice
 from knight.workspace.text import well_formed
-
-WEAK = "Weak matches, which may have nothing to do with it:"
-_FAINT = 0.02
 
 _REFUSED_FROM = 100_000
 
@@ -29,6 +25,7 @@ class IndexReport(Statistics):
 class Search(Operations):
     """Index and search. Every answer is from the files as they are now."""
 
+    @for_anyone
     def search(
         self,
         query: str = "",
@@ -75,7 +72,7 @@ class Search(Operations):
             raise UsageError("There is nothing to search for.", "Give some words, or a filter.")
         request = Request(query, filters, search_type, page, page_size, min_similarity, syntax)
         return self.hub.index.search(
-            request, self.hub.caller, download=download, time_limit=time_limit
+            request, self.hub.viewer, download=download, time_limit=time_limit
         )
 
     def _readable(self, query: str) -> str:
@@ -86,9 +83,12 @@ class Search(Operations):
                 "Ask a shorter question.",
             )
         if len(query) > MAX_QUERY_CHARS:
-            self.hub.listener.warn(f"Only the first {MAX_QUERY_CHARS:,} characters were searched.")
+            self.hub.listener.warn(
+                Notice("query", f"Only the first {MAX_QUERY_CHARS:,} characters were searched.")
+            )
         return well_formed(query[:MAX_QUERY_CHARS])
 
+    @for_private("maintain the index")
     def index(
         self, *, embed: bool = True, download: bool = True, rebuild: bool = False
     ) -> IndexReport:
@@ -102,7 +102,7 @@ class Search(Operations):
             if embed:
                 index.embed_all("now" if download else "never")
         except NoModelError as error:
-            problem = str(error)
+            problem = Notice.of(error)
         with suppress(BusyError):
             index.tidy()
         counts = self.statistics()
@@ -113,43 +113,7 @@ class Search(Operations):
             newly_embedded=index.encoded - before[1],
         )
 
+    @for_anyone
     def statistics(self) -> Statistics:
         """What the index holds, and what is wrong with files or the model."""
-        return statistics(self.hub.index, self.hub.caller)
-
-
-def render_results(found: Results) -> str:
-    """Search results as compact text. Each starts with the id that `forget` takes."""
-    parts = [f"{result_heading(result)}\n{result_text(result)}" for result in found["results"]]
-    if (strong := strong_count(found)) < len(parts):
-        parts.insert(strong, WEAK)
-    more = [f"More on page {found['current_page'] + 1}."] if found["has_more"] else []
-    return "\n\n".join([*(parts or ["No results."]), *more, *found["notices"]])
-
-
-def strong_count(found: Results) -> int:
-    """How many results come before a tail that is there only because something is nearest."""
-    places = (n for n, result in enumerate(found["results"], 1) if result["relevance"] >= _FAINT)
-    return max(places, default=0)
-
-
-def result_heading(result: Result) -> str:
-    """Where a passage is, with whatever its path does not already say."""
-    path = result["file_path"]
-    names = dict.fromkeys((result["title"], result["heading"], result["date"] or ""))
-    details = [name for name in names if name.casefold() not in path.casefold()]
-    if result["superseded"]:
-        details.append("superseded")
-    return " · ".join([result["id"], *details])
-
-
-def result_text(result: Result) -> str:
-    """A passage for reading: a reflection shows its filled fields rather than its JSON."""
-    if result["type"] == "reflection" and result["file_path"].endswith(".jsonl"):
-        from knight.index.entries import REFLECTION_FIELDS
-
-        with suppress(ValueError, AttributeError):
-            row = json.loads(result["content"])
-            lines = [f"{key}: {row[key]}" for key in REFLECTION_FIELDS if row.get(key)]
-            return redact("\n".join(lines)).text or result["content"]
-    return result["content"]
+        return statistics(self.hub.index, self.hub.viewer)

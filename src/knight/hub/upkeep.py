@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple, TypedDict
 
+from knight.agents.openclaw.loading import RETIRED, read_loading
 from knight.context.manifest import Manifest
 from knight.errors import RefusedError
-from knight.hub import Operations
-from knight.upkeep import adopt, backups, gitfiles, rollback, scaffold, upgrade
+from knight.hub.operations import Operations, for_user
+from knight.upkeep import backups, gitfiles, rollback, scaffold
 from knight.upkeep.answers import Answers, check_place, earlier
-from knight.upkeep.host import RETIRED, find_host
+from knight.upkeep.knight_os import adopt, upgrade
 from knight.upkeep.sample import plan_sample
 from knight.upkeep.scaffold import Item
 from knight.upkeep.setup import Setup, plan_setup
@@ -45,14 +46,15 @@ class BackupInfo(TypedDict):
 class Upkeep(Operations):
     """Setup, adopt, upgrade and rollback. Only the user may call them."""
 
+    @for_user("look after the workspace")
     def answers(self) -> Answers:
         """What setup assumes: the earlier answers, or the defaults."""
         check_place(self.hub.workspace.root)
         return earlier(self.hub.workspace)
 
+    @for_user("look after the workspace")
     def setup(self, answers: Answers | None = None) -> Outcome[Setup]:
         """Create the workspace or adopt it, remember it, and schedule its heartbeat."""
-        self._require_user("look after the workspace")
         workspace, chosen = self.hub.workspace, answers or self.answers()
         outcome = self.hub.writer.commit(
             "setup", lambda plan: plan_setup(plan, workspace, chosen, self.hub.listener)
@@ -60,6 +62,7 @@ class Upkeep(Operations):
         workspace.reload()
         return outcome
 
+    @for_user("look after the workspace")
     def adopt(self) -> Outcome[Adoption]:
         """Back up, then add what is missing and put sidecars beside the user's own files."""
         self._require_workspace()
@@ -75,6 +78,7 @@ class Upkeep(Operations):
         self.hub.workspace.reload()
         return outcome
 
+    @for_user("look after the workspace")
     def upgrade(self, *, restore: bool = False, replace_scripts: bool = False) -> Outcome[Upgrade]:
         """Migrate, add new templates and refresh unedited launchers, after a backup.
 
@@ -110,15 +114,18 @@ class Upkeep(Operations):
 
         return self.hub.writer.commit("upgrade", build)
 
+    @for_user("look after the workspace")
     def restorable(self) -> list[str]:
         """The core files that are missing and that a backup holds."""
         lost = rollback.restorable(self.hub.workspace.root)
         return [name for name in lost if name not in self._retired()]
 
+    @for_user("look after the workspace")
     def knight_os_scripts(self) -> list[str]:
         """The scripts that still run knight-os's own code."""
         return upgrade.knight_os_scripts(self.hub.workspace.root)
 
+    @for_user("look after the workspace")
     def backups(self) -> list[BackupInfo]:
         """The complete backups, newest first."""
         records = [(b.name, b.record()) for b in backups.listed(self.hub.workspace.root)]
@@ -132,6 +139,7 @@ class Upkeep(Operations):
             for number, (name, record) in enumerate(records, 1)
         ]
 
+    @for_user("look after the workspace")
     def rollback(self, backup: str | None = None, *, restore_missing: bool = False) -> Outcome[str]:
         """Take back the operation that followed a backup, given by name or number."""
         self._require_workspace()
@@ -145,6 +153,7 @@ class Upkeep(Operations):
             lambda: self.hub.writer.commit(f"rollback {chosen.name}", build, ask=True)
         )
 
+    @for_user("look after the workspace")
     def restore(self, paths: Sequence[str], backup: str | None = None) -> Outcome[None]:
         """Put single files back from a backup, and change nothing else."""
         self._require_workspace()
@@ -153,6 +162,7 @@ class Upkeep(Operations):
             "restore", lambda plan: rollback.plan_restore(plan, paths, source), ask=True
         )
 
+    @for_user("look after the workspace")
     def prune(self, keep: int) -> Outcome[list[str]]:
         """Delete all but the newest `keep` backups, for good."""
         self._require_workspace()
@@ -160,9 +170,9 @@ class Upkeep(Operations):
             "prune backups", lambda plan: backups.plan_prune(plan, keep), ask=True
         )
 
+    @for_user("look after the workspace")
     def sample(self) -> Outcome[None]:
         """Fill an empty folder with the sample workspace."""
-        self._require_user("look after the workspace")
         workspace = self.hub.workspace
         today = datetime.now(UTC).date()
         outcome = self.hub.writer.commit("sample", lambda plan: plan_sample(plan, today))
@@ -171,10 +181,9 @@ class Upkeep(Operations):
 
     def _retired(self) -> tuple[str, ...]:
         """The files that this workspace's OpenClaw archives, and so must not be put back."""
-        return RETIRED if find_host(self.hub.workspace.root).retires_files else ()
+        return RETIRED if read_loading(self.hub.workspace.root).retires_files else ()
 
     def _require_workspace(self) -> None:
-        self._require_user("look after the workspace")
         workspace = self.hub.workspace
         workspace.require_folder()
         if Manifest.read(workspace.root).is_bundle:

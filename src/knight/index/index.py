@@ -7,24 +7,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from knight.index.database import Database
-from knight.index.freshness import SHARED_SECONDS, Freshness
-from knight.index.model import Download, NoModelError, find_model
-from knight.index.scan import Scanner
-from knight.index.store import Store
-from knight.index.view import View
-from knight.workspace.conventions import Caller
-from knight.workspace.listener import Listener
+from knight.index.embedding.model import Download, NoModelError, find_model
+from knight.index.store.connection import Store
+from knight.index.store.database import Database
+from knight.index.store.freshness import SHARED_SECONDS, Freshness
+from knight.index.store.view import View
+from knight.workspace.listing import Scanner
 from knight.workspace.location import Workspace
+from knight.workspace.notices import Listener, Notice
+from knight.workspace.scope import Viewer
 from knight.workspace.text import plural
 
 if TYPE_CHECKING:
-    from knight.index.background import Background
-    from knight.index.corpus import Corpus
-    from knight.index.embedder import Floats
-    from knight.index.meaning import Meaning
-    from knight.index.results import Request, Results
-    from knight.index.rows import Rows
+    from knight.index.embedding.embedder import Floats
+    from knight.index.embedding.embeddings import Embeddings
+    from knight.index.search.corpus import Corpus
+    from knight.index.search.results import Request, Results
+    from knight.index.store.background import Background
+    from knight.index.store.rows import Rows
 
 T = TypeVar("T")
 
@@ -43,18 +43,18 @@ class Index:
         self.workspace, self.listener, self.timeout = workspace, listener, timeout
         self.store = Store(workspace, listener, timeout)
         self.freshness = Freshness(self.store.db, workspace)
-        self._meaning: Meaning | None = None
+        self._meaning: Embeddings | None = None
         self._background: Background | None = None
 
     def ask(
         self,
         question: Callable[[View], T],
-        caller: Caller = Caller.USER,
+        viewer: Viewer | None = None,
         *,
         time_limit: float | None = None,
         complete: bool = False,
     ) -> T:
-        """Answer from the files as they are now.
+        """Answer from the files as they are now. Without a `viewer`, it is the user who asks.
 
         Past `time_limit`, the answer is from what has been indexed, with a notice on the view.
         With `complete` there is no such answer: it waits, or fails.
@@ -64,43 +64,57 @@ class Index:
         def fresh(db: Database) -> T:
             self._catch_up(deadline, complete)
             with db.reading():
-                return question(self._view(caller))
+                return question(self._view(viewer))
 
         return self.store.use(fresh)
+
+    def peek(self, question: Callable[[View], T], viewer: Viewer) -> T | None:
+        """Answer from the index as it stands, which may be behind. None where there is no index."""
+        return (
+            self.store.read(lambda _: question(self._view(viewer)))
+            if self.store.db.path.exists()
+            else None
+        )
 
     def search(
         self,
         request: "Request",
-        caller: Caller = Caller.USER,
+        viewer: Viewer | None = None,
         *,
         download: bool = True,
         time_limit: float | None = None,
     ) -> "Results":
         """Rank passages. Without a usable model that is by keyword, with a notice."""
-        from knight.index.dates import without_dates
-        from knight.index.query import Query, parse_query
+        from knight.index.search.query import Query, parse_query
+        from knight.language.dates import without_dates
 
         query = parse_query(request.query) if request.syntax else Query(request.query.strip())
         model, problem = None, ""
         if query.text and request.search_type in ("hybrid", "vector", "semantic"):
             model, problem = self._start_loading(download)
-        from knight.index.search import search
+        from knight.index.search.pages import search
 
-        def ranked(db: Database, meaning: "Meaning | None", cause: str) -> "Results":
+        def ranked(db: Database, meaning: "Embeddings | None", cause: str) -> "Results":
             sense = None
             if meaning:
                 sense = meaning.embedder.query(without_dates(query.text, self.workspace.now()))
                 # Its own share, since waiting for the model may have used up the rest.
                 meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
             with db.reading():
-                view = self._view(caller)
+                view = self._view(viewer)
                 corpus = self.corpus(view, meaning, request.filters.sees_history)
                 if cause:
-                    view.notices.insert(0, f"Searched by keyword only. {cause}")
+                    view.notices.insert(
+                        0, Notice("keyword-only", f"Searched by keyword only. {cause}")
+                    )
                 if meaning and (waiting := int(corpus.visible[meaning.follow(db)].sum())):
-                    step = "" if self._background else " Run `knight index` to finish."
+                    step = "" if self._background else "Run `knight index` to finish."
                     view.notices.append(
-                        f"{plural(waiting, 'passage')} can be found only by keyword so far.{step}"
+                        Notice(
+                            "embedding",
+                            f"{plural(waiting, 'passage')} can be found only by keyword so far.",
+                            step,
+                        )
                     )
                 return search(corpus, request, query, sense)
 
@@ -114,10 +128,10 @@ class Index:
         return self.store.use(answer)
 
     def corpus(
-        self, view: View, meaning: "Meaning | None" = None, history: bool = False
+        self, view: View, meaning: "Embeddings | None" = None, history: bool = False
     ) -> "Corpus":
         """The passages behind a view, for use inside the question that was given it."""
-        from knight.index.corpus import Corpus
+        from knight.index.search.corpus import Corpus
 
         self._rows.follow(view.db)
         return Corpus(view, self._rows, meaning.vectors if meaning else None, history)
@@ -158,20 +172,20 @@ class Index:
         except NoModelError:
             return None
 
-    def meaning(self, download: Download) -> "Meaning | None":
+    def meaning(self, download: Download) -> "Embeddings | None":
         """The configured model's part of the index; None if the model is `none`."""
         model = find_model(self.workspace, download, self.listener)
         if not model:
             return None
-        from knight.index.meaning import Meaning
+        from knight.index.embedding.embeddings import Embeddings
 
         if not self._meaning or self._meaning.model != model:
-            self._meaning = Meaning(self.store, self._rows, model)
+            self._meaning = Embeddings(self.store, self._rows, model)
         return self._meaning
 
     def purge(self) -> None:
         """Remove all that remains of text that is no longer in any file."""
-        from knight.index import compact
+        from knight.index.store import compact
 
         self.refresh()
         self.store.write(compact.compact)
@@ -180,7 +194,7 @@ class Index:
 
     def tidy(self) -> None:
         """Take back the room of dead rows, and of models and formats no longer in use."""
-        from knight.index import compact
+        from knight.index.store import compact
 
         compact.drop_other_formats(self.store.db)
         meaning = self._meaning
@@ -195,7 +209,7 @@ class Index:
         sql = "SELECT next_row, (SELECT total(rows) FROM notes) FROM state"
         used, live = self.store.read(lambda db: db.execute(sql).fetchone())
         if used - live > max(live, MIN_DEAD_ROWS):
-            from knight.index.compact import compact
+            from knight.index.store.compact import compact
 
             self.store.write(compact)
 
@@ -210,7 +224,7 @@ class Index:
 
     def start(self) -> None:
         """For a long-lived process: watch the files, and index and embed in the background."""
-        from knight.index.background import Background
+        from knight.index.store.background import Background
 
         if not self._background:
             self._background = Background(self)
@@ -225,7 +239,7 @@ class Index:
 
     @cached_property
     def _rows(self) -> "Rows":
-        from knight.index.rows import Rows
+        from knight.index.store.rows import Rows
 
         return Rows()
 
@@ -234,7 +248,7 @@ class Index:
             time_limit = SHARED_SECONDS
         return None if time_limit is None else time.monotonic() + time_limit
 
-    def _start_loading(self, download: bool) -> "tuple[Meaning | None, str]":
+    def _start_loading(self, download: bool) -> "tuple[Embeddings | None, str]":
         """The model, or why there is none. It loads while the files are checked."""
         try:
             # A server downloads in the background, so that no answer waits for the network.
@@ -250,10 +264,12 @@ class Index:
         self.workspace.require_folder()
         self.freshness.catch_up(deadline, self.listener, complete)
 
-    def _view(self, caller: Caller) -> View:
-        view = View(self.store.db, self.workspace, caller)
+    def _view(self, viewer: Viewer | None) -> View:
+        view = View(self.store.db, self.workspace, viewer or Viewer(self.workspace))
         if self.freshness.stale:
             # What was deleted or made private must not be served while it waits its turn.
             view.withhold(self.freshness.stale)
-            view.notices.append("Indexing has not finished, so some notes are missing.")
+            view.notices.append(
+                Notice("indexing", "Indexing has not finished, so some notes are missing.")
+            )
         return view

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from knight.language.stance import opposed, stance_of
 from knight.learning import promotion, rules
 from knight.learning.decisions import Decision
-from knight.learning.evidence import PREFERENCE, Evidence, key_of
+from knight.learning.evidence import PREFERENCE, Evidence, wording_key
 from knight.learning.lessons import ID_LENGTH, Lesson, sort_evidence
 from knight.learning.meaning import Meaning
-from knight.learning.stance import opposed, stance_of
 from knight.workspace import conventions
 from knight.workspace.location import Workspace
 
@@ -115,7 +115,7 @@ def find(workspace: Workspace, analysis: Analysis, name: str) -> tuple[Candidate
             target = decision.target if decision.target in known else known[-1]
             present = {line.key for line in rules.read_lines(workspace, target)}
             candidate = Candidate(name, decision.text, target, analysis.decided[name])
-            return candidate, key_of(decision.text) in present
+            return candidate, wording_key(decision.text) in present
     for candidate in analysis.candidates:
         if any(item.key[:ID_LENGTH] == name for item in candidate.evidence):
             return candidate, False
@@ -139,7 +139,7 @@ def _origins(
 ) -> dict[str, Decision]:
     """The decision behind each line, by the line's key, even after the user has reworded it."""
     accepted = [d for d in decisions if (d.verdict, d.target) == ("accepted", conventions.RULES)]
-    origins = {key_of(decision.text): decision for decision in accepted}
+    origins = {wording_key(decision.text): decision for decision in accepted}
     for key in sorted(origins.keys() - {line.key for line in lines}):
         decision = origins.pop(key)
         stance = stance_of(decision.text)

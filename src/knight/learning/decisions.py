@@ -10,8 +10,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, get_args
 
 from knight.workspace.conventions import DECISIONS_DIR
-from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
+from knight.workspace.notices import Listener, Notice
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode, to_json
@@ -38,7 +38,8 @@ def read_decisions(workspace: Workspace, listener: Listener) -> list[Decision]:
         try:
             found.append(_parse(decode(path.read_bytes())))
         except (OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
-            listener.warn(f"{DECISIONS_DIR}/{path.name} is no decision. Restore or delete it.")
+            name = f"{DECISIONS_DIR}/{path.name}"
+            listener.warn(Notice("rules", f"{name} is no decision.", "Restore or delete it.", name))
     latest = {decision.id: decision for decision in sorted(found, key=lambda d: d.time)}
     return sorted(latest.values(), key=lambda decision: decision.time)
 

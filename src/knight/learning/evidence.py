@@ -7,8 +7,8 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import NamedTuple
 
-from knight.learning.conversations import quoting
-from knight.learning.conversations.conversation import short_digest
+from knight.conversations import quoting
+from knight.conversations.conversation import short_digest
 from knight.learning.reflections import Row, Stored
 from knight.notes.model import Block, Note
 from knight.workspace.secrets import redact
@@ -56,7 +56,7 @@ def _bare_words(text: str) -> str:
     )
 
 
-def key_of(*texts: str) -> str:
+def wording_key(*texts: str) -> str:
     """The key of a wording."""
     return short_digest(" | ".join(_bare_words(text) for text in texts if text), 12)
 
@@ -77,7 +77,7 @@ def from_reflections(stored: Iterable[Stored]) -> Iterator[Evidence]:
         advice, failure = _field(row, "next_time"), _field(row, "what_failed")
         if advice or failure:
             when = time_of(reflection)
-            yield Evidence(key_of(advice, failure), advice, failure, when, REFLECTION, row)
+            yield Evidence(wording_key(advice, failure), advice, failure, when, REFLECTION, row)
 
 
 def time_of(reflection: Stored) -> datetime | None:
@@ -111,7 +111,7 @@ def statement(text: str, category: str, place: tuple[str, int], when: datetime) 
         "category": category,
         "created_at": when.date().isoformat(),
     }
-    return Evidence(key_of(words), words[:_LONGEST_READ], "", when, category, record)
+    return Evidence(wording_key(words), words[:_LONGEST_READ], "", when, category, record)
 
 
 def from_conversation(note: Note, zone: tzinfo | None, today: date) -> Iterator[Evidence]:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knight.language.stance import Stance, is_one_word_off, names_differ, opposed, stance_of
 from knight.learning import grouping
 from knight.learning.decisions import Decision
-from knight.learning.evidence import REFLECTION, Evidence, key_of
+from knight.learning.evidence import REFLECTION, Evidence, wording_key
 from knight.learning.grouping import Vectors
 from knight.learning.meaning import Meaning
-from knight.learning.stance import Stance, is_one_word_off, names_differ, opposed, stance_of
 
 ID_LENGTH = 8
 
@@ -75,9 +75,9 @@ def sort_evidence(
             lessons.append(pool.lesson(rows))
         elif owner < len(decisions):
             grown[owner] += rows
-    said = {key_of(text) for text in texts}
+    said = {wording_key(text) for text in texts}
     return Sorted(
-        [lesson for lesson in lessons if key_of(lesson.text) not in said],
+        [lesson for lesson in lessons if wording_key(lesson.text) not in said],
         {decision.id: pool.evidence(rows) for decision, rows in zip(decisions, grown, strict=True)},
     )
 

@@ -6,28 +6,19 @@ of its stems has a random vector, so that the product measures shared wording.
 """
 
 import hashlib
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from knight.index import terms
+from knight.language import terms
+from knight.language.fillers import is_filler, is_foreign
 from knight.learning.grouping import Vectors
 
 Embed = Callable[[Sequence[str]], Vectors | None]
 """Unit vectors for texts, or None where there is no model."""
 
-# Every lesson is told in these words, so they say nothing about which one it is.
-_COMMONPLACE = """always never first anything every use uses used user users make made sure please
-forgot forget wrong next dont didnt doesnt prefer prefers like likes instead without also failed"""
-# The commonest words of Spanish, Portuguese, French, Italian, German and Dutch.
-_OTHER_LANGUAGES = """de la el los las del que en un una por para con se al antes sin nao da dos em
-uma com ao os le les des du et une pas pour avec dans sur avant il di che non della prima der die
-das und nicht mit den dem ein eine zu vor ist im auf ohne het een van niet voor"""
-_FOREIGN = frozenset(_OTHER_LANGUAGES.split())
-_FILLERS = terms.STOP_WORDS | _FOREIGN | frozenset(_COMMONPLACE.split())
 
 # What these share is what any text has in a given model, and is taken out of every vector.
 _UNRELATED = """thing time way good work place part case day point group number house water music
@@ -72,7 +63,7 @@ class Meaning:
             return _by_wording(texts, _WORDING_WIDTH)
         found = np.zeros((len(texts), 2 * len(self._common)), np.float32)
         # To an English model, all the sentences of another language look alike.
-        unread = [_is_foreign(text) and not self._is_multilingual for text in texts]
+        unread = [is_foreign(text) and not self._is_multilingual for text in texts]
         if foreign := [at for at, flag in enumerate(unread) if flag]:
             found[foreign] = _by_wording([texts[at] for at in foreign], found.shape[1])
         if known := [at for at, flag in enumerate(unread) if not flag]:
@@ -85,18 +76,6 @@ class Meaning:
         vectors = self._embed(texts)
         assert vectors is not None and self._common is not None
         return _unit(vectors - np.outer(vectors @ self._common, self._common))
-
-
-def is_filler(word: str) -> bool:
-    """Whether a folded word carries no subject."""
-    return word in _FILLERS
-
-
-def _is_foreign(text: str) -> bool:
-    if 3 * len(re.findall(r"[^\W\x00-\u024f]", text)) > len(re.findall("[A-Za-z]", text)):
-        return True
-    words = terms.fold(text).split()
-    return sum(w in _FOREIGN for w in words) > sum(w in terms.STOP_WORDS for w in words)
 
 
 def _by_wording(texts: Sequence[str], width: int) -> Vectors:

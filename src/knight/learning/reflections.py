@@ -1,20 +1,28 @@
 """Reflections: one JSON object a line, in a file per UTC day, as knight-os stores them."""
 
+import io
 import json
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from knight.errors import UsageError
 from knight.workspace import conventions, settings
-from knight.workspace.listener import Listener
+from knight.workspace.listing import Scanner, unreadable
 from knight.workspace.location import Workspace
-from knight.workspace.paths import name_of
+from knight.workspace.notices import Listener, Notice
 from knight.workspace.plan import Plan
+from knight.workspace.repositories import slug_of
+from knight.workspace.scope import KEY
 from knight.workspace.secrets import redact
-from knight.workspace.text import decode, encoding_of, encoding_warning, newline_of, plural
+from knight.workspace.text import (
+    decode,
+    encoding_of,
+    encoding_warning,
+    json_lines,
+    newline_of,
+)
 
 Row = dict[str, object]
 
@@ -37,16 +45,18 @@ def folder_of(workspace: Workspace) -> Path:
     return workspace.root / workspace.config[settings.REFLECTIONS_DIR]
 
 
-def remote_store_notice(workspace: Workspace) -> str | None:
+def remote_store_notice(workspace: Workspace) -> Notice | None:
     """What to tell a user whose config names a store other than the workspace."""
     config = workspace.config
     if config[settings.STORAGE_BACKEND] == "local" and not config[settings.SUPABASE_ENABLED]:
         return None
-    return (
+    return Notice(
+        "config",
         "The config names a remote store, but Knight stores reflections locally, in "
-        f"{config[settings.REFLECTIONS_DIR]}, and does not use Supabase. Export any rows there as "
-        'JSON lines, then set storage.backend to "local" and storage.supabase.enabled to false in '
-        f"{conventions.CONFIG}."
+        f"{config[settings.REFLECTIONS_DIR]}, and does not use Supabase.",
+        'Export any rows there as JSON lines, then set storage.backend to "local" and '
+        "storage.supabase.enabled to false.",
+        conventions.CONFIG,
     )
 
 
@@ -71,7 +81,8 @@ def new_row(texts: dict[str, str], tags: str | Sequence[str], confidence: int) -
 
 def plan_reflection(plan: Plan, workspace: Workspace, row: Row) -> str:
     """Have a plan append a reflection on a fresh line, and return the name of its file."""
-    path = folder_of(workspace) / f"{str(row['created_at'])[:10]}.jsonl"
+    place = f".{slug_of(str(row[KEY]))}" if KEY in row else ""  # A scope is a whole file's.
+    path = folder_of(workspace) / f"{str(row['created_at'])[:10]}{place}.jsonl"
     line = json.dumps(row, ensure_ascii=False)
     data = plan.read(path) or b""
     if encoding_of(data).startswith("utf-8"):
@@ -105,37 +116,19 @@ def read_reflections(workspace: Workspace, listener: Listener) -> list[Stored]:
     """Every reflection, in the order of the files. What cannot be read is reported and skipped."""
     found: list[Stored] = []
     homes: dict[object, Path] = {}
-    for path in sorted(filter(os.path.isfile, folder_of(workspace).rglob("*.jsonl"))):
-        name = name_of(path, workspace.root)
+    scanner = Scanner(workspace)
+    for name in scanner.files_under(scanner.reflections, ".jsonl"):
+        path, skipped = scanner.file_of(name), list[Notice]()
         try:
             text = decode(path.read_bytes())
         except OSError as error:
-            listener.warn(f"{name} was skipped: {error.strerror}.")
+            listener.warn(unreadable(name, error))
             continue
-        rows = list(_numbered_rows(text))
-        for line, row in rows:
+        for line, row in json_lines(io.StringIO(text), name, skipped.append):
             # A file-sync tool's conflict copy of a day's file repeats the rows that both sides had.
-            key = row and row.get("created_at") and (path.parent, path.name[:10], repr(row))
-            if row is not None and (not key or homes.setdefault(key, path) == path):
+            key = row.get("created_at") and (path.parent, path.name[:10], repr(row))
+            if not key or homes.setdefault(key, path) == path:
                 found.append(Stored(row, path, line))
-        if bad := [line for line, row in rows if row is None]:
-            more = f" and {plural(len(bad) - 1, 'later line')}" if bad[1:] else ""
-            listener.warn(
-                f"{name}:{bad[0]}: skipped this line{more}. "
-                "Each line must be one JSON object; mend or delete it."
-            )
-        elif warning := encoding_warning(name, text):
-            listener.warn(warning)
+        if notice := next(iter(skipped), encoding_warning(name, text)):
+            listener.warn(notice)
     return found
-
-
-def _numbered_rows(text: str) -> Iterator[tuple[int, Row | None]]:
-    """The number of each line that is not blank, and its object, or None if it holds none."""
-    for number, line in enumerate(text.split("\n"), 1):
-        # Files joined with `cat` carry a byte-order mark at the start of each part.
-        if line := line.lstrip("\ufeff").strip():
-            try:
-                value = json.loads(line, parse_constant=str)
-            except (ValueError, RecursionError):
-                value = None
-            yield number, value if isinstance(value, dict) else None

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from knight.conversations import quoting
 from knight.errors import NotFoundError, RefusedError, UsageError
-from knight.learning.conversations import quoting
-from knight.learning.evidence import key_of, said_in
+from knight.learning.evidence import said_in, wording_key
 from knight.notes.edit import Edit, body_splices
 from knight.notes.parse import parse_note
 from knight.notes.splice import apply_splices, line_starts
@@ -51,7 +51,7 @@ def _lines(text: str) -> list[Line]:
         if block.kind == "row" and re.fullmatch(r"[\s|:-]*+", following) and "-" in following:
             continue  # a table's header
         if any(map(str.isalpha, said := said_in(block))):
-            found.append(Line(key_of(said), said, block.start_line, block.end_line))
+            found.append(Line(wording_key(said), said, block.start_line, block.end_line))
     return found
 
 
@@ -99,14 +99,14 @@ def plan_removal(plan: Plan, name: str, text: str) -> None:
     before = after = plan.read_text(path) or ""
     starts = line_starts(before)
     for line in reversed(_lines(before)):
-        if line.key == key_of(text):
+        if line.key == wording_key(text):
             after = after[: starts[line.start - 1]] + after[starts[line.end] :]
     if after != before:
         plan.write_text(path, after)
 
 
 def _says(file_text: str, text: str) -> bool:
-    return key_of(text) in {line.key for line in _lines(file_text)}
+    return wording_key(text) in {line.key for line in _lines(file_text)}
 
 
 def _inert(text: str) -> str:

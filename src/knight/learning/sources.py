@@ -1,19 +1,21 @@
 """Gathering a workspace's evidence. Only what people and agents recorded is read, never the
 rules, MEMORY.md, a projection or the heartbeat's log, so Knight does not feed on its own output."""
 
+import fnmatch
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from knight.learning import promotion
 from knight.learning.evidence import PREFERENCE, Evidence, from_conversation, from_reflections
 from knight.learning.reflections import Stored
 from knight.notes.model import Note
 from knight.notes.parse import parse_note
-from knight.workspace import conventions, settings
-from knight.workspace.listener import Listener
+from knight.workspace import conventions
+from knight.workspace.listing import Scanner, unreadable
 from knight.workspace.location import Workspace
+from knight.workspace.notices import Listener
 from knight.workspace.secrets import has_mark, redact
 from knight.workspace.text import decode
 
@@ -29,21 +31,22 @@ def gather(
     workspace: Workspace, reflections: list[Stored], listener: Listener
 ) -> tuple[list[Evidence], list[Evidence]]:
     """The evidence for rules, and the evidence for long-term memory."""
-    root, now = workspace.root, workspace.now()
-    conversations = list((root / conventions.CONVERSATIONS_DIR).rglob("*.md"))
+    scanner, now = Scanner(workspace), workspace.now()
+    conversations = scanner.files_under(f"{conventions.CONVERSATIONS_DIR}/", ".md")
+    daily = scanner.files_under("memory/", ".md", deep=False)
     dated = [
-        *(root / "memory").glob("????-??-??*.md"),
-        *(root / workspace.config[settings.LOGS_DIR]).rglob("*.md"),
+        *fnmatch.filter(daily, "memory/????-??-??*"),
+        *scanner.files_under(scanner.logs, ".md"),
     ]
     spoken = (
         item
-        for note in _notes(root, conversations, listener, _HAS_STATEMENT)
+        for note in _notes(scanner, conversations, listener, _HAS_STATEMENT)
         for item in from_conversation(note, now.tzinfo, now.date())
         if item.category in _FOR_RULES + _FOR_MEMORY and not has_mark(item.advice)
     )
     written = (
         item
-        for note in _notes(root, dated, listener)
+        for note in _notes(scanner, dated, listener)
         for item in promotion.from_note(note, now.tzinfo, now.date())
     )
     said, noted = list(islice(spoken, MOST_STATEMENTS)), list(islice(written, MOST_STATEMENTS))
@@ -54,17 +57,14 @@ def gather(
 
 
 def _notes(
-    root: Path, paths: list[Path], listener: Listener, holding: re.Pattern[str] | None = None
+    scanner: Scanner, paths: list[str], listener: Listener, holding: re.Pattern[str] | None = None
 ) -> Iterator[Note]:
     """Notes as the secret filter shows them, newest name first."""
-    for path in sorted(paths, key=lambda path: path.name, reverse=True):
-        if not path.is_relative_to(root) or path.is_symlink() or not path.is_file():
-            continue
-        name = path.relative_to(root).as_posix()
+    for name in sorted(paths, key=posixpath.basename, reverse=True):
         try:
-            text = decode(path.read_bytes())
+            text = decode(scanner.file_of(name).read_bytes())
         except OSError as error:
-            listener.warn(f"{name} was skipped: {error.strerror}.")
+            listener.warn(unreadable(name, error))
             continue
         if not conventions.is_generated(text) and (holding is None or holding.search(text)):
             yield parse_note(name, redact(text).text)

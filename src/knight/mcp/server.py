@@ -11,7 +11,7 @@ from mcp.shared.message import SessionMessage
 
 from knight import __version__
 from knight.hub import Hub
-from knight.hub.tools import INSTRUCTIONS, TOOLS, Tool, call_tool
+from knight.tools import INSTRUCTIONS, TOOLS, Tool, call_tool
 
 Context = ServerRequestContext[Any]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from knight.notes.model import Value
+from knight.workspace.notices import Notice
 
 if TYPE_CHECKING:
     import yaml
@@ -35,7 +36,7 @@ class Frontmatter(NamedTuple):
     start: int
     end: int
     body: int
-    warning: str | None = None
+    warning: Notice | None = None
 
     @property
     def present(self) -> bool:
@@ -74,9 +75,9 @@ def read_frontmatter(text: str) -> Frontmatter:
         problem = str(error)
     if salvaged := {entry.key: _salvage(source, entry) for entry in entries(source)}:
         warning = f"The frontmatter is not valid YAML ({problem}); it was read key by key."
-        return Frontmatter(salvaged, start, end, body, warning)
+        return Frontmatter(salvaged, start, end, body, Notice("notes", warning))
     warning = "The text between the opening --- lines is not YAML; it was read as part of the body."
-    return Frontmatter({}, top, top, top, warning)
+    return Frontmatter({}, top, top, top, Notice("notes", warning))
 
 
 def entries(source: str) -> list[Entry]:

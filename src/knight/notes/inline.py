@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from knight.notes.model import LINKS_TO, Checkbox, Observation, Relation
-from knight.notes.names import is_note_path
 from knight.notes.validity import split_validity
+from knight.workspace.conventions import is_note_path
 
 BLANK = "\x00"
 UNTYPED_MARK = "#bm:links_to"

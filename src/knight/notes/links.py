@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from knight.errors import RefusedError
 from knight.notes.model import Relation
-from knight.notes.names import is_note_path, stem, without_suffix
+from knight.notes.names import stem, without_suffix
 from knight.notes.splice import Splice
+from knight.workspace.conventions import is_note_path
 
 _BREAKS_WIKILINK = re.compile(r"[\[\]|`]|#[^\s#]")
 _BREAKS_DESTINATION = re.compile(r"[%#?<>\\()\s]")

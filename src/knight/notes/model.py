@@ -6,12 +6,13 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from knight.workspace.notices import Notice
+
 Value: TypeAlias = "str | int | float | bool | list[Value] | dict[str, Value] | None"
 """A frontmatter value. Always JSON-safe: dates stay the text they were written as."""
 
 BlockKind: TypeAlias = Literal["paragraph", "item", "heading", "code", "row", "html", "definition"]
 
-NOTE_SUFFIXES = (".md", ".markdown")
 LINKS_TO = "links_to"
 
 
@@ -105,7 +106,7 @@ class Note:
     """The day the note is about: its `date`, else a date in its name, else `created`."""
     body_line: int = 1
     """The first line after the frontmatter."""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     observations: list[Observation] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from knight.notes.model import NOTE_SUFFIXES
+from knight.workspace.conventions import is_note_path
 
 MAX_STEM_BYTES = 180  # File systems allow 255; the rest is for suffixes and temporary names.
 
@@ -11,11 +11,6 @@ _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ebef"
 _WINDOWS_DEVICES = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
 _CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _NOT_SLUG = re.compile(r"[^a-z0-9/.\x80-\U0010ffff]+")
-
-
-def is_note_path(path: str) -> bool:
-    """Whether the name is that of a Markdown file."""
-    return path.lower().endswith(NOTE_SUFFIXES)
 
 
 def without_suffix(path: str) -> str:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from knight.errors import KnightError, NotFoundError, RefusedError
 from knight.workspace import disk
 from knight.workspace.conventions import BACKUPS_DIR
-from knight.workspace.listener import Listener
+from knight.workspace.notices import Listener
 from knight.workspace.paths import private_folder
 from knight.workspace.plan import Plan
 from knight.workspace.text import plural, to_json

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from knight.upkeep.scripts import script_files
+from knight.upkeep.knight_os.scripts import script_files
 from knight.workspace import conventions, templates
 from knight.workspace.plan import Plan
 

@@ -4,16 +4,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from knight.agents import delivery
-from knight.context.site import Site
+from knight.context.outputs import Outputs
 from knight.context.sources import notices
-from knight.upkeep import adopt, backups, configure, gitfiles, scaffold
+from knight.upkeep import backups, configure, gitfiles, scaffold
 from knight.upkeep.answers import Answers, check_place, earlier, unusable
-from knight.upkeep.schedule import plan_schedule
-from knight.upkeep.upgrade import plan_migrations
+from knight.upkeep.heartbeat.schedule import plan_schedule
+from knight.upkeep.knight_os import adopt
+from knight.upkeep.knight_os.upgrade import plan_migrations
 from knight.workspace import conventions
 from knight.workspace.launcher import plan_launcher
-from knight.workspace.listener import Listener
 from knight.workspace.location import Workspace
+from knight.workspace.notices import Listener
 from knight.workspace.plan import Plan
 
 
@@ -61,15 +62,15 @@ def plan_setup(plan: Plan, workspace: Workspace, answers: Answers, listener: Lis
     if version:
         _mention_stale_answers(plan, before, answers)
 
-    site, backup = Site(workspace, plan), None
-    site.require_workspace()
+    outputs, backup = Outputs(workspace, plan), None
+    outputs.require_workspace()
     if lived_in and any(plan.root in change.path.parents for change in plan.changes):
         backup = backups.plan_backup(plan, "setup", listener)
         if adopting:
-            adopt.plan_records(plan, site.manifest, items, backup)
-    delivery.plan_workspace(site)
-    plan.remarks += [*notices(site.sources), *delivery.plan_connections(site)]
-    plan.remarks += [f"{c.path} {c.reason}; see `knight status`." for c in site.conflicts]
+            adopt.plan_records(plan, outputs.manifest, items, backup)
+    delivery.plan_workspace(outputs)
+    plan.remarks += [*notices(outputs.sources), *delivery.plan_connections(outputs)]
+    plan.remarks += [f"{c.path} {c.reason}; see `knight status`." for c in outputs.conflicts]
     return Setup(adopting, backup, bool(answers.heartbeat))
 
 

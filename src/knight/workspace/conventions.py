@@ -1,5 +1,7 @@
 """The names that OpenClaw, knight-os and Knight give to a workspace's files."""
 
+from __future__ import annotations
+
 import re
 from datetime import date
 from enum import Enum
@@ -19,6 +21,8 @@ CONVERSATIONS_DIR = "memory/conversations"
 DECISIONS_DIR = "memory/rule-decisions"
 DELETED_TURNS = "memory/.deleted-turns"
 IMPORTED_DIR = "memory/imported"
+REPOSITORIES_DIR = "memory/repositories"
+"""It has a folder for each repository, with the facts and rules that hold only there."""
 
 DATA_VERSION = 1
 """The workspace format that this program reads and writes."""
@@ -79,14 +83,14 @@ class Caller(Enum):
     """Anyone in a group or channel: reads notes marked `shareable: true`, writes nothing."""
 
 
-def daily_note(day: date) -> str:
-    """The path of a day's note."""
-    return f"memory/{day.isoformat()}.md"
+def daily_note(day: date, folder: str = "memory") -> str:
+    """The path of a day's note. `scope.folder_for` gives the folder of a repository's."""
+    return f"{folder}/{day.isoformat()}.md"
 
 
 def is_daily_note(path: str) -> bool:
     """Whether a path has the form that `daily_note` gives."""
-    return re.fullmatch(r"memory/\d{4}-\d\d-\d\d\.md", path) is not None
+    return re.fullmatch(r"memory/(?:repositories/[^/]+/)?\d{4}-\d\d-\d\d\.md", path) is not None
 
 
 def is_quoted(path: str) -> bool:
@@ -97,3 +101,11 @@ def is_quoted(path: str) -> bool:
 def is_generated(text: str) -> bool:
     """Whether this is the text of a projection or an adapter."""
     return any(line.startswith(GENERATED_MARK) for line in text[:600].split("\n"))
+
+
+NOTE_SUFFIXES = (".md", ".markdown")
+
+
+def is_note_path(path: str) -> bool:
+    """Whether the name is that of a Markdown file."""
+    return path.lower().endswith(NOTE_SUFFIXES)

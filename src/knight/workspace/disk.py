@@ -115,3 +115,11 @@ def flush_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def replace_private(path: Path, data: bytes) -> None:
+    """Replace one of Knight's own records atomically, for its owner alone. It is not flushed."""
+    staged = staging_path(path, new_token())
+    with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(data)
+    os.replace(staged, path)

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from knight.workspace.delta import Delta
-from knight.workspace.listener import Listener
+from knight.workspace.notices import Listener, Notice
 
 MAX_ENTRIES = 1000
 """Of the user's own operations, and as many again of automatic ones."""
@@ -36,7 +36,7 @@ COMMIT;
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class JournalEntry:
     """One applied plan."""
 
     id: int
@@ -75,8 +75,11 @@ class Journal:
         """Give up a damaged journal; the next one starts empty."""
         os.replace(self._path, self._path.with_suffix(".damaged"))
         listener.warn(
-            f"{self._path} was damaged and has been set aside. Your files are unaffected, "
-            "but earlier changes can no longer be undone."
+            Notice(
+                "journal",
+                f"{self._path} was damaged and has been set aside. Your files are unaffected, "
+                "but earlier changes can no longer be undone.",
+            )
         )
 
     def close(self) -> None:
@@ -129,7 +132,7 @@ class Journal:
         query = "SELECT id, pending FROM entries WHERE pending IS NOT NULL ORDER BY id DESC"
         return self._db.execute(query).fetchall()
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[JournalEntry]:
         """Finished entries, newest first."""
         found, undone = [], set()
         for number, title, time, automatic, steps, undoes in self._db.execute(
@@ -139,7 +142,7 @@ class Journal:
             if number not in undone:  # an undo that was itself undone counts for nothing
                 undone.add(undoes)
             found.append(
-                Entry(
+                JournalEntry(
                     number,
                     title,
                     time,

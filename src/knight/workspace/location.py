@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from knight.errors import KnightError, NotFoundError, RefusedError
-from knight.workspace import conventions, openclaw, paths, settings
+from knight.workspace import conventions, openclaw_config, paths, settings
 from knight.workspace.config import Config, user_config_path
+from knight.workspace.state import State
 from knight.workspace.text import read_text
 
 
@@ -34,9 +35,9 @@ class Workspace:
         return paths.cache_home() / paths.folder_key(self.root)
 
     @property
-    def state_dir(self) -> Path:
+    def state(self) -> State:
         """Where this machine keeps the journal and other records about this workspace."""
-        return paths.knight_home() / "state" / paths.folder_key(self.root)
+        return State(self.root)
 
     def zone(self) -> tzinfo | None:
         """The user's zone, for `astimezone`. None is the system's."""
@@ -103,7 +104,7 @@ def locate(chosen: str | Path | None = None) -> Workspace:
         os.environ.get("KNIGHT_WORKSPACE")
         or _enclosing()
         or _named_in(user_config_path())
-        or openclaw.workspace()
+        or openclaw_config.workspace()
     )
 
 

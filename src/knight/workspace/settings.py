@@ -78,6 +78,12 @@ RECALL_SKIP_FOLDERS = Setting[list[str]](
     "recall.skip_folders", [], "Agents working in or below these folders get no recall."
 )
 
+SEALED = Setting[list[str]](
+    "sealed",
+    [],
+    "Folders and repositories that no agent outside them learns of; see `knight seal`.",
+)
+
 # Learning
 
 MIN_PATTERN_COUNT = Setting(

@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import AnyStr
+from typing import IO, AnyStr
 
 from knight.errors import KnightError
+from knight.workspace.notices import Notice
 
 UNDECODABLE = "\ufffd"
+MAX_JSON_LINE = 32 * 2**20
 
 
 def encoding_of(data: bytes) -> str:
@@ -32,13 +35,14 @@ def well_formed(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def encoding_warning(name: str | Path, text: str) -> str | None:
+def encoding_warning(name: str | Path, text: str) -> Notice | None:
     """What to tell the user about decoded text that lost characters, if it did."""
     at = text.find(UNDECODABLE)
     if at < 0:
         return None
     line = text.count("\n", 0, at) + 1
-    return f"{name}:{line}: some characters are not valid UTF-8. Save the file as UTF-8."
+    cause = "some characters are not valid UTF-8."
+    return Notice("encoding", cause, "Save the file as UTF-8.", str(name), line)
 
 
 def read_bytes(path: Path) -> bytes | None:
@@ -95,7 +99,7 @@ def to_json(value: object) -> str:
 def json_or_none(text: str | bytes) -> object:
     """The value in JSON from another program, or None where it cannot be read."""
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):
         return None
 
@@ -108,6 +112,7 @@ def parse_json_object(text: str, path: Path) -> dict[str, object]:
         raise KnightError(
             f"{path} is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}).",
             "Correct it and try again; it was left as it is.",
+            file=path,
         ) from None
     except (ValueError, RecursionError):
         raise KnightError(
@@ -125,3 +130,27 @@ def dig(value: object, *keys: str) -> object:
             return None
         value = value.get(key)
     return value
+
+
+def json_lines(
+    text: IO[str], name: str, warn: Callable[[Notice], None]
+) -> Iterator[tuple[int, dict[str, object]]]:
+    """The objects of a JSON Lines file with their line numbers. Bad lines are reported once."""
+    bad = first = number = 0
+    while line := text.readline(MAX_JSON_LINE):
+        number += 1
+        # Files joined with `cat` carry a byte-order mark at the start of each part.
+        content = line.lstrip("\ufeff")
+        record = json_or_none(content)
+        while len(line) == MAX_JSON_LINE and not line.endswith("\n"):
+            line = text.readline(MAX_JSON_LINE)
+        if isinstance(record, dict):
+            yield number, record
+        elif content.strip():
+            bad, first = bad + 1, first or number
+    if bad:
+        more = f" and {plural(bad - 1, 'later line')}" if bad > 1 else ""
+        step = (
+            f"Each line must be one JSON object under {MAX_JSON_LINE >> 20} MB; mend or delete it."
+        )
+        warn(Notice("json-lines", f"skipped this line{more}.", step, name, first))

@@ -10,10 +10,10 @@ from typing import TypeVar
 from knight.errors import ChangedSinceReadError, KnightError, NotFoundError, RefusedError
 from knight.workspace import disk
 from knight.workspace.delta import Delta
-from knight.workspace.journal import Entry, Journal, is_damage
-from knight.workspace.listener import Listener
+from knight.workspace.journal import Journal, JournalEntry, is_damage
 from knight.workspace.location import Workspace
 from knight.workspace.lock import locked
+from knight.workspace.notices import Listener, Notice
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
@@ -61,7 +61,9 @@ class Writer:
                         raise
         return self._run_steps(Outcome(plan, value, True, entry))
 
-    def history(self, limit: int, *, automatic: bool = True) -> list[tuple[Entry, list[Delta]]]:
+    def history(
+        self, limit: int, *, automatic: bool = True
+    ) -> list[tuple[JournalEntry, list[Delta]]]:
         """The latest entries with their changes, newest first."""
         if not self._journal_path.exists():
             return []
@@ -69,7 +71,7 @@ class Writer:
             entries = [entry for entry in journal.entries() if automatic or not entry.automatic]
             return [(entry, journal.deltas(entry.id)) for entry in entries[:limit]]
 
-    def undo(self, number: int | None = None) -> Outcome[Entry]:
+    def undo(self, number: int | None = None) -> Outcome[JournalEntry]:
         """Reverse an entry; by default the user's latest that still stands. Later edits stay."""
         self.workspace.require_known_format()
         with self._journal() as journal:
@@ -77,7 +79,7 @@ class Writer:
             plan = self._new_plan(f"undo {entry.id} ({entry.title})")
             for delta in reversed(journal.deltas(entry.id)):
                 _plan_reversal(plan, delta)
-            plan.remarks += [f"Not reversed: {step}" for step in entry.steps]
+            plan.remarks += map(not_reversed, entry.steps)
             if self.preview:
                 return self._review(plan, entry)
             return Outcome(plan, entry, True, self._apply(journal, plan, undoes=entry.id))
@@ -91,7 +93,7 @@ class Writer:
 
     @property
     def _journal_path(self) -> Path:
-        return self.workspace.state_dir / "journal.db"
+        return self.workspace.state.journal
 
     def _new_plan(self, title: str) -> Plan:
         return Plan(self.workspace.root, redact(well_formed(title)).text)
@@ -122,7 +124,7 @@ class Writer:
         """Take the lock, and settle whatever a killed process left half done."""
         journal = None
         try:
-            with locked(self.workspace.state_dir / "write.lock", self.timeout):
+            with locked(self.workspace.state.lock("write"), self.timeout):
                 journal = Journal(self._journal_path, self.listener)
                 try:
                     for entry, token in journal.pending():
@@ -136,7 +138,7 @@ class Writer:
                     journal.close()
         except sqlite3.Error as error:
             raise KnightError(
-                f"Cannot use the journal in {self.workspace.state_dir}: {error}.",
+                f"Cannot use the journal in {self.workspace.state.folder}: {error}.",
                 "Check that the folder is writable and the disk is not full, then try again.",
             ) from error
 
@@ -179,6 +181,11 @@ class Writer:
         return entry
 
 
+def not_reversed(step: str) -> Notice:
+    """The notice that an undo leaves one of a plan's steps in effect."""
+    return Notice("not-reversed", f"Not reversed: {step}")
+
+
 def _settle(journal: Journal, entry: int, token: str) -> None:
     """Keep an interrupted plan that got to its end, and take back one that did not."""
     deltas = journal.deltas(entry)
@@ -206,7 +213,7 @@ def _take_back(deltas: list[Delta], token: str) -> None:
             disk.swap(path, current, delta.reverse(current), token)
 
 
-def _choose(entries: list[Entry], number: int | None) -> Entry:
+def _choose(entries: list[JournalEntry], number: int | None) -> JournalEntry:
     for entry in entries:
         if entry.id == number:
             if entry.undone:

@@ -8,6 +8,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "imports": ("import",),
     },
     "Context": {"context": ("sync", "status", "inspect", "adapters", "export")},
+    "Scope": {"repositories": ("repositories", "seal", "unseal")},
     "Notes": {
         "search": ("search", "index", "watch"),
         "notes": ("read", "write", "edit", "move", "delete", "remember", "forget", "schema"),

@@ -13,7 +13,7 @@ def bridge(args: Namespace) -> Reply:
     """
     import os
 
-    from knight.openclaw_plugin.bridge import serve_stdio
+    from knight.openclaw.bridge import serve_stdio
 
     if args.workspace:
         os.environ["KNIGHT_WORKSPACE"] = str(args.workspace)

@@ -11,6 +11,7 @@ from knight.cli.terminal import paint
 from knight.errors import KnightError, UsageError
 from knight.hub import Hub
 from knight.workspace import settings
+from knight.workspace.notices import Notice
 from knight.workspace.text import well_formed
 
 if TYPE_CHECKING:
@@ -31,9 +32,9 @@ class _Screen(terminal.TerminalListener):
 
     _is_open = False
 
-    def warn(self, message: str) -> None:
+    def warn(self, notice: Notice) -> None:
         self.end_line()
-        super().warn(message)
+        super().warn(notice)
 
     def progress(self, task: str, done: int, total: int) -> None:
         pass
@@ -108,8 +109,8 @@ def _respond(hub: Hub, session: "Chat", screen: _Screen, line: str) -> bool:
 
 
 def _obey(hub: Hub, session: "Chat", word: str, rest: str) -> str:
-    from knight.hub.notes_text import render_remembered
-    from knight.hub.search import render_results
+    from knight.tools.notes_text import render_remembered
+    from knight.tools.search_text import render_results
 
     match word:
         case "/remember":

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from knight.agents import NAMES, agents_named
 from knight.cli.command import Reply, changed, command, flag, lone_command, option
 from knight.cli.terminal import paint, write_verbatim
-from knight.context.manifest import Record
-from knight.context.report import Delivery, Status, conflict_records
+from knight.context.records import Delivery, OutputConflict, Status
+from knight.context.report import conflict_records
 from knight.errors import UsageError
 from knight.hub import Hub
 from knight.workspace.paths import shorten
@@ -61,7 +61,7 @@ def status(hub: Hub, args: Namespace) -> Reply:
         f"  {'changed' if drift['expectedHash'] else 'new':<9}{drift['path']}"
         for drift in found["sourceDrift"]
     ]
-    gone = [str(item["path"]) for item in found["missing"]]
+    gone = [item["path"] for item in found["missing"]]
     lines += [f"  {'missing':<9}{path}" for path in gone]
     lines += [f"  {'stale':<9}{path}" for path in found["stale"] if path not in gone]
     lines += [f"  {'kept':<9}{path} (until `knight sync --force {path}`)" for path in found["kept"]]
@@ -84,13 +84,13 @@ def _verdict(found: Status) -> str:
     return f"{place} {paint(state, 'yellow')}. Run `knight sync`."
 
 
-def _conflicts(conflicts: Iterable[Record]) -> list[str]:
+def _conflicts(conflicts: Iterable[OutputConflict]) -> list[str]:
     lines, edited = [], False
     for conflict in conflicts:
         lines.append(f"Conflict: {conflict['path']} {str(conflict['reason']).rstrip('.')}.")
         if conflict["currentHash"]:
             edited = True
-            lines += [f"    {line}" for line in str(conflict["diff"]).split("\n")]
+            lines += [f"    {line}" for line in conflict["diff"].split("\n")]
     return [*lines, _RESOLVE] if edited else lines
 
 

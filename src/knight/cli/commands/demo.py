@@ -11,6 +11,7 @@ from pathlib import Path
 from knight.cli.command import Reply, lone_command
 from knight.cli.terminal import TerminalListener, paint, say
 from knight.hub import Hub
+from knight.workspace.notices import Notice
 from knight.workspace.paths import expand
 from knight.workspace.text import plural
 
@@ -25,11 +26,9 @@ _MODEL_CACHES = ("HF_HOME", "HF_HUB_CACHE", "HF_XET_CACHE", "HUGGINGFACE_HUB_CAC
 class _Narrator(TerminalListener):
     """The usual notice of a download says that it happens once, which is not so here."""
 
-    def warn(self, message: str) -> None:
-        from knight.index.model import DOWNLOADING
-
-        if message.startswith(DOWNLOADING):
-            say(f"  {DOWNLOADING} into the scratch folder.")
+    def warn(self, notice: Notice) -> None:
+        if notice.code == "downloading":
+            say("  Downloading the search model into the scratch folder.")
 
 
 @lone_command("demo", example="knight demo")
@@ -93,7 +92,7 @@ def _prompt(line: str) -> None:
 @contextmanager
 def _away_from_home(home: Path) -> Iterator[None]:
     """Give this process a scratch home, so that no setting is read and no file is left there."""
-    from knight.index.model import cached_folder
+    from knight.index.embedding.model import cached_folder
     from knight.workspace import settings
 
     saved = dict(os.environ)

@@ -22,7 +22,7 @@ PAGE = option("--page", type=positive, default=1, metavar="N", help="which page 
 )
 def context(hub: Hub, args: Namespace) -> Reply:
     """Show notes together with those linked to and from them."""
-    from knight.hub.graph_text import render_context
+    from knight.tools.graph_text import render_context
 
     found = hub.graph.context(
         args.url,
@@ -45,7 +45,7 @@ def context(hub: Hub, args: Namespace) -> Reply:
 )
 def links(hub: Hub, args: Namespace) -> Reply:
     """Show a note's links and backlinks, or find unresolved links and orphans."""
-    from knight.hub.graph_text import render_links, render_unresolved
+    from knight.tools.graph_text import render_links, render_unresolved
 
     if bool(args.note) + args.unresolved + args.orphans != 1:
         raise UsageError("Give one of a note, --unresolved or --orphans.", "See `knight links -h`.")
@@ -70,7 +70,7 @@ def links(hub: Hub, args: Namespace) -> Reply:
 )
 def recent(hub: Hub, args: Namespace) -> Reply:
     """List the notes that changed lately, newest first."""
-    from knight.hub.graph_text import render_recent
+    from knight.tools.graph_text import render_recent
 
     found = hub.graph.recent(
         args.timeframe, note_types=args.type, page=args.page, page_size=args.limit
@@ -81,7 +81,7 @@ def recent(hub: Hub, args: Namespace) -> Reply:
 @command("tasks", flag("--all", help="include finished ones"), example="knight tasks")
 def tasks(hub: Hub, args: Namespace) -> Reply:
     """List open task notes and unticked checkboxes."""
-    from knight.hub.graph_text import render_tasks
+    from knight.tools.graph_text import render_tasks
 
     found = hub.graph.tasks(closed=args.all)
     return Reply(render_tasks(found), {"tasks": found})

@@ -7,7 +7,7 @@ from knight.cli.command import Reply, changed, command, flag, option, positive
 from knight.cli.terminal import TerminalListener
 from knight.errors import UsageError
 from knight.hub import Hub
-from knight.upkeep import logs
+from knight.upkeep.heartbeat import logs
 from knight.workspace import settings
 from knight.workspace.text import plural
 

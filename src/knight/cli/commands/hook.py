@@ -7,7 +7,8 @@ from argparse import Namespace
 
 from knight.cli.command import Reply, flag, lone_command, option
 from knight.cli.terminal import write_verbatim
-from knight.hub.hooks import Hook
+from knight.hooks.hook import Hook
+from knight.workspace.notices import Notice
 
 _DEADLINE_SECONDS = 4.0
 _MOST_INPUT = 64 * 1024 * 1024
@@ -28,7 +29,7 @@ def hook(args: Namespace) -> Reply:
     run = Hook(args.agent, args.workspace)
 
     def give_up() -> None:
-        run.warn(f"The hook was stopped after {_DEADLINE_SECONDS:g} seconds.")
+        run.warn(Notice("hook", f"The hook was stopped after {_DEADLINE_SECONDS:g} seconds."))
         os._exit(0)  # the next writer settles anything half done
 
     # A thread, since a signal would wait for a call into SQLite or the model to return.

@@ -69,7 +69,7 @@ def read(hub: Hub, args: Namespace) -> Reply:
 )
 def write(hub: Hub, args: Namespace) -> Reply:
     """Create a note."""
-    from knight.hub.notes_text import render_written
+    from knight.tools.notes_text import render_written
 
     words = [args.title, *args.words] if args.title is not None else args.words
     if not 1 <= len(words) <= (2 if args.content is None else 1):
@@ -119,8 +119,8 @@ def write(hub: Hub, args: Namespace) -> Reply:
 )
 def edit(hub: Hub, args: Namespace) -> Reply:
     """Change part of a note, leaving every other byte as it is."""
-    from knight.hub.notes_text import render_written
     from knight.notes.edit import OPERATIONS, Edit
+    from knight.tools.notes_text import render_written
 
     words = [args.operation, *args.words] if args.operation else args.words
     words = words or (["metadata"] if args.meta else [])
@@ -161,7 +161,7 @@ def edit(hub: Hub, args: Namespace) -> Reply:
 )
 def move(hub: Hub, args: Namespace) -> Reply:
     """Move or rename a note or folder, and update the links to it."""
-    from knight.hub.notes_text import render_moved
+    from knight.tools.notes_text import render_moved
 
     outcome = hub.notes.move(
         args.note, args.destination, folder=args.folder, is_directory=args.is_directory
@@ -172,7 +172,7 @@ def move(hub: Hub, args: Namespace) -> Reply:
 @command("delete", NOTE, IS_DIRECTORY, example='knight delete "Token Store"', writes=True)
 def delete(hub: Hub, args: Namespace) -> Reply:
     """Delete a note or folder. `knight undo` brings it back."""
-    from knight.hub.notes_text import render_deleted
+    from knight.tools.notes_text import render_deleted
 
     outcome = hub.notes.delete(args.note, is_directory=args.is_directory)
     return _done(render_deleted(outcome.value, outcome.entry), outcome)
@@ -199,7 +199,7 @@ def remember(hub: Hub, args: Namespace) -> Reply:
     A superseded fact keeps its line, with the dates when it held. `knight search --history`
     finds it.
     """
-    from knight.hub.notes_text import render_remembered
+    from knight.tools.notes_text import render_remembered
 
     outcome = hub.facts.remember(
         " ".join(args.text),
@@ -223,7 +223,7 @@ def forget(hub: Hub, args: Namespace) -> Reply:
 
     With --purge, backups and other files that still hold the text are named, and left alone.
     """
-    from knight.hub.notes_text import render_forgotten
+    from knight.tools.notes_text import render_forgotten
 
     outcome = hub.facts.forget(*args.fact, purge=args.purge)
     return _done(render_forgotten(outcome.value, outcome.entry), outcome)
@@ -237,7 +237,7 @@ def forget(hub: Hub, args: Namespace) -> Reply:
 )
 def validate(hub: Hub, args: Namespace) -> Reply:
     """Check notes against their schemas. Fails if one breaks a strict schema."""
-    from knight.hub.notes_text import render_validation
+    from knight.tools.notes_text import render_validation
 
     report = hub.schemas.validate(args.type, args.note)
     return Reply(render_validation(report), report, 1 if report["error_count"] else 0)
@@ -257,7 +257,7 @@ def validate(hub: Hub, args: Namespace) -> Reply:
 )
 def infer(hub: Hub, args: Namespace) -> Reply:
     """Suggest a schema from the notes of a type."""
-    from knight.hub.notes_text import render_inference
+    from knight.tools.notes_text import render_inference
 
     inference = hub.schemas.infer(args.type, args.threshold)
     return Reply(render_inference(inference), inference)
@@ -266,7 +266,7 @@ def infer(hub: Hub, args: Namespace) -> Reply:
 @command("schema diff", option("type", help="a note type"), example="knight schema diff person")
 def diff(hub: Hub, args: Namespace) -> Reply:
     """Show how the notes of a type have drifted from its schema."""
-    from knight.hub.notes_text import render_difference
+    from knight.tools.notes_text import render_difference
 
     difference = hub.schemas.diff(args.type)
     return Reply(render_difference(difference), difference)

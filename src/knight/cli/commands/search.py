@@ -7,6 +7,7 @@ from knight.cli.command import Option, Reply, command, flag, key_values, option,
 from knight.cli.terminal import complain, paint, say
 from knight.errors import KnightError
 from knight.hub import Hub
+from knight.workspace.notices import Notice
 from knight.workspace.text import plural
 
 MAX_WARNINGS = 20
@@ -56,7 +57,8 @@ def _repeatable(*names: str, metavar: str, help: str) -> Option:
 )
 def search(hub: Hub, args: Namespace) -> Reply:
     """Find passages by their words and their meaning."""
-    from knight.hub.search import WEAK, result_heading, result_text, strong_count
+    from knight.index.search.results import result_text
+    from knight.tools.search_text import WEAK, result_heading, strong_count
 
     found = hub.search.search(
         " ".join(args.query),
@@ -102,7 +104,7 @@ def index(hub: Hub, args: Namespace) -> Reply:
     for warning in report["warnings"][:MAX_WARNINGS]:
         hub.listener.warn(warning)
     if (unshown := len(report["warnings"]) - MAX_WARNINGS) > 0:
-        hub.listener.warn(f"{unshown:,} more; --json lists them all.")
+        hub.listener.warn(Notice("notes", f"{unshown:,} more; --json lists them all."))
     if report["model_problem"] and not args.no_embed:
         hub.listener.warn(report["model_problem"])
     if report["embedded"] == report["passages"] and report["model"]:

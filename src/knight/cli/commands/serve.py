@@ -1,6 +1,7 @@
 """`mcp`."""
 
 from argparse import Namespace
+from pathlib import Path
 
 from knight.cli.command import Reply, command
 from knight.hub import Hub
@@ -14,5 +15,5 @@ def mcp(hub: Hub, args: Namespace) -> Reply:
     """
     from knight.mcp import serve
 
-    serve(hub)
+    serve(hub.working_in(Path.cwd()))
     return Reply()

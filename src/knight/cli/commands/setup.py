@@ -10,6 +10,7 @@ from knight.cli.wizard import Wizard
 from knight.errors import RefusedError, UsageError
 from knight.hub import Hub
 from knight.workspace import settings
+from knight.workspace.notices import Notice, has_code
 from knight.workspace.paths import shorten
 from knight.workspace.text import plural
 
@@ -112,7 +113,9 @@ def _ask_agents(wizard: Wizard, hub: Hub) -> list[str]:
     installed = hub.agents.installed()
     if wizard.args.connect:
         if not installed:
-            hub.listener.warn("No agent was found on this machine, so none is connected.")
+            hub.listener.warn(
+                Notice("agents", "No agent was found on this machine, so none is connected.")
+            )
         return installed
     names = [name for name in installed if name not in hub.agents.connected()]
     if wizard.args.yes or not names:
@@ -158,7 +161,7 @@ def _summary(hub: Hub, outcome: "Outcome[Setup]") -> list[str]:
     if done.scheduled:
         every = plural(hub.workspace.config[settings.HEARTBEAT_HOURS], "hour")
         lines.append(f"  The heartbeat runs every {every}.")
-    notes = [remark.strip() for remark in plan.remarks if not remark.startswith("  preserve")]
+    notes = [remark.strip() for remark in plan.remarks if not has_code(remark, "preserve")]
     return lines + [f"  {paint('!', 'yellow')} {note}" for note in notes]
 
 

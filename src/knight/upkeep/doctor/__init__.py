@@ -1,12 +1,11 @@
 """The doctor: small checks, each yielding findings with the step that clears them."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from knight.errors import KnightError
-from knight.upkeep.doctor import content, layout, machinery, privacy
+from knight.errors import KnightError, explain
+from knight.upkeep.doctor import components, content, layout, privacy
 from knight.upkeep.doctor.survey import Fact, Finding, Results, Services, Survey
 from knight.workspace import settings
 from knight.workspace.plan import Plan
@@ -20,13 +19,13 @@ CHECKS: tuple[Callable[[Survey], Results], ...] = (
     layout.core_files,
     layout.folders,
     layout.version,
-    machinery.search_index,
+    components.search_index,
     privacy.secrets,
     privacy.permissions,
     privacy.gitignore,
     privacy.repository,
-    machinery.context,
-    machinery.agents,
+    components.context,
+    components.agents,
     content.sizes,
     content.placement,
     content.review,
@@ -36,9 +35,9 @@ CHECKS: tuple[Callable[[Survey], Results], ...] = (
     layout.skills,
     layout.competing_workspaces,
     layout.dangling_links,
-    machinery.links,
-    machinery.learning,
-    machinery.heartbeat,
+    components.links,
+    components.learning,
+    components.heartbeat,
     layout.backup_list,
 )
 
@@ -85,16 +84,10 @@ def _run(check: Callable[[Survey], Results], survey: Survey) -> Results:
     name = check.__name__.replace("_", "-").removeprefix("search-")
     try:
         yield from check(survey)
-    except KnightError as error:
-        problem = error.problem.replace(f"{survey.root}/", "")
-        named = re.search(r"[^\s:]*\.[a-z]{2,6}\b", problem[:500])
-        yield Finding(name, named[0] if named else ".", problem, error.next_step or "Correct that.")
-    except OSError as error:
-        file = str(error.filename or ".").removeprefix(f"{survey.root}/")
-        yield Finding(name, file, f"It cannot be read: {error.strerror}.", "Make it readable.")
-    except Exception as error:  # The other checks may be the ones that explain this.
-        step = "Clear the other findings; if this one stays, it is a bug in Knight."
-        yield Finding(name, ".", f"This check failed ({type(error).__name__}).", step)
+    except Exception as failure:  # The other checks may be the ones that explain this.
+        error, inside = explain(failure), f"{survey.root}/"
+        file, problem = error.file.removeprefix(inside), error.problem.replace(inside, "")
+        yield Finding(name, file or ".", problem, error.next_step or "Correct that.", error.line)
 
 
 def _filtered(finding: Finding) -> Finding:

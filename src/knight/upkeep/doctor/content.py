@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from knight.agents.openclaw.loading import INJECTED
 from knight.notes.model import Block
 from knight.notes.parse import parse_note
 from knight.upkeep.doctor.survey import Finding, Results, Survey
-from knight.upkeep.host import INJECTED
 from knight.workspace import conventions, settings, templates
 from knight.workspace.text import plural
 
@@ -93,7 +93,7 @@ _MISPLACEMENTS = (
 
 def sizes(survey: Survey) -> Results:
     """Each file is within the conventions, and within what OpenClaw puts in a prompt."""
-    host, total = survey.host, 0
+    host, total = survey.openclaw, 0
     for name, saved in survey.sources.items():
         text = saved.replace("\r\n", "\n")
         step = "Move the detail to a note under memory/, where search still finds it."

@@ -6,12 +6,13 @@ import shlex
 from datetime import date
 from functools import partial
 
+from knight.agents.openclaw.loading import RETIRED
 from knight.notes.frontmatter import as_text, read_frontmatter
-from knight.upkeep import backups, rollback, scaffold, upgrade
+from knight.upkeep import backups, rollback, scaffold
 from knight.upkeep.answers import earlier
 from knight.upkeep.doctor.survey import Fact, Finding, Results, Survey
-from knight.upkeep.host import RETIRED
-from knight.workspace import conventions, openclaw, templates
+from knight.upkeep.knight_os import upgrade
+from knight.workspace import conventions, openclaw_config, templates
 from knight.workspace.conventions import STANDING_FILES
 from knight.workspace.paths import shorten
 from knight.workspace.text import UNDECODABLE, plural
@@ -43,7 +44,7 @@ def core_files(survey: Survey) -> Results:
             step = "Make it a readable file, or remove it and run `knight doctor --fix`."
             message = "It cannot be read."
             yield Finding("core-files", name, message, step, None, "error" if needed else "warning")
-        elif text is None and needed and not (name in RETIRED and survey.host.retires_files):
+        elif text is None and needed and not (name in RETIRED and survey.openclaw.retires_files):
             yield _missing(survey, name)
         elif text and (at := text.find(UNDECODABLE)) >= 0:
             message = "Some characters are not valid UTF-8, so agents get them garbled."
@@ -163,12 +164,12 @@ def leftovers(survey: Survey) -> Results:
             continue
         bare = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text[read_frontmatter(text).body :])
         empty = not re.search(r"(?m)^(?!#|```|[-*+] \[.\]\s*$).*?\w", bare)
-        if survey.host.retires_files and not empty:
+        if survey.openclaw.retires_files and not empty:
             message = "This OpenClaw no longer reads it, so what it says has no effect there."
             yield Finding("retired-files", name, message, "openclaw doctor --fix")
         elif empty and name == "HEARTBEAT.md":
             step = "Add a line for each thing to check."
-            step = "Delete it: OpenClaw has retired it." if survey.host.retires_files else step
+            step = "Delete it: OpenClaw has retired it." if survey.openclaw.retires_files else step
             yield Finding("empty-heartbeat", name, "It lists nothing, so nothing is checked.", step)
 
 
@@ -210,11 +211,11 @@ def dangling_links(survey: Survey) -> Results:
 
 def competing_workspaces(survey: Survey) -> Results:
     """No other folder holds a second copy of the user's memory."""
-    host, config = survey.host, shorten(openclaw.config_path())
+    host, config = survey.openclaw, shorten(openclaw_config.config_path())
     if host.problem:
         yield Finding("workspaces", config, host.problem.problem, "Correct OpenClaw's config.")
         return
-    state = openclaw.state_dir()
+    state = openclaw_config.state_dir()
     for folder in sorted({*host.workspaces[:1], *(p.resolve() for p in state.glob("workspace*"))}):
         if folder == survey.root or not scaffold.has_memory(folder):
             continue

@@ -4,20 +4,18 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from knight.agents.base import Check
-from knight.context.report import Status
-from knight.index.links import Link
-from knight.upkeep.host import Host, find_host
+from knight.agents.openclaw.loading import Loading, read_loading
+from knight.context.records import Status
+from knight.index.graph.links import Link
 from knight.workspace import conventions
-from knight.workspace.listener import Listener
+from knight.workspace.listing import every_file
 from knight.workspace.location import Workspace
+from knight.workspace.notices import Listener
 from knight.workspace.plan import Plan
 from knight.workspace.text import decode
-
-_NOT_WALKED = ("node_modules", "__pycache__", "venv")
 
 
 @dataclass(frozen=True)
@@ -96,12 +94,12 @@ class Survey:
     @cached_property
     def entries(self) -> dict[str, os.DirEntry[str]]:
         """Every file and link outside hidden and package folders, by its path."""
-        return dict(_walk(self.root, ""))
+        return dict(every_file(self.root))
 
     @cached_property
-    def host(self) -> Host:
+    def openclaw(self) -> Loading:
         """OpenClaw, as far as it bears on this workspace."""
-        return find_host(self.root)
+        return read_loading(self.root)
 
     def names_in(self, folder: str) -> list[str]:
         """The names directly in a folder, sorted; none if it cannot be listed."""
@@ -109,16 +107,3 @@ class Survey:
             return sorted(os.listdir(self.root / folder))
         except OSError:
             return []
-
-
-def _walk(folder: Path | str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    try:
-        with os.scandir(folder) as scan:
-            entries = list(scan)
-    except OSError:
-        return
-    for entry in entries:
-        if not entry.is_dir(follow_symlinks=False):
-            yield prefix + entry.name, entry
-        elif not entry.name.startswith(".") and entry.name not in _NOT_WALKED:
-            yield from _walk(entry.path, f"{prefix}{entry.name}/")

@@ -7,9 +7,9 @@ from datetime import UTC, date, datetime, time, timedelta
 from knight.errors import RefusedError
 from knight.upkeep import configure, gitfiles, scaffold
 from knight.upkeep.answers import Answers
+from knight.upkeep.knight_os.upgrade import plan_migrations
 from knight.upkeep.sample.diary import DAYS, REFLECTIONS
 from knight.upkeep.sample.notes import NOTES
-from knight.upkeep.upgrade import plan_migrations
 from knight.workspace import conventions, settings
 from knight.workspace.disk import Node
 from knight.workspace.plan import Plan

@@ -1,0 +1,92 @@
+"""A conversation, its turns, and the settings that switch capture and recall off."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from knight.workspace import settings
+from knight.workspace.config import Config
+from knight.workspace.location import Workspace
+from knight.workspace.paths import expand
+from knight.workspace.repositories import Repository, find_repository
+from knight.workspace.text import digest
+
+_SPEAKERS = {
+    "claude-ai": "Claude",
+    "chatgpt": "ChatGPT",
+    "opencode": "OpenCode",
+    "openclaw": "OpenClaw",
+}
+
+
+def short_digest(text: str, length: int) -> str:
+    """The start of a text's hash, whatever its spacing."""
+    return digest(" ".join(text.split()).encode(errors="replace"))[:length]
+
+
+class Conversation(NamedTuple):
+    """One agent's session, under the id that the agent gave it, and its working folder."""
+
+    agent: str
+    session: str
+    folder: Path | None = None
+
+    @property
+    def label(self) -> str:
+        """The agent's name as it may stand in a path."""
+        kept = "".join(c if c.isascii() and c.isalnum() else "-" for c in self.agent.lower())
+        return kept[:32].strip("-") or "agent"
+
+    @property
+    def key(self) -> str:
+        """Names the conversation in its notes' paths, the same on every machine."""
+        return f"{self.label}-{short_digest(self.session, 10)}"
+
+    @property
+    def speaker(self) -> str:
+        """What the agent's lines are attributed to."""
+        return _SPEAKERS.get(self.label, self.label.capitalize())
+
+    def repository(self, workspace: Workspace) -> Repository | None:
+        """Where its words belong; None is everywhere, as for OpenClaw's private chat."""
+        return None if self.label == "openclaw" else find_repository(workspace, self.folder)
+
+
+class Turn(NamedTuple):
+    """What the user said and the agent's final reply. `id` is the agent's, where it has one."""
+
+    prompt: str
+    reply: str
+    time: datetime
+    id: str | None = None
+
+
+def captures(config: Config, conversation: Conversation) -> bool:
+    """Whether this conversation's turns are stored."""
+    return (
+        config[settings.CAPTURE_ENABLED]
+        and not _names(config[settings.CAPTURE_SKIP_AGENTS], conversation)
+        and not is_inside(config[settings.CAPTURE_SKIP_FOLDERS], conversation.folder)
+    )
+
+
+def recalls(config: Config, conversation: Conversation) -> bool:
+    """Whether notes are offered to this conversation unasked."""
+    return (
+        config[settings.RECALL_ENABLED]
+        and not _names(config[settings.RECALL_SKIP_AGENTS], conversation)
+        and not is_inside(config[settings.RECALL_SKIP_FOLDERS], conversation.folder)
+    )
+
+
+def is_inside(folders: list[str], folder: Path | None) -> bool:
+    """Whether a folder is one of these or below one. Relative ones start at home."""
+    return folder is not None and any(
+        folder.resolve().is_relative_to(expand(typed, Path.home()).resolve())
+        for typed in folders
+        if typed.strip()
+    )
+
+
+def _names(agents: list[str], conversation: Conversation) -> bool:
+    return conversation.label in (agent.strip().lower() for agent in agents)

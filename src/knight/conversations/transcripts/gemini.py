@@ -1,0 +1,72 @@
+"""Gemini CLI: a header, then messages that later lines replace or patch."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from knight.conversations.conversation import Conversation
+from knight.conversations.imported_files import MemoryFile
+from knight.conversations.messages import Message
+from knight.conversations.transcripts import records as read
+from knight.conversations.transcripts.records import JsonObject
+from knight.workspace.text import dig, read_text
+
+NAME = "gemini"
+
+_WINDOW = 200  # Only recent messages are rewritten, so older ones need not stay in memory.
+
+
+def find(home: Path) -> Iterator[Path | MemoryFile]:
+    """The transcripts and memory files under its settings folder."""
+    yield from (MemoryFile(NAME, path) for path in home.glob("GEMINI.md"))
+    for path in sorted(home.glob("tmp/*/memory/*.md")):
+        yield MemoryFile(NAME, path, _folder_of(path) or Path(path.parts[-3]))
+    for pattern in ("tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl"):
+        yield from sorted(home.glob(pattern))
+
+
+def recognises(record: JsonObject) -> bool:
+    """Whether a line is a transcript's header, or a document is a whole one of the older kind."""
+    return "sessionId" in record and "projectHash" in record
+
+
+def messages(records: Iterable[JsonObject], path: Path) -> Iterator[Message]:
+    """What was said in a transcript; nothing, if it is a subagent's."""
+    conversation = Conversation(NAME, path.stem, _folder_of(path))
+    recent: dict[str, list[Message]] = {}
+    passed: set[str] = set()
+    for record in records:
+        if recognises(record):
+            if record.get("kind") == "subagent":
+                return
+            conversation = conversation._replace(session=read.string(record, "sessionId"))
+        for entry in (record, *read.objects(record.get("$set", record), "messages")):
+            if (name := read.string(entry, "id")) and name not in passed:
+                recent[name] = list(_said(conversation, entry))
+        while len(recent) > _WINDOW:
+            passed.add(oldest := next(iter(recent)))
+            yield from recent.pop(oldest)
+    for said in recent.values():
+        yield from said
+
+
+def _said(conversation: Conversation, entry: JsonObject) -> Iterator[Message]:
+    time = read.moment(entry.get("timestamp"))
+    # `content` has the files that the user named with `@` pasted in; `displayContent` has not.
+    text = read.words(entry.get("displayContent") or entry.get("content"))
+    if entry.get("type") == "user" and text:
+        yield Message(conversation, "user", text, time, read.string(entry, "id"))
+    elif entry.get("type") == "gemini":
+        yield Message(conversation, "agent", text, time)
+        if entry.get("toolCalls"):
+            yield Message(conversation, "tool", "", time)
+
+
+def _folder_of(path: Path) -> Path | None:
+    """The working folder behind `.gemini/tmp/NAME/…/FILE`."""
+    if len(path.parents) < 4:
+        return None
+    projects = dig(read.parse_object(read_text(path.parents[3] / "projects.json")), "projects")
+    names = projects if isinstance(projects, dict) else {}
+    return next(
+        (read.folder_at(folder) for folder in names if names[folder] == path.parts[-3]), None
+    )

@@ -1,0 +1,165 @@
+"""Which files a caller may read and change. Names are judged as typed and after following links."""
+
+import os
+import re
+import unicodedata
+from functools import cached_property
+from pathlib import Path
+
+from knight.errors import RefusedError, UsageError
+from knight.index.store.scopes import scope_of_text
+from knight.notes.parse import parse_head
+from knight.workspace import conventions, settings
+from knight.workspace.conventions import Caller, is_note_path
+from knight.workspace.listing import Scanner
+from knight.workspace.location import Workspace
+from knight.workspace.paths import expand
+from knight.workspace.scope import Viewer
+from knight.workspace.secrets import is_private
+
+_AT_THE_ROOT = (
+    *("SOUL.md", "USER.md", "REDLINES.md", "IDENTITY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    *("TOOLS.md", "HEARTBEAT.md", "BOOT.md", "BOOTSTRAP.md", "HERMES.md", "CONTEXT.md"),
+)
+_ANYWHERE = re.compile(
+    r"(?:agents|claude|gemini)(?:\.(?:local|override))?\.md|skill\.md|.*\.knight\.md"
+    r"|(?:.*\.|copilot-)instructions\.md|(?:knight-)?(?:ai|user)-patterns\.md"
+)
+_INSTRUCTION_FOLDERS = ("skills", "hooks")
+
+
+def folded(name: str) -> str:
+    """A name as the most lenient file system would compare it."""
+    if name.isascii():
+        return name.lower()
+    composed = unicodedata.normalize("NFKC", name).casefold()
+    return "".join(c for c in composed if unicodedata.category(c) != "Cf")
+
+
+class Access:
+    """The limits on one caller during one operation. Paths are relative to the workspace."""
+
+    def __init__(self, workspace: Workspace, viewer: Viewer) -> None:
+        self.root = workspace.root
+        self.viewer, self.caller = viewer, viewer.caller
+        self.trusted = self.caller is Caller.USER
+        self._workspace = workspace
+
+    def require_writer(self) -> None:
+        """Fail in a shared conversation, before anything is looked up."""
+        if self.caller is Caller.SHARED:
+            raise RefusedError(
+                "Notes cannot be changed from a shared conversation.",
+                "The owner can do it in a private one.",
+            )
+
+    def relative(self, typed: str) -> str:
+        """A typed path as a tidy one inside the workspace; the root itself is the empty path."""
+        text = typed.strip()
+        if len(text) > 1000 or not all(c.isprintable() or c.isspace() for c in folded(text)):
+            raise UsageError(f"{text[:80]!r} is not a usable path.", "Use a shorter, plain name.")
+        if text in ("", "/"):
+            return ""
+        full = expand(text, self.root)
+        if ".." in re.split(r"[/\\]", text) or not full.is_relative_to(self.root):
+            raise RefusedError(
+                f"{text} is outside the workspace.",
+                "Give a path from the workspace's root, such as memory/projects.",
+            )
+        parts = full.relative_to(self.root).parts
+        if any(re.search(r"[\\\n\r\t]", part) or len(os.fsencode(part)) > 255 for part in parts):
+            raise UsageError(f"{text[:80]!r} is not a usable path.", "Use / and shorter names.")
+        return "/".join(parts)
+
+    def writable(self, path: str) -> Path:
+        """The real file behind a path that this caller may create or change."""
+        if self.is_extra(path):
+            raise RefusedError(
+                f"{path} is in an extra folder, which Knight only reads.",
+                "Change the file with another program.",
+            )
+        if reason := self.objection(path):
+            raise RefusedError(
+                f"{path} {reason}, so an agent cannot change it.",
+                "Choose another name or folder, or ask the user to make the change.",
+            )
+        return Path(os.path.realpath(self.root / path))
+
+    def removable(self, path: str) -> None:
+        """Fail unless this caller may also move the file away or delete it."""
+        self.writable(path)
+        sources = (self._workspace.config[settings.MEMORY_FILE], "PROJECTS.md")
+        if not self.trusted and folded(path) in map(folded, sources):
+            raise RefusedError(
+                f"Every conversation loads {path}, so an agent cannot move or delete it.",
+                "Edit it instead, or ask the user.",
+            )
+
+    def objection(self, path: str) -> str | None:
+        """Why this caller may not change the file, if there is a reason."""
+        self.require_writer()
+        if self.trusted:
+            return None
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root):
+            return "is outside the workspace"
+        for name in {folded(path), folded(real.relative_to(self.root).as_posix())}:
+            if not is_note_path(name):
+                return "is not a Markdown note"
+            if any(part.startswith(".") for part in name.split("/")):
+                return "is a hidden file, which belongs to Knight or another program"
+            if _gives_instructions(name):
+                return "holds the user's identity or instructions for agents"
+        if self._is_behind_instructions(real):
+            return "holds the user's identity or instructions for agents"
+        if self.scanner.is_ignored(real.relative_to(self.root).as_posix()):
+            return "is in a place that the index ignores"
+        return None
+
+    def may_read(self, path: str, text: str) -> bool:
+        """Whether a note, just read, is for this caller. The index may be a moment behind."""
+        if self.trusted:
+            return True
+        if is_private(text) or conventions.is_generated(text):
+            return False
+        if not self.viewer.sees(scope_of_text(self._workspace, path, text)):
+            return False
+        return self.caller is Caller.AGENT or parse_head(path, text).shareable
+
+    def is_extra(self, path: str) -> bool:
+        """Whether the path is in a folder that is indexed beside the workspace."""
+        return self.scanner.file_of(path) != self.root / path
+
+    @cached_property
+    def scanner(self) -> Scanner:
+        """What the index would make of a path."""
+        return Scanner(self._workspace)
+
+    def _is_behind_instructions(self, real: Path) -> bool:
+        """Whether a protected name elsewhere is a link to this file or to its folder."""
+        rules = folded(real.name).endswith(conventions.PATTERN_ENDINGS)
+        in_memory = real.parent == Path(os.path.realpath(self.root / "memory"))
+        return (rules and in_memory) or any(real.is_relative_to(to) for to in self._link_targets)
+
+    @cached_property
+    def _link_targets(self) -> list[Path]:
+        links = []
+        for folder in ("", "memory/", *(f"{name}/" for name in _INSTRUCTION_FOLDERS)):
+            if (self.root / folder).is_dir():
+                with os.scandir(self.root / folder) as entries:
+                    links += [folder + entry.name for entry in entries if entry.is_symlink()]
+        return [
+            Path(os.path.realpath(self.root / link))
+            for link in links
+            if _gives_instructions(folded(link))
+        ]
+
+
+def _gives_instructions(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return (
+        path in map(str.casefold, (*_AT_THE_ROOT, *conventions.SIDECARS.values()))
+        or bool(_ANYWHERE.fullmatch(name))
+        or (name.endswith(conventions.PATTERN_ENDINGS) and folder in ("", "memory"))
+        or path.partition("/")[0] in _INSTRUCTION_FOLDERS
+    )

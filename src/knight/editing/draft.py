@@ -1,0 +1,192 @@
+"""A note being changed by a caller who may not see all of it.
+
+An agent's edit is worked out on the text that it can read, with each hidden span as a mark, and
+then carried over to the real text. So no count, match or error depends on what is hidden.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from pathlib import Path
+
+from knight.editing.access import Access
+from knight.errors import ChangedSinceReadError, RefusedError
+from knight.index.store.update import MAX_FILE_BYTES
+from knight.notes.frontmatter import read_frontmatter
+from knight.notes.splice import Splice, apply_splices
+from knight.workspace import scope
+from knight.workspace.conventions import is_generated
+from knight.workspace.plan import Plan
+from knight.workspace.secrets import Held, Redacted, has_mark, is_private, mark_for, redact
+from knight.workspace.text import decode, digest
+
+_FLAGS = ("private", "shareable")
+_ASK = "Change the text around it with find_replace or append, or ask the user to edit the file."
+
+
+def checksum(data: bytes, shown: Redacted | None = None) -> str:
+    """The SHA-256 of a file or, where text is hidden, of what is shown.
+
+    A hash of the whole would let a short hidden text be found by guessing.
+    """
+    shown = shown or redact(decode(data))
+    return digest(shown.text.encode() if shown.held else data)
+
+
+def filter_incoming(text: str) -> Redacted:
+    """An agent's own words less their secrets. Being a piece, they are never a private note."""
+    filtered = redact(f".\n{text}")
+    return Redacted(filtered.text[2:], filtered.held)
+
+
+def require_note_size(file: Path, path: str) -> None:
+    """Refuse a note that is past the limit, before it is read into memory."""
+    if file.is_file() and file.stat().st_size > MAX_FILE_BYTES:
+        raise RefusedError(f"{path} is over {MAX_FILE_BYTES >> 20} MB.", "Split it in an editor.")
+
+
+def not_stored(held: list[Held]) -> list[str]:
+    """The notice that the filter took these out of incoming text; none if it took nothing."""
+    kinds = ", ".join(dict.fromkeys(item.kind for item in held))
+    return [f"Not stored, because it is secret: {kinds}."] if kinds else []
+
+
+class Draft:
+    """One note in a plan. `text` is the real text, and `view` is what the caller edits."""
+
+    def __init__(self, plan: Plan, access: Access, path: str) -> None:
+        self.path = path
+        self._plan, self._access = plan, access
+        self._file = access.writable(path)
+        require_note_size(plan.root / self._file, path)
+        stored = plan.read_text(self._file)
+        self.exists = stored is not None
+        self.text = self._stored = stored or ""
+        self.held = redact(self.text).held
+        self._filtered: list[Held] = []
+        if not access.may_read(path, self.text):
+            raise RefusedError(f"{path} is not open to agents.", "Use another note.")
+
+    @property
+    def view(self) -> str:
+        """The text that splices given to `change` refer to."""
+        return self.text if self._access.trusted else apply_splices(self.text, self._marks())
+
+    @property
+    def notices(self) -> list[str]:
+        """What was left out of the caller's text, if anything was."""
+        return not_stored(self._filtered)
+
+    def expect(self, expected: str | None) -> None:
+        """Fail if the note is no longer the one that the caller read."""
+        data = self._plan.read(self._file)
+        accepted = [] if data is None else [checksum(data)]
+        if data is not None and self._access.trusted:
+            accepted.append(digest(data))
+        if expected and expected.strip().lower() not in accepted:
+            raise ChangedSinceReadError(
+                f"{self.path} does not have the expected checksum; it changed since it was read.",
+                "Read it again, then repeat the change.",
+            )
+
+    def change(self, splices: Iterable[Splice]) -> None:
+        """Apply splices that were worked out on `view`."""
+        self.splice(splices if self._access.trusted else self._carried_over(splices))
+
+    def splice(self, splices: Iterable[Splice]) -> None:
+        """Apply splices to the real text, unless they touch what is hidden from the caller."""
+        ordered = sorted(splices, key=lambda splice: splice[:2])
+        ends = [held.end for held in self.held]
+        for start, end, new in ordered:
+            at = bisect_right(ends, start)
+            touches = at < len(ends) and self.held[at].start < end
+            if touches and (has_mark(new) or not self._access.trusted):
+                raise self._in_the_way(self.held[at])
+        if not self._access.trusted:
+            ordered = [splice._replace(text=self._admit(splice.text)) for splice in ordered]
+        before = _shifted(self.held, ordered)
+        self.text = apply_splices(self.text, ordered)
+        self.held = redact(self.text).held
+        if not self._access.trusted and before != [(held.start, held.end) for held in self.held]:
+            raise RefusedError(
+                f"That would change what the secret filter hides in {self.path}.",
+                "Leave out secrets, `<private>` tags, the private flag and the labels of hidden "
+                "values, or ask the user to edit the file.",
+            )
+
+    def replace(self, text: str) -> None:
+        """Give the note a whole new text."""
+        if self.held and (has_mark(text) or not self._access.trusted):
+            raise self._in_the_way(self.held[0])
+        self.text = text if self._access.trusted else self._admit(text)
+        self.held = redact(self.text).held
+
+    def save(self) -> str:
+        """Put the note in the plan, and return its new checksum."""
+        if not self._access.trusted:
+            self._require_same_standing()
+        self._plan.write_text(self._file, self.text)
+        return checksum(self._plan.read(self._file) or b"")
+
+    def _admit(self, text: str) -> str:
+        filtered = filter_incoming(text)
+        self._filtered += filtered.held
+        return filtered.text
+
+    def _marks(self) -> list[Splice]:
+        return [Splice(held.start, held.end, mark_for(held.kind)) for held in self.held]
+
+    def _carried_over(self, splices: Iterable[Splice]) -> list[Splice]:
+        """Splices on the view as splices on the text."""
+        starts, shifts = [], [0]
+        for mark in (marks := self._marks()):
+            starts.append(mark.start - shifts[-1])
+            shifts.append(shifts[-1] + mark.end - mark.start - len(mark.text))
+
+        def real(offset: int) -> int:
+            passed = bisect_right(starts, offset - 1)
+            if passed and offset < starts[passed - 1] + len(marks[passed - 1].text):
+                raise self._in_the_way(self.held[passed - 1])
+            return offset + shifts[passed]
+
+        return [Splice(real(start), real(end), text) for start, end, text in splices]
+
+    def _require_same_standing(self) -> None:
+        """Who may see a note is the user's decision, though a new note may begin as private."""
+        old, new = (read_frontmatter(text).values for text in (self._stored, self.text))
+        changed = [flag for flag in _FLAGS if old.get(flag) or new.get(flag)]
+        changed = [flag for flag in changed if old.get(flag) != new.get(flag)]
+        if is_private(self.text):
+            changed.append("private")
+        if flag := next((f for f in changed if self.exists or f != "private"), None):
+            raise RefusedError(
+                f"Only the user can change the `{flag}` flag of {self.path}.",
+                "Leave the flag as it is.",
+            )
+        if self.exists and old.get(scope.KEY) != new.get(scope.KEY):
+            raise RefusedError(
+                f"Only the user can change the repository of {self.path}.",
+                "Leave that key as it is.",
+            )
+        if is_generated(self.text):
+            raise RefusedError(
+                f"That would mark {self.path} as a file that Knight generates.",
+                "Leave out the Knight-managed comment.",
+            )
+
+    def _in_the_way(self, held: Held) -> RefusedError:
+        return RefusedError(
+            f"Line {held.line} of {self.path} holds hidden text ({held.kind}) "
+            "that this would overwrite or remove.",
+            _ASK,
+        )
+
+
+def _shifted(spans: list[Held], splices: list[Splice]) -> list[tuple[int, int]]:
+    """Where spans will be after ordered splices that touch none of them."""
+    moved, shift, done = [], 0, 0
+    for span in spans:
+        while done < len(splices) and splices[done].end <= span.start:
+            shift += len(splices[done].text) - (splices[done].end - splices[done].start)
+            done += 1
+        moved.append((span.start + shift, span.end + shift))
+    return moved

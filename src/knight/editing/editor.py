@@ -1,0 +1,47 @@
+"""What a change to notes works with: one caller's limits, the index and the writer."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from knight.editing.access import Access
+from knight.errors import KnightError
+from knight.index import Index
+from knight.index.store.view import View
+from knight.workspace.notices import Notice
+from knight.workspace.plan import Outcome, Plan
+from knight.workspace.scope import Viewer
+
+if TYPE_CHECKING:
+    from knight.workspace.writer import Writer
+
+T = TypeVar("T")
+
+
+class Editor:
+    """One caller during one operation on a workspace's notes."""
+
+    def __init__(self, viewer: Viewer, index: Index, writer: "Writer") -> None:
+        self.workspace = writer.workspace
+        self.workspace.require_folder()
+        self.viewer, self.index, self.writer = viewer, index, writer
+        self.access = Access(self.workspace, viewer)
+
+    def ask(
+        self,
+        question: Callable[[View], T],
+        *,
+        complete: bool = False,
+        time_limit: float | None = None,
+    ) -> T:
+        """Ask the index about the notes that this caller may see."""
+        return self.index.ask(question, self.viewer, complete=complete, time_limit=time_limit)
+
+    def commit(self, title: str, build: Callable[[Plan], T]) -> Outcome[T]:
+        """Apply a plan and index what it wrote. If only the indexing fails, that is a notice."""
+        outcome = self.writer.commit(title, build)
+        try:
+            if outcome.applied:
+                self.index.changed(change.path for change in outcome.plan.changes)
+        except KnightError as error:
+            self.writer.listener.warn(Notice.of(error))
+        return outcome

@@ -1,0 +1,1 @@
+"""What Knight does when an agent runs one of its hooks."""

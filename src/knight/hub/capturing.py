@@ -1,0 +1,81 @@
+"""Capture and import: the half of `hub.conversations` that stores turns."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from knight.conversations import capture
+from knight.conversations.conversation import Conversation, captures
+from knight.conversations.pending import Pending
+from knight.hub.operations import Operations, for_anyone, for_user
+from knight.workspace.conventions import Caller
+from knight.workspace.repositories import register
+from knight.workspace.scope import Viewer
+
+if TYPE_CHECKING:
+    from knight.conversations.importing import Report
+
+
+class Capturing(Operations):
+    """Storing conversations."""
+
+    @for_anyone
+    def capture(
+        self,
+        conversation: Conversation,
+        reply: str,
+        prompt: str | None = None,
+        turn: str | None = None,
+    ) -> str | None:
+        """Store a finished turn once. Returns its note's path, or None if nothing was stored.
+
+        Without `prompt`, it is the one last given to `recall`. `turn` is the agent's id for it.
+        """
+        from knight.conversations.mentions import Mentions
+
+        if not self._captures(conversation):
+            return None
+        self.hub.workspace.require_folder()
+        links = Mentions(self.hub.index, self._viewer(conversation))
+        return capture.capture(self.hub.writer, conversation, (prompt, reply, turn), links)
+
+    @for_user("import")
+    def import_history(self, sources: Sequence[str] = ()) -> "Report":
+        """Import agents' files, by agent name or path; with none, whatever is on the machine."""
+        from knight.agents import home_of
+        from knight.conversations.importing import Importer
+        from knight.conversations.mentions import Mentions
+        from knight.conversations.transcripts.sources import find_sources, read_sources
+
+        hub = self.hub
+        found = find_sources(hub.workspace, sources, home_of)
+        if found and not hub.preview:
+            hub.index.ask(lambda _: None, time_limit=2)  # so that mentions can become links
+        importer = Importer(hub.writer, Mentions(hub.index, Viewer(hub.workspace, Caller.AGENT)))
+        read_sources(found, importer, hub.listener)
+        return importer.finish()
+
+    def _hear(
+        self, conversation: Conversation, prompt: str, turn: str | None, *, keep: bool
+    ) -> str:
+        """The user's own words in a prompt. With `keep`, they wait for the turn to end."""
+        workspace, words = self.hub.workspace, capture.clean_prompt(prompt, conversation)
+        if keep and self.hub.caller is not Caller.SHARED and not self.hub.preview:
+            record = Pending.of(workspace, conversation)
+            # A turn that began in a skipped folder stays out, wherever it ends.
+            capture.hear(
+                record, words if self._captures(conversation) else "", workspace.now(), turn
+            )
+            record.save()
+        return words
+
+    def _viewer(self, conversation: Conversation) -> Viewer:
+        """What is handed to a conversation is read by an agent, whoever asked for it."""
+        hub, repository = self.hub, conversation.repository(self.hub.workspace)
+        if repository and not hub.preview:
+            register(hub.workspace, conversation.folder)
+        caller = Caller.SHARED if hub.caller is Caller.SHARED else Caller.AGENT
+        return Viewer(hub.workspace, caller, repository)
+
+    def _captures(self, conversation: Conversation) -> bool:
+        shared = self.hub.caller is Caller.SHARED
+        return not shared and captures(self.hub.workspace.config, conversation)

@@ -1,0 +1,1 @@
+"""Notes as a graph: resolving names, following links and listing notes."""

@@ -1,0 +1,123 @@
+"""The edges between notes: outgoing, incoming, unresolved, and the notes that have none."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypedDict
+
+from knight.index.graph.resolver import Resolver, tail_of
+from knight.index.store.database import EACH, each
+from knight.index.store.view import NoteRef, View
+
+
+class Link(TypedDict):
+    """A relation as it is reported. `to_path` is None while its note does not exist."""
+
+    type: str
+    relation_type: str
+    from_entity: str
+    from_path: str
+    to_entity: str
+    to_path: str | None
+    target: str
+    line: int
+    context: str | None
+
+
+class Edge(NamedTuple):
+    """A link with the notes at its ends."""
+
+    source: NoteRef
+    line: int
+    type: str
+    target: str
+    context: str | None
+    destination: NoteRef | None
+
+    def report(self) -> Link:
+        """The edge as front ends show it."""
+        return Link(
+            type="relation",
+            relation_type=self.type,
+            from_entity=self.source.title,
+            from_path=self.source.path,
+            to_entity=self.destination.title if self.destination else self.target,
+            to_path=self.destination.path if self.destination else None,
+            target=self.target,
+            line=self.line,
+            context=self.context,
+        )
+
+
+class Edges:
+    """The edges that a caller may see. One that leads to a hidden note is not among them."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._resolver = Resolver(view)
+
+    def outgoing(self, note: NoteRef) -> list[Edge]:
+        """A note's own links, in order."""
+        return list(self._shown("x.note = ?", note.id))
+
+    def incoming(self, note: NoteRef) -> list[Edge]:
+        """The links in other notes that lead to this one."""
+        found = self._shown(f"x.tail IN {EACH} AND x.note != ?", self._tails([note]), note.id)
+        return [edge for edge in found if edge.destination == note]
+
+    def unresolved(self, *, sites: bool = True) -> list[Edge]:
+        """The links that lead to no note, or to several.
+
+        Without `sites`, one like `/help/start` counts as a page of some website, and is left out.
+        """
+        self._resolver.load_all()
+        return [
+            edge
+            for edge in self._shown(
+                "1" if sites else "(target NOT LIKE '/%' OR target LIKE '%.md')"
+            )
+            if not edge.destination and not self._resolver.leads_elsewhere(edge.source, edge.target)
+        ]
+
+    def pairs(self) -> set[tuple[int, int]]:
+        """The ids at the two ends of each link from one note to another."""
+        self._resolver.load_all()
+        return {
+            (edge.source.id, edge.destination.id)
+            for edge in self._shown("1")
+            if edge.destination and edge.destination != edge.source
+        }
+
+    def orphans(self) -> list[NoteRef]:
+        """The notes that are joined to no other."""
+        joined = {end for pair in self.pairs() for end in pair}
+        return [n for n in self._view.notes("n.markdown ORDER BY n.path") if n.id not in joined]
+
+    def possible_sources(self, paths: Iterable[str], new_names: Iterable[str]) -> list[str]:
+        """Every note that may hold a link to one of these paths or names.
+
+        Hidden text is not indexed, so all the notes that have some are included.
+        """
+        notes = self._view.notes(f"n.path IN {EACH}", each(paths), hidden=True)
+        linking = f"n.withholds OR n.id IN (SELECT note FROM links WHERE tail IN {EACH})"
+        tails = self._tails(notes, new_names)
+        if any(note.private for note in notes):  # Its names are not stored either.
+            linking += " OR n.id IN (SELECT note FROM links)"
+        found = self._view.notes(f"n.markdown AND ({linking})", tails, hidden=True)
+        return sorted(note.path for note in found)
+
+    def _tails(self, notes: list[NoteRef], more: Iterable[str] = ()) -> str:
+        names = set(more)
+        for note in notes:
+            names |= {note.path, note.title, note.permalink, *self._view.aliases(note)}
+        return each(map(tail_of, names))
+
+    def _shown(self, where: str, *parameters: object) -> Iterator[Edge]:
+        sql = f"SELECT note, line, type, target, context, markdown FROM links x WHERE {where}"
+        rows = self._view.db.execute(f"{sql} ORDER BY rowid", *parameters).fetchall()
+        linking = self._view.notes(f"n.id IN {EACH}", each({row[0] for row in rows}))
+        sources = {note.id: note for note in linking}
+        rows = sorted((row for row in rows if row[0] in sources), key=lambda r: sources[r[0]].path)
+        for note, line, kind, target, context, markdown in rows:
+            source = sources[note]
+            destination = self._resolver.follow(source.path, target, bool(markdown))
+            if not destination or self._view.sees(destination):
+                yield Edge(source, line, kind, target, context, destination)

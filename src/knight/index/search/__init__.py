@@ -1,0 +1,1 @@
+"""One search: filters, keyword and vector retrieval, and ranking."""

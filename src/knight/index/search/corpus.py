@@ -1,0 +1,123 @@
+"""What ranking reads: passages by row, their terms and their vectors, for one search."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from knight.index.embedding.embedder import Floats
+from knight.index.embedding.vectors import NOT_EMBEDDED, Vectors, unit_vectors
+from knight.index.graph.resolver import Resolver
+from knight.index.store.database import BUCKET_ROWS, EACH, each
+from knight.index.store.rows import Ints, Mask, Rows
+from knight.index.store.view import NoteRef, View
+from knight.language.terms import fold
+
+MAX_COMPLETIONS = 40
+
+
+class Postings(NamedTuple):
+    """The visible rows that hold a term, ascending, and how often each does."""
+
+    rows: Ints
+    counts: Ints
+
+
+class Text(NamedTuple):
+    """A passage as it is shown."""
+
+    start_line: int
+    end_line: int
+    content: str
+    headings: str
+    """Those above it, outermost first, one a line."""
+
+
+class Corpus:
+    """A note's passages have consecutive rows. `rows.note`, `.length` and `.day` go by row.
+
+    Row numbers depend on the order in which files were saved, so no score may depend on them.
+    """
+
+    def __init__(self, view: View, rows: Rows, vectors: Vectors | None, history: bool) -> None:
+        self.view = view
+        self.rows = rows
+        self.visible: Mask = rows.visible(view.audience, 0 if history else view.today)
+        """The rows that exist for this caller: the ones that statistics are taken over."""
+        if unseen := view.unseen():
+            self.visible = self.visible & ~self.rows_of_notes(unseen)
+        self._vectors = vectors
+        self.in_buckets = f"bucket IN ({', '.join(map(str, range(len(rows) // BUCKET_ROWS + 1)))})"
+        """A query on `postings` needs this condition to use its index."""
+        self._postings: dict[str, Postings] = {}
+
+    def postings(self, term: str) -> Postings:
+        """Where a term occurs."""
+        if term not in self._postings:
+            sql = f"SELECT rows FROM postings WHERE {self.in_buckets} AND term = ? ORDER BY bucket"
+            repeated = np.frombuffer(b"".join(self.view.db.column(sql, term)), np.int32)
+            edges = np.ones(len(repeated) + 1, np.bool_)
+            np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
+            starts = np.flatnonzero(edges)
+            rows = repeated[starts[:-1]].astype(np.intp)
+            live = self.visible[rows]
+            self._postings[term] = Postings(rows[live], (starts[1:] - starts[:-1])[live])
+        return self._postings[term]
+
+    def completions(self, prefix: str, limit: int = MAX_COMPLETIONS) -> list[str]:
+        """The shortest terms that start with a prefix and occur in a visible row."""
+        sql = (
+            f"SELECT DISTINCT term FROM postings WHERE {self.in_buckets} AND term >= ? AND term < ?"
+        )
+        found = []
+        starting = sorted(self.view.db.column(sql, prefix, prefix + "\U0010ffff"))
+        for term in sorted(starting, key=len):
+            if len(self.postings(term).rows):
+                found.append(term)
+                if len(found) == limit:
+                    break
+        return found
+
+    def nearest(self, query: Floats, allowed: Mask, count: int) -> Ints:
+        """Roughly the `count` allowed rows nearest to a vector. `vectors` tells exactly."""
+        if not self._vectors:
+            return np.zeros(0, int)
+        return self._vectors.nearest(query, allowed, count, self.rows.key)
+
+    def vectors(self, rows: Ints, dimensions: int) -> Floats:
+        """The rows' unit vectors; zeros for one that is not embedded yet."""
+        if not len(rows):
+            return np.zeros((0, dimensions), np.float32)
+        return unit_vectors([vector or bytes(dimensions) for vector, _ in self._load(rows)])
+
+    def codes(self, rows: Ints) -> list[bytes]:
+        """Each row's `Encoded.codes`; empty for one that is not embedded yet."""
+        return [codes for _, codes in self._load(rows)]
+
+    def texts(self, rows: Iterable[int]) -> dict[int, Text]:
+        """The passages at these rows."""
+        sql = f"SELECT row, {', '.join(Text._fields)} FROM passages WHERE row IN {EACH}"
+        return {row: Text(*rest) for row, *rest in self.view.db.execute(sql, each(map(int, rows)))}
+
+    def notes(self, rows: Ints) -> dict[int, NoteRef]:
+        """The notes that these rows belong to, by id."""
+        wanted = each(set(self.rows.note[rows].tolist()))
+        return {note.id: note for note in self.view.notes(f"n.id IN {EACH}", wanted)}
+
+    def named(self, text: str) -> list[NoteRef]:
+        """The notes whose title, alias, permalink, path or file name this is."""
+        resolver = Resolver(self.view)
+        found = resolver.identify(text) + resolver.named(f"folded:{fold(text.strip())}")
+        return [note for note in dict.fromkeys(found) if self.view.sees(note)]
+
+    def rows_of_notes(self, notes: Ints | list[int]) -> Mask:
+        """The rows of the notes with these ids."""
+        chosen = np.zeros(int(self.rows.note.max(initial=0)) + 1, np.bool_)
+        numbers = np.asarray(notes, np.intp)
+        chosen[numbers[numbers < len(chosen)]] = True
+        return chosen[self.rows.note]
+
+    def _load(self, rows: Ints) -> list[tuple[bytes, bytes]]:
+        if not self._vectors:
+            return [NOT_EMBEDDED] * len(rows)
+        return self._vectors.recall(self.rows.key[rows].tolist())

@@ -1,0 +1,170 @@
+"""A question as ranking reads it: weighted terms, identifiers and the days it names."""
+
+import datetime as dt
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knight.index.embedding.embedder import Floats, Sense
+from knight.index.search.corpus import Corpus
+from knight.index.search.spelling import correction
+from knight.index.store.passages import CONTEXT, SECTION, TITLE
+from knight.index.store.rows import Ints, Mask
+from knight.language.dates import Period, find_periods
+from knight.language.terms import fold, query_terms, stem, terms, words
+
+MAX_CORRECTIONS = 2
+MAX_LOOKUPS = 128
+MAX_TERMS = 32
+"""Of a longer question's terms, the rarest are kept."""
+
+_IDENTIFIER = re.compile(
+    r"[^\W\d]\d|\d[^\W\d]{3}|\w-\d|(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}"  # Digits, but not a year.
+    r"|\w(?:_|::|@)\w|\w\w[./]\w\w|[a-z][A-Z]"
+)
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b", re.I)
+
+
+class Question(NamedTuple):
+    """What is asked, less its operators."""
+
+    text: str
+    terms: list[str]
+    """Empty in a search by meaning alone. A word that occurs nowhere is already completed."""
+    meaning: Sense | None
+    """None in a search by keyword alone."""
+
+
+class Term(NamedTuple):
+    """A term of the question, and the rows that hold it."""
+
+    text: str
+    rows: Ints
+    counts: Ints
+    headed: Ints
+    """The rows that have it in a title or heading just above."""
+    weight: float
+    """Its inverse document frequency."""
+
+    @property
+    def occurs(self) -> bool:
+        """Whether any visible note has it."""
+        return bool(len(self.rows) or len(self.headed))
+
+
+class Reading:
+    """A question read against one corpus."""
+
+    def __init__(self, corpus: Corpus, question: Question) -> None:
+        self.meaning = question.meaning
+        self.by_keyword = bool(question.terms)
+        self.passages = max(int(np.count_nonzero(corpus.visible)), 1)
+        self._rows, self._postings = corpus.rows, corpus.postings
+        self._mean_length = max(self._rows.length.sum(where=corpus.visible) / self.passages, 1)
+        self.rarest = self._idf(0)
+        """The weight of a term that occurs nowhere."""
+
+        periods = find_periods(question.text, corpus.view.now)
+        self.periods = list(periods.values())
+        self.asks_when = bool(periods or _ASKS_WHEN.search(question.text))
+        self.mentions = _rows_naming(corpus, self.periods)
+        """The rows that spell out one of the days asked about."""
+        self._date_terms = set(terms(" ".join(periods)))
+
+        wanted = (question.terms or query_terms(question.text))[:MAX_LOOKUPS]
+        found = [self._term(corpus, text) for text in wanted]
+        if self.meaning and self.by_keyword:
+            found = self._respelled(corpus, found, question.text, self.meaning)
+        self.terms = sorted(found, key=lambda term: (not term.occurs, -term.weight))[:MAX_TERMS]
+        headed = self.by_keyword and any(len(term.headed) for term in self.terms)
+        self._sections = corpus.postings(SECTION).rows if headed else np.zeros(0, np.intp)
+        self.weights: Floats = np.array([term.weight for term in self.terms], np.float32)
+        self.mass = max(float(self.weights.sum()), 1e-6)
+        share = len(self._date_terms.intersection(wanted)) / max(len(wanted), 1)
+        # "What should I cook today" is less about today's note than about food.
+        over = all(period.last.toordinal() < corpus.view.today for period in self.periods)
+        self.date_stress = (1 if over else 0.5) + 2 * share**2
+        """How much the date counts: most when it is all of the question."""
+
+        names = _identifiers(question.text) - self._date_terms if self.by_keyword else set()
+        is_name = np.array([term.text in names for term in self.terms], np.float32)
+        self.identifiers: Floats = is_name * np.sqrt(self.weights / self.mass)
+        """For each term: 0, or for an identifier how much of the question rests on it."""
+
+    def relative_lengths(self, rows: Ints) -> Floats:
+        """1 for a passage of the usual length."""
+        return np.asarray(self._rows.length[rows] / self._mean_length, np.float32)
+
+    def headings(self, rows: Ints) -> Floats:
+        """For each row and term, 1 if its note's title or its nearest heading has the term."""
+        found = np.zeros((len(rows), len(self.terms)), np.float32)
+        if len(self._sections):
+            notes = self._rows.note[rows]
+            above = self._sections[self._sections.searchsorted(rows, "right") - 1]
+            under = (above <= rows) & (self._rows.note[above] == notes)
+            for at, term in enumerate(self.terms):
+                if len(term.headed):
+                    titled = self._rows.note[self._postings(TITLE + term.text).rows]
+                    found[:, at] = under & among(above, term.headed) | among(notes, np.sort(titled))
+        return found
+
+    def closeness(self, rows: Ints) -> Floats:
+        """1 in a note of a day asked about. People write things up late, so later days count."""
+        days = self._rows.day[rows]
+        best = np.zeros(len(days), np.float32)
+        for first, last in self.periods:
+            late, early = days - last.toordinal(), first.toordinal() - days
+            near = np.exp(-np.maximum(late / 7, early / 2).clip(0, 50))
+            best = np.maximum(best, np.where((late > 0) | (early > 0), 0.75 * near, 1))
+        return best
+
+    def _term(self, corpus: Corpus, text: str) -> Term:
+        rows, counts = corpus.postings(text)
+        headed = corpus.postings(CONTEXT + text).rows
+        weight = self._idf(max(len(rows), len(headed)))
+        # "Last Tuesday" is matched to a note's date, so its words say little more.
+        return Term(text, rows, counts, headed, weight / 4 if text in self._date_terms else weight)
+
+    def _respelled(
+        self, corpus: Corpus, found: list[Term], text: str, meaning: Sense
+    ) -> list[Term]:
+        """Correct the words that neither the notes nor the model's vocabulary have."""
+        by_text = {term.text: term for term in found}
+        familiar = {fold(w) for w, span in meaning.words.items() if span.stop == span.start + 1}
+        absent = {term.text for term in found if not term.occurs}
+        odd = [w for w in dict.fromkeys(words(text)) if w not in familiar and stem(w) in absent]
+        for word in odd[:MAX_CORRECTIONS]:
+            if meant := correction(corpus, word):
+                by_text.pop(stem(word), None)
+                by_text[meant] = self._term(corpus, meant)
+        return list(by_text.values())
+
+    def _idf(self, count: int) -> float:
+        return float(np.log(1 + (self.passages - count + 0.5) / (count + 0.5)))
+
+
+def among(rows: NDArray[np.integer], ascending: NDArray[np.integer]) -> Mask:
+    """Which of some rows are in a sorted array."""
+    if not len(ascending):
+        return np.zeros(rows.shape, np.bool_)
+    return np.asarray(ascending.take(ascending.searchsorted(rows), mode="clip") == rows)
+
+
+def _identifiers(text: str) -> set[str]:
+    """Terms that mean only themselves: `E4021`, `max_retries`, or a question of one word."""
+    chunks = text.split()
+    alone = len(words(text)) == 1 or (len(chunks) == 1 and text.isascii())
+    names = (chunk for chunk in chunks if alone or _IDENTIFIER.search(chunk))
+    return {max(found, key=len) for name in names if (found := terms(fold(name)))}
+
+
+def _rows_naming(corpus: Corpus, periods: list[Period]) -> Ints:
+    found = [np.zeros(0, np.intp)]
+    for first, last in periods[:4]:
+        days = (last - first).days + 1
+        for offset in range(days if days <= 31 else 0):
+            name = (first + dt.timedelta(offset)).isoformat()
+            found += [corpus.postings(name).rows, corpus.postings(CONTEXT + name).rows]
+    return np.concatenate(found)

@@ -1,0 +1,69 @@
+"""What is known of every passage, as arrays in memory that follow the stored chunks."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knight.index.store.database import CHUNK_ROWS, Database
+
+Ints: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+RECORD_TYPE = np.dtype(
+    {
+        "names": ["key", "note", "day", "saved", "until", "length", "audience"],
+        "formats": ["<i8", "<i4", "<i4", "<u4", "<i4", "<u2", "<u2"],
+    }
+)
+"""`update.RECORD`, as numpy reads it."""
+
+
+class Rows:
+    """One array for each field, indexed by row. A dead or unused row has note 0."""
+
+    def __init__(self) -> None:
+        self.epoch = 0
+        """Rows keep their meaning for as long as this stays the same."""
+        self._clear()
+
+    def _clear(self) -> None:
+        self.version = -1
+        self.key = np.zeros(0, np.int64)
+        self.note = np.zeros(0, np.int32)
+        self.day = np.zeros(0, np.int32)
+        """The ordinal of the note's date, or 0."""
+        self.saved = np.zeros(0, np.uint32)
+        self.until = np.zeros(0, np.int32)
+        self.length = np.zeros(0, np.uint16)
+        self.audience = np.zeros(0, np.uint16)
+        self._visible: tuple[tuple[int, int], Mask] | None = None
+
+    def __len__(self) -> int:
+        return len(self.note)
+
+    def follow(self, db: Database) -> None:
+        """Load the chunks that changed since the last call."""
+        epoch, version, used = db.execute("SELECT epoch, version, next_row FROM state").fetchone()
+        if epoch != self.epoch or version < self.version:
+            self.epoch = epoch
+            self._clear()
+        if version == self.version:
+            return
+        fields = RECORD_TYPE.names or ()
+        if missing := -(-used // CHUNK_ROWS) * CHUNK_ROWS - len(self):
+            for field in fields:
+                old = getattr(self, field)
+                setattr(self, field, np.concatenate([old, np.zeros(missing, old.dtype)]))
+        for number, data in db.chunks_since("rows", self.version):
+            records, start = np.frombuffer(data, RECORD_TYPE), number * CHUNK_ROWS
+            for field in fields:
+                getattr(self, field)[start : start + CHUNK_ROWS] = records[field]
+            self._visible = None
+        self.version = version
+
+    def visible(self, audience: int, day: int) -> Mask:
+        """The live rows for an audience that were not superseded by a day. Do not change it."""
+        if not self._visible or self._visible[0] != (audience, day):
+            self._visible = (audience, day), (self.audience >= audience) & (self.until > day)
+        return self._visible[1]

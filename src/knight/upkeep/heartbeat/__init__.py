@@ -1,0 +1,1 @@
+"""Periodic maintenance: its report, its schedule, log archiving and notifications."""

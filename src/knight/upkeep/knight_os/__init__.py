@@ -1,0 +1,1 @@
+"""Taking over the files that knight-os wrote: adopting, upgrading and replacing its scripts."""

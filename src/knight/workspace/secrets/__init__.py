@@ -1,0 +1,113 @@
+"""The secret filter, on every way out of a workspace and on captured text coming in."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from knight.workspace.secrets.credentials import Span, find_credentials
+
+
+class Held(NamedTuple):
+    """Something held back: its kind and place in the original, never its value."""
+
+    kind: str
+    line: int
+    start: int
+    end: int
+
+
+class Redacted(NamedTuple):
+    """Text that is safe to show, with every line still at its own number."""
+
+    text: str
+    held: list[Held]
+
+
+FILTER_VERSION = 1
+"""Raise it when the filter changes: an index holds filtered text, and must be built anew."""
+
+PRIVATE_NOTE = "private note"
+PRIVATE_TEXT = "private text"
+
+
+@lru_cache(maxsize=2)  # An edit asks several times about its note, before and after.
+def redact(text: str) -> Redacted:
+    """Replace credentials, `<private>` spans and a `private: true` note with marks.
+
+    Filter a whole file before cutting it up: a piece may lie inside a span that began earlier.
+    """
+    if is_private(text):
+        spans = [(0, len(text), PRIVATE_NOTE)]
+    else:
+        spans = _merged([*_private_spans(text), *find_credentials(text)])
+    pieces, held, position, line = [], [], 0, 1
+    for start, end, kind in spans:
+        line += text.count("\n", position, start)
+        held.append(Held(kind, line, start, end))
+        line_ends = re.findall(r"\r?\n", text[start:end])
+        pieces += [text[position:start], mark_for(kind), *line_ends]
+        line += len(line_ends)
+        position = end
+    return Redacted("".join([*pieces, text[position:]]), held)
+
+
+def mark_for(kind: str) -> str:
+    """What stands in the place of something held back."""
+    return f"«redacted {kind}»"
+
+
+def without_marks(text: str) -> str:
+    """Filtered text less its redaction marks."""
+    return re.sub("«redacted [^»]*»", "", text)
+
+
+def has_mark(text: str) -> bool:
+    """Whether text holds a redaction mark, and so must never be written over its original."""
+    return "«redacted " in text
+
+
+def is_private(text: str) -> bool:
+    """Whether a note's frontmatter says `private: true`, even where its YAML is broken."""
+    opening = re.match(r"\ufeff?\s*---[ \t]*[\r\n]", text)
+    if not opening:
+        return False
+    text = text.replace("\r", "\n")
+    closing = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M).search(text, opening.end())
+    flag = r"(?im)(?:^[ \t]{0,8}|[{,] ?)[\"']?private[\"']? *:[ \t]*[\"']?(?:true|yes|on|1)\b"
+    end = closing.start() if closing else len(text)
+    return re.compile(flag).search(text, opening.end(), end) is not None
+
+
+def summarise(held: list[Held]) -> str:
+    """What was held back, in a few words: `password (line 3), token (line 9)`."""
+    shown = ", ".join(f"{item.kind} (line {item.line})" for item in held[:5])
+    return shown + (f" and {len(held) - 5} more" if len(held) > 5 else "")
+
+
+def _private_spans(text: str) -> Iterator[Span]:
+    """Spans nest, and one that is never closed runs to the end."""
+    if "<" not in text:
+        return
+    depth = start = 0
+    for tag in re.finditer(r"(?i)<(/?)private(?:\s[^<>\n]{0,200})?>", text):
+        quoted = text[tag.start() - 1 : tag.start()] == "`" == text[tag.end() : tag.end() + 1]
+        if not tag[1] and not quoted:
+            start = start if depth else tag.start()
+            depth += 1
+        elif tag[1] and depth:
+            depth -= 1
+            if not depth:
+                yield start, tag.end(), PRIVATE_TEXT
+    if depth:
+        yield start, len(text), PRIVATE_TEXT
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]), merged[-1][2])
+        else:
+            merged.append((start, end, kind))
+    return merged
