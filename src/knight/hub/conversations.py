@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from knight.conversations.conversation import Conversation, recalls
 from knight.conversations.pending import Pending
 from knight.hub.capturing import Capturing
 from knight.hub.operations import for_anyone
 
-if TYPE_CHECKING:
-    pass
-
 
 class Conversations(Capturing):
     """What every agent's hooks call. Failures are raised; a hook decides what to do with them."""
 
     @for_anyone
-    def brief(self, conversation: Conversation) -> str:
+    def brief(
+        self, conversation: Conversation, source: str = "startup", *, keep: bool = True
+    ) -> str:
         """What to tell an agent at the start and after compaction, or an empty text.
 
-        The agent's context is new, so nothing counts as shown but this.
+        Unless `source` is `resume`, the agent's context is new, so only this counts as shown.
         """
         from knight.conversations.brief import brief
 
@@ -28,7 +26,8 @@ class Conversations(Capturing):
         if not recalls(hub.workspace.config, conversation):
             return ""
         with self._shown(conversation) as shown:
-            shown.clear()
+            if source != "resume" or not keep:
+                shown.clear()
             return brief(hub.index, self._viewer(conversation), conversation, shown)
 
     @for_anyone
