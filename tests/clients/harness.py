@@ -61,7 +61,60 @@ def _opencode(url, prompt, home):
     return [f"opencode-linux-{_CPU}/bin/opencode", "run", prompt], variables
 
 
-_STARTS = dict(zip(CLIENTS, (_claude, _codex, _gemini, _opencode), strict=True))
+def _copilot(url, prompt, home):
+    variables = {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "mock", "COPILOT_AUTO_UPDATE": "false"}
+    variables |= {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": _KEY}
+    return [f"@github/copilot-linux-{_CPU}/copilot", "-p", prompt, "--allow-all-tools"], variables
+
+
+def _hermes(url, prompt, home):
+    path = home / "config.yaml"
+    home.mkdir(exist_ok=True)
+    model = {"provider": "custom", "default": "mock", "base_url": f"{url}/v1", "api_key": _KEY}
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    kept = "".join(line for line in lines if not line.startswith("model:"))
+    path.write_text(f"model: {json.dumps(model | {'context_length': 128_000})}\n{kept}")
+    program = Path(os.environ["KNIGHT_TEST_CLIENTS"], "hermes", "bin", "hermes")
+    return [program, "chat", "-Q", "-q", prompt], {}
+
+
+_STARTS = {
+    "claude": _claude,
+    "codex": _codex,
+    "gemini": _gemini,
+    "opencode": _opencode,
+    "copilot": _copilot,
+    "hermes": _hermes,
+}
+
+_SHELL_TOOLS = {"claude": "Bash", "gemini": "run_shell_command", "hermes": "terminal"}
+_APPROVING_HOOKS = {"codex": ["--dangerously-bypass-hook-trust"], "hermes": ["--accept-hooks"]}
+_UNASKED = {
+    "claude": ["--allowedTools", "Bash,Write,Edit,Agent"],
+    "codex": ["--sandbox", "danger-full-access"],
+    "gemini": ["--yolo"],
+}
+
+
+def shell(client, command):
+    """The tool call by which a client's model runs a command."""
+    if client == "codex":
+        return "exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))"
+    described = {} if client == "hermes" else {"description": "Run it"}
+    return _SHELL_TOOLS.get(client, "bash"), {"command": command, **described}
+
+
+def write(client, path, text):
+    """The tool call by which a client's model creates a file."""
+    patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
+    return {
+        "claude": ("Write", {"file_path": str(path), "content": text}),
+        "codex": ("exec", f"text(await tools.apply_patch({json.dumps(patch)}))"),
+        "gemini": ("write_file", {"file_path": str(path), "content": text}),
+        "opencode": ("write", {"filePath": str(path), "content": text}),
+        "copilot": ("create", {"path": str(path), "file_text": text}),
+        "hermes": ("write_file", {"path": str(path), "content": text}),
+    }[client]
 
 
 def _strings(value):
@@ -73,26 +126,38 @@ def _strings(value):
 
 
 def converse(
-    client, folder, prompt="Say hello.", *, reply="Hello.", call=None, hooks=False, env=()
+    client,
+    folder,
+    prompt="Say hello.",
+    *,
+    reply="Hello.",
+    call=None,
+    hooks=False,
+    allow=False,
+    words=(),
+    env=(),
 ):
     """Run one turn in `folder`, and return all the text of each model request.
 
-    `call` is a tool call for the model to make first. `hooks` stands in for the user's approval
-    of Codex's hooks.
+    `call` is a tool call for the model to make first, or a list of them. `hooks` stands in for the
+    user's approval of hooks in Codex and Hermes, and `allow` for their approval of commands and
+    edits. `words` are added to the client's command line.
     """
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "use tests/clients/run"
     home, modules = Path.home(), Path(os.environ["KNIGHT_TEST_CLIENTS"], "node_modules")
-    with serving(reply, call) as (url, requests), tempfile.TemporaryDirectory() as tools:
+    calls = call if isinstance(call, list) else [call] if call else []
+    with serving(reply, calls) as (url, requests), tempfile.TemporaryDirectory() as tools:
         Path(tools, "node").symlink_to(_NODE)
         settings_home = Path(dict(env).get("GEMINI_CLI_HOME", home))
-        (program, *words), variables = _STARTS[client](url, prompt, settings_home)
-        if hooks and client == "codex":
-            words.append("--dangerously-bypass-hook-trust")
+        if client == "hermes":
+            settings_home = Path(dict(env).get("HERMES_HOME", home / ".hermes"))
+        (program, *usual), variables = _STARTS[client](url, prompt, settings_home)
+        usual += _APPROVING_HOOKS.get(client, []) * hooks + _UNASKED.get(client, []) * allow
         variables |= {"HOME": str(home), "PWD": str(folder), "LANG": "C.UTF-8", "TERM": "dumb"}
         variables |= {"PATH": f"{tools}:{os.environ['PATH']}", **dict(env)}
         variables["KNIGHT_MODEL"] = os.environ["KNIGHT_MODEL"]
         with subprocess.Popen(
-            [modules / program, *words],
+            [modules / program, *usual, *words],
             cwd=folder,
             env=variables,
             stdin=subprocess.DEVNULL,

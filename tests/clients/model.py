@@ -1,4 +1,4 @@
-"""A model on loopback that speaks the Anthropic, OpenAI Responses and Gemini streams."""
+"""A model on loopback that speaks the streams of Anthropic, Gemini and both OpenAI APIs."""
 
 import json
 from contextlib import contextmanager
@@ -28,7 +28,11 @@ def _openai(serial, reply, call):
     said = [{"type": "output_text", "text": reply}]
     item = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": said}
     if call:
-        item = {"type": "custom_tool_call", "call_id": "call", "name": call[0], "input": call[1]}
+        item = {"call_id": f"call_{serial}", "name": call[0]}
+        if isinstance(call[1], str):
+            item |= {"type": "custom_tool_call", "input": call[1]}
+        else:
+            item |= {"type": "function_call", "arguments": json.dumps(call[1])}
     counts = {"input_tokens": 5, "output_tokens": 5, "total_tokens": 10}
     return [
         {"type": "response.created", "response": {"id": f"resp_{serial}"}},
@@ -43,15 +47,35 @@ def _google(serial, reply, call):
     return [{"responseId": f"resp_{serial}", "candidates": [candidate]}]
 
 
-_STREAMS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}
+def _chat(serial, reply, call):
+    said = {"role": "assistant", "content": reply}
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        made = {"index": 0, "id": f"call_{serial}", "type": "function", "function": function}
+        said = {"role": "assistant", "tool_calls": [made]}
+    shell = {"id": f"chat_{serial}", "object": "chat.completion.chunk", "model": "mock"}
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    counts = {"prompt_tokens": 5, "completion_tokens": 5, "total_tokens": 10}
+    return [
+        {**shell, "choices": [{"index": 0, "delta": said, "finish_reason": None}]},
+        {**shell, "choices": [ending], "usage": counts},
+    ]
+
+
+_STREAMS = {
+    "/messages": _anthropic,
+    "/responses": _openai,
+    "/chat/completions": _chat,
+    ":streamGenerateContent": _google,
+}
 
 
 @contextmanager
-def serving(reply, call=None):
+def serving(reply, calls=()):
     """Yield the model's address and the list that receives each request of the conversation.
 
-    Its first answer is `call`, a tool's (name, input), if one is given. Requests that offer no
-    tools, such as for a title, are not the conversation.
+    Its first answers are `calls`, each a tool's (name, input). Requests that offer no tools, such
+    as for a title, are not the conversation.
     """
     requests = []
 
@@ -69,10 +93,12 @@ def serving(reply, call=None):
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            first = main and len(requests) == 1
-            for event in streams[0](len(requests), reply, call if first else None):
+            call = calls[len(requests) - 1] if main and len(requests) <= len(calls) else None
+            for event in streams[0](len(requests), reply, call):
                 label = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{label}data: {json.dumps(event)}\n\n".encode())
+            if streams[0] is _chat:
+                self.wfile.write(b"data: [DONE]\n\n")
             return None
 
     with listening(Handler) as url:
