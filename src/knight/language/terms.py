@@ -2,21 +2,29 @@
 
 import re
 import threading
-import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from Stemmer import Stemmer
 
-_STOP_WORDS = """a about above after again all am an and any are as at be because been before being
-below between both but by can could d did do does doing down during each few for from further had
-has have having he her here hers herself him himself his how i if in into is it its itself just ll
-m me more most my myself no nor not of off on once only or other our ours out over own re s same
-she should so some such t than that the their theirs them then there these they this those through
-to too under until up ve very was we were what when where which while who whom why will with would
-you your yours"""
-STOP_WORDS = frozenset(_STOP_WORDS.split())
-"""Indexed, and never stemmed, but used only when a query has nothing else."""
+from knight.language import en
+from knight.language.cues import word_set
+from knight.language.identify import language_of, stop_words
+from knight.language.spelling import fold
+
+__all__ = [
+    "STOP_WORDS",
+    "content_terms",
+    "fold",
+    "is_courtesy",
+    "query_terms",
+    "stem",
+    "terms",
+    "words",
+]
+
+STOP_WORDS = frozenset(en.STOP_WORDS.split())
+"""Those of English. They are indexed, and never stemmed, but seldom looked up."""
 
 MAX_TERM = 80
 
@@ -25,8 +33,6 @@ _UNSPACED = re.compile(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U0002ebef]+)"
 )
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d]")
-_PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'")
 _WORD = r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])++(?:(?:\+\+|#)(?!\w))?"
 _WORDS = re.compile(_WORD)
 _NAMES = re.compile(rf"{_WORD}(?:(?:[-./@]|_++|::?){_WORD})*+")
@@ -37,27 +43,36 @@ _stemmer = Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
-def fold(text: str) -> str:
-    """Text without case, accents or differences of width."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
-
-
 def terms(text: str) -> list[str]:
     """Every term of a text, with repeats: `max_retries` gives itself, `max` and `retri`."""
     return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
-def query_terms(text: str) -> list[str]:
-    """The distinct terms worth looking up, in order."""
+def content_terms(text: str, language: str | None = None) -> list[str]:
+    """The distinct terms that carry a subject, in order: no stop word of the text's language.
+
+    A run of a script without spaces gives its pairs of characters, or itself if it is only one.
+    """
+    idle = _idle_terms(language or language_of(text))
     found = dict.fromkeys(terms(text))
-    paired = {
-        letter for term in found if len(term) == 2 and _UNSPACED.match(term) for letter in term
-    }
-    useful = [term for term in found if term not in STOP_WORDS and term not in paired]
-    return useful or list(found)
+    pairs = {term for term in found if len(term) == 2 and _UNSPACED.match(term)}
+    # A character is left to its pairs, unless each of them joins it to a stop word.
+    covered = {letter for pair in pairs if pair in idle or idle.isdisjoint(pair) for letter in pair}
+    return [
+        term
+        for term in found
+        if not (term in idle or term in covered or (term in pairs and not idle.isdisjoint(term)))
+    ]
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms worth looking up, in order. Stop words are, where there are no others."""
+    return content_terms(text) or list(dict.fromkeys(terms(text)))
+
+
+def is_courtesy(text: str) -> bool:
+    """Whether a text is only thanks, assent or a greeting, in any language."""
+    return _courtesies().issuperset(content_terms(text))
 
 
 def words(text: str) -> list[str]:
@@ -73,6 +88,18 @@ def stem(word: str) -> str:
     with _stemming:
         stemmed: str = _stemmer.stemWord(word[:MAX_TERM])
     return word if stemmed in STOP_WORDS else stemmed
+
+
+@cache
+def _idle_terms(language: str) -> frozenset[str]:
+    """The terms of a language's stop words. Those of English turn up in any language's notes."""
+    own = stop_words(language)
+    return STOP_WORDS | own | frozenset(map(stem, own))
+
+
+@cache
+def _courtesies() -> frozenset[str]:
+    return frozenset(terms(" ".join(word_set("COURTESIES"))))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -28,6 +28,8 @@ _USUAL_FILES = (
     "model_quantized.onnx",
     "model.onnx",
 )
+_MULTILINGUAL_TOKENIZER_BYTES = 5_000_000
+"""An English vocabulary has 30,000 to 50,000 entries, and a multilingual one 150,000 or more."""
 _POOLING_FILE = "1_Pooling/config.json"
 _SETTINGS = (
     *(settings.MODEL, settings.MODEL_FILE, settings.MODEL_POOLING),
@@ -55,6 +57,8 @@ class Model(NamedTuple):
     passage_prefix: str
     identity: str
     """The same for two models only when their passage vectors are."""
+    multilingual: bool
+    """Whether it reads other languages than English. The two kinds have their own thresholds."""
 
 
 _found: dict[tuple[Path, tuple[str, ...]], tuple[Model, object]] = {}
@@ -99,7 +103,10 @@ def _locate(workspace: Workspace, download: Download, listener: Listener) -> Mod
     prefixes = config[settings.QUERY_PREFIX], config[settings.PASSAGE_PREFIX]
     identity = f"{ENCODING} {_sample(weights)} {pooling} {prefixes[1]}"
     tokenizer = folder / "tokenizer.json"
-    return Model(name, weights, tokenizer, pooling, *prefixes, f"{hash64(identity) % 2**63:x}")
+    multilingual = tokenizer.stat().st_size > _MULTILINGUAL_TOKENIZER_BYTES
+    return Model(
+        name, weights, tokenizer, pooling, *prefixes, f"{hash64(identity) % 2**63:x}", multilingual
+    )
 
 
 def _weights_in(folder: Path, files: tuple[str, ...]) -> Path | None:

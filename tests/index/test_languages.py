@@ -1,0 +1,57 @@
+"""The module of each language, and what is read from them."""
+
+import importlib
+import pkgutil
+
+import pytest
+
+from knight.language import en
+from knight.language.cues import codes, cues, word_set
+from knight.language.identify import UNKNOWN, language_of
+from knight.language.terms import content_terms, is_courtesy
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("The war was over when he came to die", "en"),
+        ("docker compose up", "en"),
+        ("What does 面条 mean on a menu?", "en"),
+        ("Ich brauche ein Gedicht über den Herbst", "de"),
+        ("用 pnpm install 安装依赖", "zh"),
+        ("Где мой паспорт?", "ru"),
+        ("ᚠᚢᚦ ᚨᚱᚲ", UNKNOWN),
+    ],
+)
+def test_a_text_is_known_by_its_script_and_stop_words(text, code):
+    assert language_of(text) == code
+
+
+def test_stop_words_are_those_of_the_texts_own_language():
+    assert content_terms("Wo war die Brille?") == ["brill"]
+    assert content_terms("When was the war?") == ["war"]
+    assert content_terms("我的猫叫什么") == ["猫叫"]
+
+
+@pytest.mark.parametrize("text", ["ok, thanks!", "Danke, mach weiter", "好的，谢谢", "Спасибо"])
+def test_courtesies_are_known_in_every_language(text):
+    assert is_courtesy(text)
+    assert not is_courtesy(f"{text} penicillin")
+
+
+def test_every_language_has_a_name_and_stop_words():
+    assert list(cues("NAME")) == list(cues("STOP_WORDS")) == codes()
+    assert word_set("NEGATIONS", "de") < word_set("NEGATIONS")
+
+
+def test_a_misspelt_cue_is_an_error():
+    with pytest.raises(LookupError, match="STOPWORDS"):
+        cues("STOPWORDS")
+
+
+@pytest.mark.parametrize("code", ["de", "zh"])
+def test_the_complete_languages_have_every_topic_of_english(code):
+    def topics(package):
+        return {module.name for module in pkgutil.iter_modules(package.__path__)}
+
+    assert topics(importlib.import_module(f"knight.language.{code}")) == topics(en)
