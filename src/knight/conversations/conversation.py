@@ -4,12 +4,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from knight.conversations.work import Interjection, Work
 from knight.workspace import settings
 from knight.workspace.config import Config
 from knight.workspace.location import Workspace
 from knight.workspace.paths import expand
 from knight.workspace.repositories import Repository, find_repository
 from knight.workspace.text import digest
+
+USER = "User"
 
 _SPEAKERS = {
     "claude-ai": "Claude",
@@ -59,6 +62,10 @@ class Turn(NamedTuple):
     reply: str
     time: datetime
     id: str | None = None
+    author: str = USER
+    """Who wrote the prompt: one of the names in `speakers`."""
+    interjections: tuple[Interjection, ...] = ()
+    work: Work = Work()
 
 
 def captures(config: Config, conversation: Conversation) -> bool:

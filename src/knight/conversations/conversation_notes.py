@@ -12,19 +12,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knight.conversations import quoting
+from knight.conversations.conversation import USER as USER
 from knight.conversations.conversation import Conversation, Turn, short_digest
+from knight.conversations.turn_format import render
 from knight.errors import RefusedError
-from knight.language.statements import own_lines, split_statements
 from knight.notes.scopes import scope_line
 from knight.workspace.conventions import CONVERSATIONS_DIR, DELETED_TURNS, RECORD_MARK
 from knight.workspace.location import Workspace
 from knight.workspace.paths import names_in
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import Repository
-from knight.workspace.secrets import redact
 from knight.workspace.text import decode
 
-USER = "User"
 FULL_NOTE = 32_000
 """Bytes after which a day's conversation continues in a new note."""
 
@@ -103,7 +102,7 @@ def plan_turns(
             name = f"{day}-{conversation.key}{f'-{part}' if part > 1 else ''}.md"
             path = f"{CONVERSATIONS_DIR}/{day[:7]}/{name}"
             size = _size(plan, path)
-        text = _render(conversation, turn, mark, links)
+        text = render(conversation, turn, str(mark), links(f"{turn.prompt}\n{turn.reply}"))
         added.setdefault(path, (day, []))[1].append(text)
         size += len(text.encode())
     for path, (day, texts) in added.items():
@@ -164,26 +163,3 @@ def _opening(
         agent=conversation.label,
         project=project,
     )
-
-
-def _render(conversation: Conversation, turn: Turn, mark: Mark, links: Links) -> str:
-    lines = []
-    pieces = quoting.introduced(turn.prompt)
-    own = own_lines([piece.text if piece.language is None else "" for piece in pieces])
-    for at, piece in enumerate(pieces):
-        if piece.language is not None or at not in own:
-            lines.append(quoting.quote(USER, piece))
-            continue
-        # A statement is written once, in its place, so that search finds it once.
-        for category, words in split_statements(piece.text):
-            lines.append(
-                f"- [{category}] {quoting.escape(words)} ({USER})"
-                if category
-                else quoting.quote(USER, quoting.Piece(words))
-            )
-    lines += quoting.quote_all(conversation.speaker, turn.reply)
-    mentioned = ", ".join(links(f"{turn.prompt}\n{turn.reply}"))
-    heading = f"## {turn.time:%H:%M}" + (f" · {mentioned}" if mentioned else "")
-    # Splitting and joining can form a secret's shape anew, and readers filter whole notes.
-    body = redact("\n".join(lines)).text
-    return f"\n{heading}\n{mark}\n\n{body}\n"

@@ -47,7 +47,7 @@ class Pending:
         agent, session, folder = self.conversation
         record = {
             "conversation": [agent, session, folder and str(folder)],
-            "waiting": [turn._asdict() for turn in self.waiting],
+            "waiting": [dict(zip(Turn._fields[:5], turn, strict=False)) for turn in self.waiting],
             "last_prompt": self.last_prompt,
             "shown": self.shown[-MAX_SHOWN:],
         }

@@ -1,6 +1,6 @@
 """Capture and import: the half of `hub.conversations` that stores turns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from knight.conversations import capture
@@ -25,10 +25,13 @@ class Capturing(Operations):
         reply: str,
         prompt: str | None = None,
         turn: str | None = None,
+        *,
+        event: Mapping[str, object] | None = None,
     ) -> str | None:
         """Store a finished turn once. Returns its note's path, or None if nothing was stored.
 
         Without `prompt`, it is the one last given to `recall`. `turn` is the agent's id for it.
+        `event` is the hook's whole input, which names the transcript and tells who is speaking.
         """
         from knight.conversations.mentions import Mentions
 
@@ -55,7 +58,13 @@ class Capturing(Operations):
         return importer.finish()
 
     def _hear(
-        self, conversation: Conversation, prompt: str, turn: str | None, *, keep: bool
+        self,
+        conversation: Conversation,
+        prompt: str,
+        turn: str | None,
+        *,
+        keep: bool,
+        event: Mapping[str, object] | None = None,
     ) -> str:
         """The user's own words in a prompt. With `keep`, they wait for the turn to end."""
         workspace, words = self.hub.workspace, capture.clean_prompt(prompt, conversation)
