@@ -258,7 +258,9 @@ def _supersede(
             "Search again for the fact that now holds, or edit the note.",
         )
     blocks = [block for block in blocks if not facts.repeats(new, block.text)]
-    draft.splice(facts.end_validity(b, starts[b.start_line - 1], note.date, today) for b in blocks)
+    draft.splice(
+        facts.end_validity(b.text, starts[b.start_line - 1], note.date, today) for b in blocks
+    )
     draft.save()
     lines = redact(draft.text).text.replace("\r\n", "\n").split("\n")
     return [

@@ -8,7 +8,7 @@ from knight.errors import UsageError
 from knight.notes import inline
 from knight.notes.model import Block, Note
 from knight.notes.parse import parse_note
-from knight.notes.splice import Splice
+from knight.notes.splice import Splice, apply_splices
 from knight.notes.validity import format_range, split_validity
 
 DEFAULT_CATEGORY = "fact"
@@ -57,29 +57,35 @@ def repeats(new: str, old: str) -> bool:
 
 def current(note: Note, today: dt.date) -> list[Block]:
     """The note's list items and paragraphs that have not been superseded."""
-    ended = _ended_lines(note, today)
+    over = _ended_lines(note, today)
     return [
         block
         for block in note.blocks
         if block.kind in ("item", "paragraph") and not block.quoted
-        if block.start_line not in ended
+        if block.start_line not in over
     ]
 
 
-def end_validity(block: Block, offset: int, since: dt.date | None, today: dt.date) -> Splice:
-    """What marks the block, which starts at `offset`, as having held until today.
+def end_validity(lines: str, offset: int, since: dt.date | None, today: dt.date) -> Splice:
+    """What marks a fact, whose lines start at `offset`, as having held until today.
 
     Only an observation can carry a range, so a plain item or paragraph is made into one.
     """
-    start = end = _after_markers(block.text)
-    bullet = "" if block.text[:start].strip() else "- "
+    start = end = _after_markers(lines)
+    bullet = "" if lines[:start].strip() else "- "
     category = DEFAULT_CATEGORY
-    if match := inline.category(block.text[start:]):
-        validity, rest = split_validity(block.text[start + match.end() :])
-        category, end = match[1], len(block.text) - len(rest)
+    if match := inline.category(lines[start:]):
+        validity, rest = split_validity(lines[start + match.end() :])
+        category, end = match[1], len(lines) - len(rest)
         since = validity.start if validity else since
+        today = min(today, validity.end or today) if validity else today
     qualifier = format_range(since and min(since, today), today)
     return Splice(offset + start, offset + end, f"{bullet}[{category}] {qualifier} ")
+
+
+def ended(lines: str, since: dt.date | None, today: dt.date) -> str:
+    """A fact's lines, marked as having held until today."""
+    return apply_splices(lines, [end_validity(lines, 0, since, today)])
 
 
 def earlier_forms(lines: str) -> list[str]:
@@ -94,9 +100,9 @@ def earlier_forms(lines: str) -> list[str]:
 def without_superseded(path: str, text: str, today: dt.date) -> str:
     """The text with the lines of superseded facts left blank."""
     note, lines = parse_note(path, text), text.split("\n")
-    ended = _ended_lines(note, today)
+    over = _ended_lines(note, today)
     for block in note.blocks:
-        if block.start_line in ended:
+        if block.start_line in over:
             height = block.end_line - block.start_line + 1
             lines[block.start_line - 1 : block.end_line] = [""] * height
     return "\n".join(lines)
