@@ -40,3 +40,11 @@ def candidates(hub, min_count=None):
 def only(items):
     assert len(items) == 1, items
     return items[0]
+
+
+def checkout(home, name):
+    """A git repository with a remote."""
+    folder = home / "code" / name
+    (folder / ".git").mkdir(parents=True)
+    (folder / ".git/config").write_text(f'[remote "origin"]\nurl = git@example.com:me/{name}.git\n')
+    return folder

@@ -2,19 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
 from knight.hub import Listener
-from knight.hub.operations import Operations, for_private, for_user
+from knight.hub.operations import Operations, for_anyone, for_private, for_user
 from knight.learning import reflections
 from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
 from knight.workspace import scope, settings
+from knight.workspace.conventions import Caller
 from knight.workspace.notices import Notice
+from knight.workspace.paths import expand
 from knight.workspace.plan import Outcome, Plan
 
 if TYPE_CHECKING:
+    from knight.learning.briefing import Briefing
     from knight.learning.candidates import Analysis, Candidate
+    from knight.learning.proposals import Proposal
 
 
 class Reflected(TypedDict):
@@ -128,6 +133,78 @@ class Learning(Operations):
     def rules(self, min_count: int | None = None) -> Rules:
         """The candidates with their evidence, and the rules in force."""
         return as_data(self.analyse(min_count))
+
+    @for_anyone
+    def briefing(self) -> "Briefing":
+        """The rules and pitfalls of the caller's repository, and the day's line on candidates."""
+        from knight.learning.briefing import Briefing, briefing
+
+        if self.hub.caller is Caller.SHARED:
+            return Briefing([], "", [], "")
+        return briefing(self.hub.viewer)
+
+    @for_anyone
+    def check_call(
+        self, folder: str | Path | None, command: str = "", paths: Sequence[str] = ()
+    ) -> str:
+        """Why a guard stops a shell line, or a write to these paths; empty if none does."""
+        from knight.learning.enforcing import reason_to_stop
+
+        place, viewer = (
+            expand(folder) if folder else None,
+            self.hub.working_in(folder or None).viewer,
+        )
+        return reason_to_stop(viewer, place, command, paths, count=not self.hub.preview)
+
+    @for_anyone
+    def known_fix(self, folder: str | Path | None, command: str, output: str) -> str:
+        """What worked when a command failed in this way before; empty if nothing is known."""
+        return ""
+
+    @for_private("propose a change")
+    def file(self, proposal: "Proposal") -> Outcome[str]:
+        """Leave a proposal for the user to accept or reject. The result is its id."""
+        from knight.learning.proposals import plan_proposal
+
+        return self.hub.writer.commit("propose", lambda plan: plan_proposal(plan, proposal))
+
+    @for_user("make rules")
+    def add(
+        self,
+        text: str,
+        folder: str | Path | None = None,
+        *,
+        block: Sequence[str] = (),
+        block_writes: Sequence[str] = (),
+        red_line: bool = False,
+    ) -> Outcome[Decision]:
+        """Make a rule, for everywhere or for a folder's repository, with any guards."""
+        from knight.learning import enforcing, guards, rules
+        from knight.learning.evidence import wording_key
+
+        workspace = self.hub.workspace
+        workspace.require_folder()
+        words, written = guards.split(rules.one_line(text))
+        its_guards = [
+            *written,
+            *map(enforcing.new_guard, block),
+            *(enforcing.new_guard(path, is_write=True) for path in block_writes),
+        ]
+        found = self.hub.working_in(folder).viewer.repository
+        holds_in = found.id if found else ""
+        target = guards.RED_LINES if red_line else rules.file_for(holds_in)
+
+        def build(plan: Plan) -> Decision:
+            time = time_after(read_decisions(workspace, Listener()))
+            decision = Decision(
+                wording_key(words)[:8], "accepted", time, words, target, {}, holds_in
+            )
+            rules.plan_addition(plan, target, words, its_guards, holds_in)
+            return decision
+
+        outcome = self.hub.writer.commit("rules add", build)
+        self.deliver()
+        return outcome
 
     @for_user("decide on rules")
     def accept(self, chosen: "str | Candidate", text: str | None = None) -> Outcome[Decision]:

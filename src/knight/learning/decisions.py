@@ -13,6 +13,7 @@ from knight.workspace.conventions import DECISIONS_DIR
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener, Notice
 from knight.workspace.plan import Plan
+from knight.workspace.scope import EVERYWHERE, KEY
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode, to_json
 
@@ -29,6 +30,7 @@ class Decision(NamedTuple):
     target: str
     evidence: dict[str, int]
     """How often each wording had been seen by then, by its key."""
+    scope: str = EVERYWHERE
 
 
 def read_decisions(workspace: Workspace, listener: Listener) -> list[Decision]:
@@ -53,6 +55,7 @@ def plan_decision(plan: Plan, decision: Decision) -> None:
     """Have a plan record a decision."""
     name = f"{decision.time:%Y%m%dT%H%M%S%f}-{decision.id}-{decision.verdict}.json"
     record = {**decision._asdict(), "time": decision.time.isoformat()}
+    record[KEY] = record.pop("scope")
     plan.write_text(f"{DECISIONS_DIR}/{name}", to_json(record))
 
 
@@ -67,4 +70,5 @@ def _parse(text: str) -> Decision:
         redact(str(data["text"])).text,
         str(data["target"]),
         {key: int(count) for key, count in dict(data["evidence"]).items()},
+        str(data.get(KEY) or EVERYWHERE),
     )

@@ -26,6 +26,22 @@ _MIN_COUNT = option(
     "--min-count", type=positive, metavar="N", help="how often a lesson must recur (2)"
 )
 _ID = option("id", metavar="ID", help="an id from `knight rules list`")
+_GUARDS = (
+    option(
+        "--block",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="refuse this command; may be repeated",
+    ),
+    option(
+        "--block-write",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="refuse writes to this path, or pattern as in .gitignore; may be repeated",
+    ),
+)
 _SHOWN = 3
 
 
@@ -125,6 +141,25 @@ def _carry_out(hub: Hub, candidate: "Candidate", choice: str) -> "Outcome[Decisi
     except KnightError as error:
         terminal.complain(error.problem, error.next_step)
         return None
+
+
+@command(
+    "rules add",
+    option("text", metavar="TEXT", help="the rule, as an instruction"),
+    option("--in", dest="folder", metavar="FOLDER", help="only for this folder's repository"),
+    *_GUARDS,
+    flag("--red-line", help="add it to REDLINES.md, which holds everywhere"),
+    example='knight rules add "Use pnpm here" --in ~/code/shop --block "npm install"',
+    writes=True,
+)
+def add(hub: Hub, args: Namespace) -> Reply:
+    """Make a rule, for everywhere or for one repository.
+
+    A guard has Knight refuse a command or a write before it happens, with the rule as the reason.
+    It catches an agent's slips, and is no sandbox.
+    """
+    guards = {"block": args.block, "block_writes": args.block_write}
+    return _decided(hub.learning.add(args.text, args.folder, red_line=args.red_line, **guards))
 
 
 @command(
