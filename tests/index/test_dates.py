@@ -42,6 +42,25 @@ def days(question):
         ("last month", "2026-04-01", "2026-04-30"),
         ("three days ago", "2026-05-11", "2026-05-11"),
         ("over the past 10 days", "2026-05-04", "2026-05-14"),
+        ("Tuesday last week", "2026-05-05", "2026-05-05"),
+        ("Was war gestern Abend?", "2026-05-13", "2026-05-13"),
+        ("heute Morgen", "2026-05-14", "2026-05-14"),
+        ("am 8. Mai 2023", "2023-05-08", "2023-05-08"),
+        ("die Rechnung vom 3.2.2026", "2026-02-03", "2026-02-03"),
+        ("Was habe ich im März gekauft?", "2026-03-01", "2026-03-31"),
+        ("letzten Dienstag", "2026-05-12", "2026-05-12"),
+        ("vorletzte Woche", "2026-04-27", "2026-05-03"),
+        ("vor drei Tagen", "2026-05-11", "2026-05-11"),
+        ("in den letzten 10 Tagen", "2026-05-04", "2026-05-14"),
+        ("我昨天做了什么", "2026-05-13", "2026-05-13"),
+        ("2023年5月8日的会议", "2023-05-08", "2023-05-08"),
+        ("在2026-05-08开的会", "2026-05-08", "2026-05-08"),
+        ("三月买了什么", "2026-03-01", "2026-03-31"),
+        ("去年三月", "2025-03-01", "2025-03-31"),
+        ("上周二见了谁", "2026-05-05", "2026-05-05"),
+        ("上个月的账单", "2026-04-01", "2026-04-30"),
+        ("十二天前", "2026-05-02", "2026-05-02"),
+        ("最近两周", "2026-04-30", "2026-05-14"),
     ],
 )
 def test_a_question_names_days_in_the_users_zone(question, first, last):
@@ -50,15 +69,56 @@ def test_a_question_names_days_in_the_users_zone(question, first, last):
 
 @pytest.mark.parametrize(
     "question",
-    ["may I march on?", "port 2024", "on 31 February", "in marketing", "in mart", "every Friday"],
+    [
+        *(
+            "may I march on?",
+            "port 2024",
+            "on 31 February",
+            "in marketing",
+            "in mart",
+            "every Friday",
+        ),
+        *(
+            "done in two weeks",
+            "Guten Morgen",
+            "jeden Freitag",
+            "Version 1.2.3",
+            "每周五",
+            "每个月",
+        ),
+    ],
 )
 def test_words_that_only_resemble_dates_name_none(question):
     assert days(question) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("by Friday", "2026-05-15"),
+        ("on Thursday", "2026-05-21"),
+        ("on 3 March", "2027-03-03"),
+        ("on May 14", "2026-05-14"),
+        ("in two weeks", "2026-05-28"),
+        ("the day after tomorrow", "2026-05-16"),
+        ("übermorgen", "2026-05-16"),
+        ("nächste Woche Freitag", "2026-05-22"),
+        ("bis zum 3.6.", "2026-06-03"),
+        ("in einem Monat", "2026-06-14"),
+        ("下周三交报告", "2026-05-20"),
+        ("三天后", "2026-05-17"),
+        ("下个月5号", "2026-06-05"),
+    ],
+)
+def test_a_due_date_is_the_coming_one(text, day):
+    assert [f"{p.first}{p.last}" for p in find_periods(text, NOW, ahead=True).values()] == [day * 2]
+
+
 def test_dates_can_be_taken_out_of_a_question():
     assert without_dates("Who called on May 8, 2026?", NOW) == "Who called?"
     assert without_dates("Yesterday?", NOW) == "Yesterday?"
+    assert without_dates("Wer rief am Montag an?", NOW) == "Wer rief an?"
+    assert without_dates("我昨天见了谁", NOW) == "我见了谁"
 
 
 def test_a_question_can_name_several_periods():
@@ -79,6 +139,9 @@ def test_a_question_can_name_several_periods():
         ("today", "2026-05-14 00:00"),
         ("yesterday", "2026-05-13 00:00"),
         ("this week", "2026-05-11 00:00"),
+        ("vor zwei Wochen", "2026-04-30 00:30"),
+        ("seit März", "2026-03-01 00:00"),
+        ("最近三天", "2026-05-11 00:30"),
         ("since March", "2026-03-01 00:00"),
         ("2026-05-08", "2026-05-08 00:00"),
         ("2026-05-08T00:00:00Z", "2026-05-08 12:00"),

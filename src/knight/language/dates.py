@@ -1,4 +1,14 @@
-"""Time as people word it: the days a question names, and how far back a timeframe reaches."""
+"""Time as people word it: the days a text names, and how far back a timeframe reaches.
+
+A language's `dates` module has these constants, all in lower case:
+
+- `MONTHS`, `WEEKDAYS`, `COUNTS`, `UNITS`, `OFFSETS` and `NAMED_DAYS` give the meaning of each word.
+- `FORMS` are its phrases, the most exact first, each with the name of its reader in `_READERS`.
+  `BOUNDS` are what may not stand before and after one.
+- `HINT` matches every text that has such a phrase, so that other texts never compile the forms.
+- `DURATION` is a length of time, `SINCE` may open a timeframe, and `PREPOSITION` leads to a date.
+- `ASKS_WHEN` and `TELLS_WHEN` match a question about time and an answer to one.
+"""
 
 from __future__ import annotations
 
@@ -9,55 +19,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from knight.errors import UsageError
-
-# Not from `calendar`, whose names follow the locale.
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_DAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
-_COUNT_NAMES = "one two three four five six seven eight nine ten eleven twelve"
-_MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3])
-} | {"sept": 9}
-_WEEKDAYS = {name: number for number, name in enumerate(_DAY_NAMES.split())}
-_COUNTS = {name: number for number, name in enumerate(_COUNT_NAMES.split(), 1)} | {"a": 1, "an": 1}
-_UNITS = {
-    spelling: unit
-    for unit, short in {
-        "second": ("s", "sec", "secs"),
-        "minute": ("m", "min", "mins"),
-        "hour": ("h", "hr", "hrs"),
-        "day": ("d",),
-        "week": ("w", "wk", "wks"),
-        "month": ("mo",),
-        "year": ("y", "yr", "yrs"),
-    }.items()
-    for spelling in (unit, f"{unit}s", *short)
-}
-_OFFSETS = {"last": -1, "previous": -1, "this": 0, "next": 1}
-_NAMED_DAYS = {
-    "day before yesterday": -2,
-    "yesterday": -1,
-    "last night": -1,
-    "today": 0,
-    "tonight": 0,
-    "this morning": 0,
-    "this afternoon": 0,
-    "this evening": 0,
-    "tomorrow": 1,
-}
-
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\b\.?"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_COUNT = rf"(?P<count>\d{{1,9}}|(?:{'|'.join(_COUNTS)})\b)"
-_UNIT = r"(?P<unit>day|week|month|year)s?"
-_WHICH = rf"(?P<which>{'|'.join(_OFFSETS)})"
-_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAYS)})"
-_DURING = r"(?:in|during|of|from|since|early|late|mid)[ -]"
-_DURATION = rf"(?:(?:in )?(?:the )?(?:last|past) )?(?:{_COUNT} ?)?(?P<unit>[a-z]+)(?: ago)?"
+from knight.language.cues import cues, pattern
 
 
 class Period(NamedTuple):
@@ -67,30 +29,54 @@ class Period(NamedTuple):
     last: dt.date
 
 
-def find_periods(question: str, now: dt.datetime) -> dict[str, Period]:
-    """The days a question names, in the time zone of `now`, by the words that name them.
+class _Phrase(NamedTuple):
+    """What the words of a date phrase mean, in any language. None is what it does not say."""
 
-    A month or day with no year means the latest one that has begun.
+    today: dt.date
+    ahead: bool
+    year: int | None
+    month: int | None
+    day: int | None
+    weekday: int | None
+    which: int | None
+    """-1 for "last", 0 for "this" and 1 for "next"."""
+    name: int | None
+    """How many days ahead a named day is."""
+    many: int
+    unit: str
+
+
+def find_periods(text: str, now: dt.datetime, *, ahead: bool = False) -> dict[str, Period]:
+    """The days a text names, in the time zone of `now`, by the words that name them.
+
+    A month, day or weekday with no year means the latest one that has begun. With `ahead`, as for
+    a due date, it means the first one that is not over, and "in two weeks" is read too.
     """
-    text = " ".join(question.casefold().split())
+    text = " ".join(text.casefold().split())
     periods = {}
-    for pattern, read in _FORMS:
-        for match in re.finditer(rf"\b(?:{pattern})(?![^\W_t]|t\D|t$)", text):
-            # A more exact form keeps its words from the looser ones after it.
-            text = text[: match.start()] + "|" * len(match[0]) + text[match.end() :]
-            try:
-                periods[match[0]] = read(match.groupdict(), now.date())
-            except (ValueError, OverflowError):
-                continue  # "31 February" names no day, and is searched for as words.
+    for code, hint in cues("dates.HINT").items():
+        before, after = cues("dates.BOUNDS")[code]
+        for kind, form in cues("dates.FORMS")[code] if re.search(hint, text) else ():
+            if kind == "hence" and not ahead:
+                continue  # "Done in two weeks" tells how long it took.
+            for match in re.finditer(f"{before}(?:{form}){after}", text):
+                # A more exact form keeps its words from the looser ones after it.
+                text = text[: match.start()] + "|" * len(match[0]) + text[match.end() :]
+                try:
+                    periods[match[0]] = _READERS[kind](_read(match, code, now, ahead))
+                except (ValueError, OverflowError):
+                    continue  # "31 February" names no day, and is searched for as words.
     return periods
 
 
-def without_dates(question: str, now: dt.datetime) -> str:
-    """What a question is about, leaving out when. All of it, if it is nothing but a date."""
-    rest = " ".join(question.split())
-    for phrase in find_periods(question, now):
-        rest = re.sub(rf"\s?\b(?:on |in )?{re.escape(phrase)}(?:['’]s)?", "", rest, flags=re.I)
-    return rest.strip() if re.search(r"\w", rest) else question
+def without_dates(text: str, now: dt.datetime, *, ahead: bool = False) -> str:
+    """What a text is about, leaving out when. All of it, if it is nothing but a date."""
+    rest = " ".join(text.split())
+    for phrase in find_periods(text, now, ahead=ahead):
+        lead = pattern("dates.PREPOSITION").pattern
+        words = rf"\s?(?:{lead})?(?<![a-z0-9]){re.escape(phrase)}(?:['’]s)?"
+        rest = re.sub(words, "", rest, flags=re.I)
+    return rest.strip() if re.search(r"\w", rest) else text
 
 
 def parse_timeframe(text: str, now: dt.datetime) -> dt.datetime:
@@ -113,39 +99,60 @@ def parse_timeframe(text: str, now: dt.datetime) -> dt.datetime:
 
 
 def _start_of(text: str, now: dt.datetime) -> dt.datetime:
-    words = text.casefold().removeprefix("since ")
-    duration = re.fullmatch(_DURATION, words)
-    if duration and duration["unit"] in _UNITS:
-        return _go_back(now, _count(duration["count"] or "1"), _UNITS[duration["unit"]])
-    if re.match(r"\d{4}-\d\d-\d\d", words):
-        moment = dt.datetime.fromisoformat(words.upper())
-        return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
-    for pattern, read in _FORMS:
-        if match := re.fullmatch(pattern, words) or re.fullmatch(pattern, f"in {words}"):
-            first = read(match.groupdict(), now.date()).first
-            return dt.datetime.combine(first, dt.time.min, now.tzinfo)
+    for code, since in cues("dates.SINCE").items():
+        words = text.casefold().removeprefix(since)
+        duration = re.fullmatch(cues("dates.DURATION")[code], words)
+        if duration and duration["unit"] in cues("dates.UNITS")[code]:
+            phrase = _read(duration, code, now)
+            return _go_back(now, phrase.many, phrase.unit)
+        if re.match(r"\d{4}-\d\d-\d\d", words):
+            moment = dt.datetime.fromisoformat(words.upper())
+            return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+        for kind, form in cues("dates.FORMS")[code]:
+            if match := re.fullmatch(form, words) or re.fullmatch(form, since + words):
+                first = _READERS[kind](_read(match, code, now)).first
+                return dt.datetime.combine(first, dt.time.min, now.tzinfo)
     raise ValueError(text)
+
+
+def _read(match: re.Match[str], code: str, now: dt.datetime, ahead: bool = False) -> _Phrase:
+    words = match.groupdict()
+
+    def number(group: str, table: str) -> int | None:
+        word = words.get(group)
+        return int(cues(f"dates.{table}")[code].get(word, word)) if word else None
+
+    count = number("count", "COUNTS")
+    return _Phrase(
+        today=now.date(),
+        ahead=ahead,
+        year=number("year", "COUNTS"),
+        month=number("month", "MONTHS"),
+        day=number("day", "COUNTS"),
+        weekday=number("weekday", "WEEKDAYS"),
+        which=number("which", "OFFSETS"),
+        name=number("name", "NAMED_DAYS"),
+        many=1 if count is None else count,
+        unit=cues("dates.UNITS")[code].get(words.get("unit"), ""),
+    )
 
 
 def _go_back(now: dt.datetime, count: int, unit: str) -> dt.datetime:
     if unit in ("second", "minute", "hour"):
         # Elapsed time, which differs from the wall clock when daylight saving changes.
         return (now.astimezone(dt.UTC) - dt.timedelta(**{f"{unit}s": count})).astimezone(now.tzinfo)
-    return dt.datetime.combine(_shift(now.date(), -count, unit), now.timetz())
+    return dt.datetime.combine(shift(now.date(), -count, unit), now.timetz())
 
 
-def _count(text: str) -> int:
-    return _COUNTS.get(text) or int(text)
-
-
-def _shift(day: dt.date, count: int, unit: str) -> dt.date:
+def shift(day: dt.date, count: int, unit: str) -> dt.date:
+    """A day so many days, weeks, months or years later. A short month ends it early."""
     if unit in ("day", "week"):
         return day + dt.timedelta(**{f"{unit}s": count})
     year, month = divmod(day.year * 12 + day.month - 1 + count * (12 if unit == "year" else 1), 12)
     return dt.date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
-def _around(day: dt.date, unit: str) -> Period:
+def _around(day: dt.date, unit: str = "day") -> Period:
     """The calendar day, week, month or year that holds a day. Weeks start on Monday."""
     first = {
         "day": day,
@@ -153,67 +160,55 @@ def _around(day: dt.date, unit: str) -> Period:
         "month": day.replace(day=1),
         "year": day.replace(month=1, day=1),
     }[unit]
-    return Period(first, _shift(first, 1, unit) - dt.timedelta(1))
+    return Period(first, shift(first, 1, unit) - dt.timedelta(1))
 
 
-def _calendar_date(parts: dict[str, str], today: dt.date) -> Period:
-    month = _MONTHS.get(parts.get("month", "")) or int(parts.get("month", 1))
-    day = int(parts.get("day") or 1)
-    if parts.get("year"):
-        year = int(parts["year"])
-    elif parts.get("which") == "last":
-        year = today.year - (month >= today.month)
-    elif parts.get("which") == "next":
-        year = today.year + (month <= today.month)
+def _calendar_date(phrase: _Phrase) -> Period:
+    today = phrase.today
+    month, day = (1 if number is None else number for number in (phrase.month, phrase.day))
+    if phrase.year:
+        year = phrase.year
+    elif phrase.which is not None:
+        # "Last March" may be this year's; "March of last year" is not.
+        is_this_year = not phrase.unit and (month - today.month) * phrase.which > 0
+        year = today.year + (0 if is_this_year else phrase.which)
+    elif phrase.ahead:
+        year = today.year + ((month, phrase.day or 31) < (today.month, today.day))
     else:
-        year = today.year - (not parts.get("which") and (month, day) > (today.month, today.day))
-    unit = "day" if parts.get("day") else "month" if "month" in parts else "year"
+        year = today.year - ((month, day) > (today.month, today.day))
+    unit = "day" if phrase.day else "month" if phrase.month else "year"
     return _around(dt.date(year, month, day), unit)
 
 
-def _named_day(parts: dict[str, str], today: dt.date) -> Period:
-    return _around(_shift(today, _NAMED_DAYS[parts["name"]], "day"), "day")
+def _calendar_unit(phrase: _Phrase) -> Period:
+    period = _around(shift(phrase.today, phrase.which or 0, phrase.unit), phrase.unit)
+    return _around(period.first.replace(day=phrase.day)) if phrase.day else period
 
 
-def _ago(parts: dict[str, str], today: dt.date) -> Period:
-    return _around(_shift(today, -_count(parts["count"]), parts["unit"]), parts["unit"])
+def _day_of_week(phrase: _Phrase, weekday: int) -> dt.date:
+    return shift(phrase.today, 7 * (phrase.which or 0) + weekday - phrase.today.weekday(), "day")
 
 
-def _up_to_today(parts: dict[str, str], today: dt.date) -> Period:
-    return Period(_shift(today, -_count(parts.get("count") or "1"), parts["unit"]), today)
+def _weekday(phrase: _Phrase) -> Period:
+    days = (phrase.weekday or 0) - phrase.today.weekday()
+    if phrase.which:
+        sign = 1 if phrase.which > 0 else -1
+        days = sign * (sign * days % 7 or 7) + 7 * (phrase.which - sign)
+    elif phrase.ahead:
+        days = days % 7 or (7 if phrase.which is None else 0)
+    elif phrase.which is None:
+        days = -(-days % 7)
+    return _around(shift(phrase.today, days, "day"))
 
 
-def _calendar_unit(parts: dict[str, str], today: dt.date) -> Period:
-    return _around(_shift(today, _OFFSETS[parts["which"]], parts["unit"]), parts["unit"])
-
-
-def _weekend(parts: dict[str, str], today: dt.date) -> Period:
-    sunday = _around(_shift(today, _OFFSETS[parts["which"]], "week"), "week").last
-    return Period(sunday - dt.timedelta(1), sunday)
-
-
-def _weekday(parts: dict[str, str], today: dt.date) -> Period:
-    ahead = _WEEKDAYS[parts["weekday"]] - today.weekday()
-    if parts["which"] == "next":
-        ahead = ahead % 7 or 7
-    elif parts["which"] != "this":
-        ahead = -(-ahead % 7 or (7 if parts["which"] else 0))
-    return _around(_shift(today, ahead, "day"), "day")
-
-
-# Most exact first. "May" and "march" are also verbs, so a month alone needs a word before it.
-_FORMS: tuple[tuple[str, Callable[[dict[str, str], dt.date], Period]], ...] = (
-    (rf"{_YEAR}[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?", _calendar_date),
-    (rf"(?:{_WEEKDAY},? )?{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar_date),
-    (rf"(?:{_WEEKDAY},? )?{_MONTH} {_DAY}(?:(?:, ?| ){_YEAR})?", _calendar_date),
-    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar_date),
-    (rf"(?:{_DURING}|(?P<which>last|next) ){_MONTH}", _calendar_date),
-    (rf"(?:the )?(?P<name>{'|'.join(_NAMED_DAYS)})", _named_day),
-    (rf"{_COUNT} {_UNIT} ago", _ago),
-    (rf"(?:last|past) {_COUNT} {_UNIT}", _up_to_today),
-    (rf"(?:in the last|past) {_UNIT}", _up_to_today),
-    (rf"(?<!the ){_WHICH} weekend", _weekend),
-    (rf"(?<!the ){_WHICH} {_UNIT}", _calendar_unit),
-    (rf"(?<!every )(?<!each )(?:{_WHICH} )?{_WEEKDAY}", _weekday),
-    (rf"{_DURING}{_YEAR}", _calendar_date),
-)
+_READERS: dict[str, Callable[[_Phrase], Period]] = {
+    "date": _calendar_date,
+    "named": lambda p: _around(shift(p.today, p.name or 0, "day")),
+    "ago": lambda p: _around(shift(p.today, -p.many, p.unit), p.unit),
+    "hence": lambda p: _around(shift(p.today, p.many, p.unit)),
+    "up to today": lambda p: Period(shift(p.today, -p.many, p.unit), p.today),
+    "weekend": lambda p: Period(_day_of_week(p, 5), _day_of_week(p, 6)),
+    "day of week": lambda p: _around(_day_of_week(p, p.weekday or 0)),
+    "unit": _calendar_unit,
+    "weekday": _weekday,
+}

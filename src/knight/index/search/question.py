@@ -12,6 +12,7 @@ from knight.index.search.corpus import Corpus
 from knight.index.search.spelling import correction
 from knight.index.store.passages import CONTEXT, SECTION, TITLE
 from knight.index.store.rows import Ints, Mask
+from knight.language.cues import pattern
 from knight.language.dates import Period, find_periods
 from knight.language.terms import fold, query_terms, stem, terms, words
 
@@ -24,7 +25,6 @@ _IDENTIFIER = re.compile(
     r"[^\W\d]\d|\d[^\W\d]{3}|\w-\d|(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}"  # Digits, but not a year.
     r"|\w(?:_|::|@)\w|\w\w[./]\w\w|[a-z][A-Z]"
 )
-_ASKS_WHEN = re.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b", re.I)
 
 
 class Question(NamedTuple):
@@ -68,7 +68,7 @@ class Reading:
 
         periods = find_periods(question.text, corpus.view.now)
         self.periods = list(periods.values())
-        self.asks_when = bool(periods or _ASKS_WHEN.search(question.text))
+        self.asks_when = bool(periods or pattern("dates.ASKS_WHEN").search(question.text))
         self.mentions = _rows_naming(corpus, self.periods)
         """The rows that spell out one of the days asked about."""
         self._date_terms = set(terms(" ".join(periods)))

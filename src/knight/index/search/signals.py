@@ -9,6 +9,7 @@ from knight.index.search.candidates import REACH, saturation, surroundings
 from knight.index.search.corpus import Corpus, Text
 from knight.index.search.question import Reading, among
 from knight.index.store.rows import Ints
+from knight.language.cues import pattern
 from knight.language.terms import terms
 
 Signals = dict[str, Floats]
@@ -21,11 +22,6 @@ LONG_NOTE = 20
 
 # I, my, we or our. A pattern that starts with `\b` would be tried at every character.
 _FIRST_PERSON = re.compile(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])|(?<=[Mm])y|(?<=[Ww])e|(?<=[Oo])ur)\b")
-_TIME = re.compile(
-    r"\b(?:(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|ago|recent(?:ly)?"
-    r"|week(?:end)?|month|year)s?\b",
-    re.I,
-)
 _LABEL = re.compile(r"[\W\d_]{0,12}([^:|\]\n]{1,40}?)[*_` ]{0,3}[:|\]]")
 
 
@@ -102,7 +98,7 @@ def read(reading: Reading, texts: list[Text]) -> Signals:
         values.append(
             (
                 label is not None and not asked.isdisjoint(terms(label[1])),
-                reading.asks_when and bool(_TIME.search(text.content)),
+                reading.asks_when and bool(pattern("dates.TELLS_WHEN").search(text.content)),
                 bool(_FIRST_PERSON.search(text.content)),
                 text.content.rstrip().endswith("?"),
             )
