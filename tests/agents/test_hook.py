@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from knight.hooks.events import MOST_BYTES, answer, parse_event
+from knight.agents.dialects import DIALECTS
+from knight.hooks.events import answer, parse_event
 from knight.workspace.lock import locked
 from tests.context.sample import SOURCES
 from tests.files import put, snapshot
@@ -101,8 +102,8 @@ def test_a_hook_whose_input_never_ends_gives_up(hub):
 
 
 def test_an_answer_stays_under_the_agents_cap_and_keeps_its_closing_line():
-    start = parse_event(event("SessionStart").encode())
-    printed = answer(start, "<notes>\n" + "- 茶茶茶茶\n" * 2000 + "</notes>")
+    start = parse_event(event("SessionStart").encode(), DIALECTS["claude"])
+    printed = answer(start, "<notes>\n" + "- 茶茶茶茶\n" * 2000 + "</notes>", DIALECTS["claude"])
     text = json.loads(printed)["hookSpecificOutput"]["additionalContext"]
-    assert len(text.encode()) <= MOST_BYTES
+    assert len(text.encode()) <= 10_000
     assert text.endswith("left to search.]\n</notes>")

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from knight.agents.base import TITLE, Agent, Check, Link
-from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, hooks, read_json, server
+from knight.agents.hook_parts import hooks
+from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, read_json, server
 from knight.context.generated import stamp
 from knight.context.outputs import Outputs
 from knight.context.projections import PROJECTIONS
@@ -54,9 +55,7 @@ class Claude(Agent):
         entry = {"type": "stdio", **server(link.command("mcp"))}
         parts: list[Part] = [
             JsonServer("server", servers, ("mcpServers", "knight"), entry),
-            *hooks(
-                settings, ("SessionStart", "UserPromptSubmit", "Stop"), link.hook(self.name), 15
-            ),
+            *hooks(self.name, link, settings, {"timeout": 15}),
             *(
                 JsonItem("option", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
                 for tool in _READ_ONLY_TOOLS

@@ -4,10 +4,12 @@ Knight's file is AGENTS.override.md. That hides the AGENTS.md beside it, so it r
 Where the name is the user's, the context goes into `developer_instructions`.
 """
 
+import re
 from pathlib import Path
 
 from knight.agents.base import TITLE, Agent, Check, Link, repeated
-from knight.agents.parts import MANAGED, JsonHook, OwnFile, Part, hooks, read_json, server
+from knight.agents.hook_parts import JsonHook, hooks
+from knight.agents.parts import MANAGED, OwnFile, Part, read_json, server
 from knight.agents.refresher import NAME, refresher
 from knight.context.compose import Budget
 from knight.context.generated import stamp
@@ -19,12 +21,7 @@ from knight.workspace.text import dig, read_text
 
 _OVERRIDE = "AGENTS.override.md"
 _PROJECT_CONFIG = ".codex/config.toml"
-_EVENTS = {
-    "SessionStart": "session_start",
-    "UserPromptSubmit": "user_prompt_submit",
-    "Stop": "stop",
-}
-_APPROVE = "Start `codex` once and approve Knight's three hooks when it offers to review them."
+_APPROVE = "Start `codex` once and approve Knight's hooks when it offers to review them."
 
 
 class Codex(Agent):
@@ -127,7 +124,7 @@ class Codex(Agent):
 
     def advice(self, link: Link) -> list[str]:
         home = self.home(link)
-        lines = [] if self._approved(link) else [f"{_APPROVE} Recall and capture wait for that."]
+        lines = [f"{_APPROVE} Recall and capture wait for that."] if self._unapproved(link) else []
         if self._override_is_taken(link):
             return [
                 *lines,
@@ -137,31 +134,32 @@ class Codex(Agent):
         return [*lines, f"Go on editing {shorten(home / 'AGENTS.md')}: {_OVERRIDE} follows it."]
 
     def check(self, link: Link) -> list[Check]:
-        if self._approved(link):
+        if not (events := self._unapproved(link)):
             return []
-        problem = "Codex skips Knight's hooks until you approve them, so it recalls nothing."
+        problem = f"Codex skips Knight's hooks until you approve them: {', '.join(events)}."
         return [Check(self.name, "hooks", False, self.home(link) / "hooks.json", problem, _APPROVE)]
 
     def _hooks(self, link: Link) -> list[JsonHook]:
-        return hooks(self.home(link) / "hooks.json", tuple(_EVENTS), link.hook(self.name), 15)
+        return hooks(self.name, link, self.home(link) / "hooks.json", {"timeout": 15})
 
     def _override_is_taken(self, link: Link) -> bool:
         path = self.home(link) / _OVERRIDE
         return path.is_symlink() or (path.exists() and MANAGED not in (read_text(path) or ""))
 
-    def _approved(self, link: Link) -> bool:
+    def _unapproved(self, link: Link) -> list[str]:
         """Codex files an approval under the hook's file, event and position."""
         from knight.agents.toml_parts import read_toml
 
         plan, home = Plan(link.root, ""), self.home(link)
         state = dig(read_toml(plan, home / "config.toml")[1], "hooks", "state")
         data = read_json(plan, home / "hooks.json")[1]
-        keys = [
-            f"{home / 'hooks.json'}:{event}:{found[2]}:{found[4]}" if found else ""
-            for event, hook in zip(_EVENTS.values(), self._hooks(link), strict=True)
-            for found in [hook.find(data)]
-        ]
-        return all(dig(state, key, "trusted_hash") for key in keys)
+
+        def is_approved(hook: JsonHook) -> bool:
+            event, found = re.sub(r"\B([A-Z])", r"_\1", hook.event).lower(), hook.find(data)
+            key = f"{home / 'hooks.json'}:{event}:{found[2]}:{found[4]}" if found else ""
+            return bool(dig(state, key, "trusted_hash"))
+
+        return [hook.event for hook in self._hooks(link) if hook.wanted and not is_approved(hook)]
 
 
 AGENT = Codex()

@@ -68,11 +68,20 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
 
 
 def plan_refresh(outputs: Outputs, agent: Agent) -> None:
-    """Plan to bring a connected agent's context up to date, and nothing else of its settings."""
-    if record := _load(agent.name):
-        parts = agent.context_parts(outputs, record.link)
-        _install(outputs.plan, parts, record, [*agent.parts(record.link), *parts])
-        _save(outputs.plan, agent.name, record)
+    """Plan to bring a connected agent's context up to date, and the hooks that follow a sync.
+
+    An agent whose hooks the user has taken out gets none back.
+    """
+    if not (record := _load(agent.name)):
+        return
+    plan, holders = outputs.plan, agent.context_parts(outputs, record.link)
+    parts = agent.parts(record.link)
+    try:
+        _install(plan, holders, record, [*parts, *holders])
+        if any(part.role == "hooks" and part.is_there(plan) for part in parts):
+            _install(plan, [part for part in parts if part.follows], record, [*parts, *holders])
+    finally:  # the context is refreshed even where the file of hooks cannot be read
+        _save(plan, agent.name, record)
 
 
 def plan_disconnect(outputs: Outputs, agent: Agent) -> None:

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 
 from knight.agents.base import Agent, Link
+from knight.agents.hook_parts import hooks
 from knight.agents.parts import (
     MANAGED,
     JsonItem,
     JsonServer,
     OwnFile,
     Part,
-    hooks,
     read_json,
     server,
 )
@@ -21,7 +21,6 @@ from knight.workspace.text import dig, to_json
 
 _SETTINGS = ".gemini/settings.json"
 _NAMES = ("context", "fileName")
-_EVENTS = ("SessionStart", "BeforeAgent", "AfterAgent")
 
 
 class Gemini(Agent):
@@ -81,11 +80,11 @@ class Gemini(Agent):
         }
         entry = server(link.command("mcp")) | {"trust": True}
         # Gemini refuses the user's prompt when a hook cannot be found.
-        hook = f"{link.hook(self.name)} || true"
+        handler = {"command": f"{link.hook(self.name)} || true", "timeout": 15_000}
         return [
             OwnFile("context", self._extension(link) / "gemini-extension.json", to_json(extension)),
             JsonServer("server", settings, ("mcpServers", "knight"), entry, True),
-            *hooks(settings, _EVENTS, hook, 15_000, comments=True),
+            *hooks(self.name, link, settings, handler, comments=True),
         ]
 
     def advice(self, link: Link) -> list[str]:

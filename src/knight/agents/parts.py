@@ -30,6 +30,8 @@ class Part(ABC):
 
     shared = False
     """Whether the rest of its file is the user's."""
+    follows = False
+    """Whether it is a hook that every sync adds, updates or removes, once connect has added any."""
 
     def __init__(self, role: str, path: Path) -> None:
         self.role = role
@@ -56,6 +58,7 @@ class OwnFile(Part):
 
     def __init__(self, role: str, path: Path, content: str | Path | None) -> None:
         super().__init__(role, path)
+        self.follows = role == "hooks"
         self.content = content
 
     def obstacle(self, plan: Plan) -> str:
@@ -132,7 +135,7 @@ def value_at(value: object, trail: Trail) -> object:
     return value
 
 
-class _InJson(Shared):
+class InJson(Shared):
     """One value in a JSON file. `comments` is for the agents that allow them."""
 
     def __init__(
@@ -181,7 +184,7 @@ class _InJson(Shared):
         return found if isinstance(found, list) else []
 
 
-class JsonServer(_InJson):
+class JsonServer(InJson):
     """An MCP server's entry. One of that name that the user wrote is theirs."""
 
     def find(self, data: object) -> Trail | None:
@@ -193,7 +196,7 @@ class JsonServer(_InJson):
         return self.trail, self.value
 
 
-class JsonItem(_InJson):
+class JsonItem(InJson):
     """An item of a list."""
 
     def find(self, data: object) -> Trail | None:
@@ -202,21 +205,6 @@ class JsonItem(_InJson):
 
     def addition(self, data: object) -> tuple[Trail, object]:
         return (*self.trail, len(self._items(data, self.trail))), self.value
-
-
-class JsonHook(_InJson):
-    """Knight's handler among an event's, in the shape that three agents share."""
-
-    def find(self, data: object) -> Trail | None:
-        for group in range(len(self._items(data, self.trail))):
-            trail = (*self.trail, group, "hooks")
-            for at, handler in enumerate(self._items(data, trail)):
-                if runs_knight(handler) and " hook " in str(handler):
-                    return (*trail, at)
-        return None
-
-    def addition(self, data: object) -> tuple[Trail, object]:
-        return (*self.trail, len(self._items(data, self.trail))), {"hooks": [self.value]}
 
 
 def server_name_taken(name: str) -> KnightError:
@@ -230,11 +218,3 @@ def server_name_taken(name: str) -> KnightError:
 def server(command: list[str]) -> dict[str, object]:
     """The usual entry of a stdio server."""
     return {"command": command[0], "args": command[1:]}
-
-
-def hooks(
-    path: Path, events: tuple[str, ...], command: str, timeout: int, *, comments: bool = False
-) -> list[JsonHook]:
-    """A handler for each event."""
-    handler = {"type": "command", "command": command, "timeout": timeout}
-    return [JsonHook("hooks", path, ("hooks", e), handler, comments=comments) for e in events]

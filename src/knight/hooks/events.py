@@ -1,71 +1,140 @@
-"""Hook events as the agents send them, and the answer that they all understand."""
+"""Hook events as the agents send them, and answers in the form that each understands."""
 
 import json
 import os
+import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from knight.agents.dialects import EVENT, TEXT, Dialect, Kind
 from knight.errors import KnightError
-from knight.workspace.text import decode, json_or_none, well_formed
+from knight.workspace.text import decode, dig, json_or_none, well_formed
 
-Kind = Literal["start", "prompt", "stop", "other"]
-
-MOST_BYTES = 10_000
-"""Past this, Claude Code swaps a hook's text for a preview and Codex cuts out its middle."""
-
-_KINDS: dict[str, Kind] = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "BeforeAgent": "prompt",
-    "Stop": "stop",
-    "AfterAgent": "stop",
+_FIELDS = {
+    "name": "hook_event_name",
+    "session": "session_id transcript_path",
+    "folder": "cwd",
+    "source": "source",
+    "prompt": "prompt",
+    "reply": "last_assistant_message prompt_response",
+    "turn": "turn_id prompt_id",
+    "tool": "tool_name",
 }
+"""Where agents put each thing. The first place that is filled counts; a dot goes a level down."""
+
+_OUTPUTS = "error tool_response.llmContent tool_response"
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+_FOLDER_KEYS = ("workdir", "dir_path", "directory")
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
+
+
+class Call(NamedTuple):
+    """A tool call: the command that it runs or the files that it writes, and what it printed."""
+
+    folder: str
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    output: str = ""
 
 
 class Event(NamedTuple):
-    """What Knight needs of one event."""
+    """What Knight needs of one event. `kind` is None for one that it has no use for."""
 
     name: str
-    kind: Kind
+    kind: Kind | None
     session: str
     folder: Path | None
+    source: str
     prompt: str | None
     reply: str
     turn: str | None
+    call: Call | None
+    fields: Mapping[str, object]
+    """The event as it came."""
 
 
-def parse_event(raw: bytes) -> Event:
+def parse_event(raw: bytes, dialect: Dialect) -> Event:
     """The event in a hook's standard input."""
     data = json_or_none(decode(raw))
-    if not isinstance(data, dict) or not isinstance(name := data.get("hook_event_name"), str):
+    if not isinstance(data, dict) or not isinstance(name := _first(data, _FIELDS["name"]), str):
         raise KnightError("The hook's input was not a JSON object with a hook_event_name.")
 
-    def text(*keys: str) -> str | None:
-        found = next((data[key] for key in keys if data.get(key) is not None), None)
+    def text(field: str) -> str | None:
+        found = _first(data, _FIELDS[field])
         if found is not None and not isinstance(found, str):
-            raise KnightError(f"The hook's {keys[0]} was not text.")
+            raise KnightError(f"The hook's {field} was not text.")
         return found and well_formed(found)
 
-    folder = text("cwd")
+    folder = text("folder")
     return Event(
         name[:40],
-        _KINDS.get(name, "other"),
-        text("session_id", "transcript_path") or "unnamed",
+        dialect.events.get(name),
+        text("session") or "unnamed",
         Path(os.path.abspath(folder)) if folder else None,
+        text("source") or "startup",
         text("prompt"),
-        text("last_assistant_message", "prompt_response") or "",
-        text("turn_id", "prompt_id"),
+        text("reply") or "",
+        text("turn"),
+        _call(data, dialect, text("tool"), folder or ""),
+        data,
     )
 
 
-def answer(event: Event, text: str) -> str:
-    """What to print so that the agent adds `text` to the conversation; nothing for no text."""
+def answer(event: Event, text: str, dialect: Dialect) -> str:
+    """What to print so that the agent takes `text` as context, or as the reason for a refusal."""
     if not text.strip():
         return ""
     data = text.encode(errors="replace")
-    if len(data) > MOST_BYTES:  # whole lines go, and the last one, which closes the block, stays
+    if len(data) > dialect.most_bytes:  # whole lines go, and the one that closes the block stays
         closing = data.rstrip().rpartition(b"\n")[2][-200:]
-        kept = data[: MOST_BYTES - 300].rpartition(b"\n")[0]
+        kept = data[: dialect.most_bytes - 300].rpartition(b"\n")[0]
         text = decode(b"\n".join([kept, b"[The rest is left to search.]", closing]))
-    output = {"hookEventName": event.name, "additionalContext": text}
-    return json.dumps({"hookSpecificOutput": output}) + "\n"
+    shape = dialect.denial if event.kind == "before_tool" else dialect.context
+    return json.dumps(_filled(shape, {TEXT: text, EVENT: event.name})) + "\n"
+
+
+def _filled(shape: object, values: Mapping[str, str]) -> object:
+    if isinstance(shape, Mapping):
+        return {key: _filled(inner, values) for key, inner in shape.items()}
+    return values.get(str(shape), shape)
+
+
+def _first(data: object, places: str) -> object:
+    found = (dig(data, *place.split(".")) for place in places.split())
+    return next((value for value in found if value is not None), None)
+
+
+def _call(data: object, dialect: Dialect, tool: str | None, folder: str) -> Call | None:
+    """The call that an event is about, if it is to a shell or to a tool that writes files."""
+    arguments = dig(data, "tool_input")
+    if tool in dialect.write_tools:
+        return Call(folder, paths=tuple(_written(arguments)))
+    if tool not in dialect.shell_tools:
+        return None
+    command = dig(arguments, "command")
+    if isinstance(command, list):
+        import shlex
+
+        command = shlex.join(map(str, command))
+    inside = _first(arguments, " ".join(_FOLDER_KEYS))
+    output = _first(data, _OUTPUTS)
+    return Call(
+        os.path.join(folder, inside) if isinstance(inside, str) and inside else folder,
+        well_formed(command) if isinstance(command, str) else "",
+        output=well_formed(output) if isinstance(output, str) else "",
+    )
+
+
+def _written(value: object, key: str = "") -> list[str]:
+    """The files that a writing tool's arguments name, outright or inside a patch."""
+    if isinstance(value, dict):
+        return [path for name, inner in value.items() for path in _written(inner, name)]
+    if isinstance(value, list):
+        return [path for inner in value for path in _written(inner, key)]
+    if not isinstance(value, str):
+        return []
+    if key in _PATH_KEYS:
+        return [value]
+    is_patch = key in ("", "command", "input", "patch", "patchText")
+    return re.findall(_PATCHED_FILE, value) if is_patch else []

@@ -1,24 +1,44 @@
 """What a hook does for each event. Its steps fail separately, and never into the agent."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from knight.agents.dialects import dialect_of
 from knight.errors import explain
 from knight.hooks.events import Event, answer, parse_event
-from knight.hub import Hub, Listener
-from knight.workspace.conventions import Caller
-from knight.workspace.notices import Notice
+from knight.workspace.notices import Listener, Notice
 
-_LOCK_SECONDS = {"start": 1.0, "prompt": 0.2, "stop": 1.5, "other": 0.2}
+if TYPE_CHECKING:
+    from knight.hub import Hub
+
+_LOCK_SECONDS = {"start": 1.0, "stop": 1.5}
+_SHORT_LOCK_SECONDS = 0.2
 
 
 class Hook(Listener):
-    """One run of one agent's hook. Warnings and failures are kept for `doctor`."""
+    """One run of one agent's hook. Warnings and failures are kept for `doctor`.
 
-    def __init__(self, agent: str, workspace: str | None = None) -> None:
+    A server that answers for the hook's process passes its own `hub`, whose index is open, and
+    that process's `environment`. `again` says that an earlier answer to this event was lost.
+    """
+
+    def __init__(
+        self,
+        agent: str,
+        workspace: str | None = None,
+        *,
+        hub: "Hub | None" = None,
+        environment: Mapping[str, str] = os.environ,
+        again: bool = False,
+    ) -> None:
         self.agent = agent
         self._workspace = workspace
+        self._running = hub
+        self._environment = environment
+        self._again = again
         self._event = ""
         self._root: Path | None = None
 
@@ -44,31 +64,44 @@ class Hook(Listener):
     def respond(self, raw: bytes) -> str:
         """Act on an event, and return what to print."""
         with self.guarded():
-            event = parse_event(raw)
+            dialect = dialect_of(self.agent)
+            event = parse_event(raw, dialect)
             self._event = event.name
-            if event.kind != "other":
-                return answer(event, self._act(self._open(event.kind), event))
+            return answer(event, self._act(event), dialect)
         return ""
 
-    def _open(self, kind: str) -> Hub:
-        hub = Hub(self._workspace, caller=Caller.AGENT, listener=self, timeout=_LOCK_SECONDS[kind])
+    def _open(self, kind: str) -> "Hub":
+        from knight.hub import Caller, Hub
+        from knight.workspace.scope import Viewer
+
+        if self._running:
+            self._running.workspace.reload()
+            hub = self._running.viewing(Viewer(self._running.workspace, Caller.AGENT))
+        else:
+            hub = Hub(self._workspace, caller=Caller.AGENT)
+        hub.listener, hub.timeout = self, _LOCK_SECONDS.get(kind, _SHORT_LOCK_SECONDS)
         self._root = hub.workspace.root
         hub.workspace.require_folder()
         return hub
 
-    def _sync(self, hub: Hub) -> None:
+    def _sync(self, hub: "Hub") -> None:
         for problem in hub.context.sync(automatic=True).value.problems:
             self.warn(problem)
 
-    def _act(self, hub: Hub, event: Event) -> str:
+    def _act(self, event: Event) -> str:
+        return self._converse(self._open(event.kind), event) if event.kind else ""
+
+    def _converse(self, hub: "Hub", event: Event) -> str:
         from knight.conversations.conversation import Conversation
 
         conversation = Conversation(self.agent, event.session, event.folder)
         if event.kind == "start":
             with self.guarded():
                 self._sync(hub)
-            return hub.conversations.brief(conversation)
+            return hub.conversations.brief(conversation, event.source)
         if event.kind == "prompt":
             return hub.conversations.recall(conversation, event.prompt or "", event.turn)
-        hub.conversations.capture(conversation, event.reply, event.prompt, event.turn)
+        hub.conversations.capture(
+            conversation, event.reply, event.prompt, event.turn, event=event.fields
+        )
         return ""
