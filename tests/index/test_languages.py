@@ -8,6 +8,7 @@ import pytest
 from knight.language import en
 from knight.language.cues import codes, cues, word_set
 from knight.language.identify import UNKNOWN, language_of
+from knight.language.statements import split_statements
 from knight.language.terms import content_terms, is_courtesy
 
 
@@ -55,3 +56,46 @@ def test_the_complete_languages_have_every_topic_of_english(code):
         return {module.name for module in pkgutil.iter_modules(package.__path__)}
 
     assert topics(importlib.import_module(f"knight.language.{code}")) == topics(en)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "category"),
+    [
+        ("Nein, wir benutzen hier pnpm.", "correction"),
+        ("Hör auf, meine Commit-Nachrichten umzuschreiben.", "correction"),
+        ("Nimm pnpm statt npm.", "correction"),
+        ("Antworte mir bitte immer auf Deutsch.", "preference"),
+        ("Ich trinke lieber Tee als Kaffee.", "preference"),
+        ("Wir haben uns für Postgres entschieden.", "decision"),
+        ("Erinnere mich am 3. Mai an die Steuer.", "task"),
+        ("Übrigens, ich bin gegen Penicillin allergisch.", "fact"),
+        ("Merk dir, dass der Zähler im Keller hängt.", "fact"),
+        ("Mag ich Tee?", None),
+        ("Der Test schlägt immer noch fehl.", None),
+        ("Schreib ein Gedicht über den Herbst.", None),
+        ("Nimm diesmal npm statt pnpm.", None),
+        ("不对，我们用 pnpm。", "correction"),
+        ("别再改我的提交信息了。", "correction"),
+        ("不要用 npm，用 pnpm。", "correction"),
+        ("以后请用中文回答。", "preference"),
+        ("我不喜欢香菜。", "preference"),
+        ("我们决定用 Postgres。", "decision"),
+        ("下周三提醒我交房租。", "task"),
+        ("对了，我对青霉素过敏。", "fact"),
+        ("记住，备用钥匙在花盆下面。", "fact"),
+        ("我对什么过敏？", None),
+        ("我喜欢喝茶吗", None),
+        ("帮我写一首关于秋天的诗。", None),
+        ("这个测试总是失败。", None),
+        ("这次用 npm，不要用 pnpm。", None),
+    ],
+)
+def test_statements_are_found_in_german_and_chinese(sentence, category):
+    assert split_statements(sentence) == [(category, sentence)]
+
+
+def test_chinese_sentences_are_cut_without_spaces():
+    assert split_statements("看看日志。再跑一次。我住在杭州。") == [
+        (None, "看看日志。再跑一次。"),
+        ("fact", "我住在杭州。"),
+    ]

@@ -83,8 +83,12 @@ class Index:
         *,
         download: bool = True,
         time_limit: float | None = None,
+        fresh: bool = True,
     ) -> "Results":
-        """Rank passages. Without a usable model that is by keyword, with a notice."""
+        """Rank passages. Without a usable model that is by keyword, with a notice.
+
+        A search that follows another at once can skip the check of the files with `fresh=False`.
+        """
         from knight.index.search.query import Query, parse_query
         from knight.language.dates import without_dates
 
@@ -98,6 +102,7 @@ class Index:
             sense = None
             if meaning:
                 sense = meaning.embedder.query(without_dates(query.text, self.workspace.now()))
+            if meaning and fresh:
                 # Its own share, since waiting for the model may have used up the rest.
                 meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
             with db.reading():
@@ -119,7 +124,8 @@ class Index:
                 return search(corpus, request, query, sense)
 
         def answer(db: Database) -> "Results":
-            self._catch_up(self._deadline(time_limit), complete=False)
+            if fresh:
+                self._catch_up(self._deadline(time_limit), complete=False)
             try:
                 return ranked(db, model, problem)
             except NoModelError as error:

@@ -26,19 +26,32 @@ def language_of(text: str, default: str = ENGLISH) -> str:
         return UNKNOWN
     if len(rivals) == 1:
         return rivals[0]
-    votes = Counter[str]()
-    for word in set(re.findall(r"[^\W\d_]+", sample)):
-        votes.update(_speakers().get(word, ()))
+    votes = _votes(sample)
     leader = default if default in rivals else rivals[0]
     # Another language needs a clear lead, since "die", "a" and "no" are words of several.
     best = max(rivals, key=votes.__getitem__)
     return best if votes[best] > max(votes[leader], leader == ENGLISH) else leader
 
 
+def possible_languages(text: str) -> list[str]:
+    """The likeliest language, then any other of which a short or mixed text has some sign."""
+    sample = fold(text[:_SAMPLE])
+    signs = [code for code, _ in _votes(sample, stop_words(ENGLISH)).most_common()]
+    if not sample.isascii():
+        signs += [code for code, own in cues("SCRIPT").items() if re.search(f"[{own}]", sample)]
+    return list(dict.fromkeys([language_of(text), *signs]))
+
+
 @cache
 def stop_words(code: str) -> frozenset[str]:
     """A language's commonest words, folded."""
     return frozenset(fold(cues("STOP_WORDS").get(code, "")).split())
+
+
+def _votes(sample: str, ignored: frozenset[str] = frozenset()) -> Counter[str]:
+    """How many distinct stop words of each language a text has."""
+    found = dict.fromkeys(re.findall(r"[^\W\d_]+", sample))
+    return Counter(code for w in found if w not in ignored for code in _speakers().get(w, ()))
 
 
 def _written_in(sample: str) -> list[str]:

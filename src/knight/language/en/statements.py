@@ -1,9 +1,4 @@
-"""How English sentences that are meant to last begin.
-
-Each pattern is matched at the start of a lower-cased sentence without its opening filler. The
-categories are tried in order. A wrong observation costs more than a missed one, whose words are
-stored and found anyway, so a shape is listed only if it is seldom used for anything else.
-"""
+"""How English sentences that are meant to last begin. See `knight.language.statements`."""
 
 FILLER = (
     r"(?:(?:ok(?:ay)?|so|and|but|also|oh|well|yes|yeah|hey|hi|ugh|btw|fyi|please|just|alright"
@@ -15,16 +10,17 @@ UNSURE = (
     r"(?:if|maybe|perhaps|suppose|imagine|pretend|assume|what|why|how|is|are|do(?! not)|does"
     r"|should|would|could|write|translate|explain)\b"
 )
-"""Opens a question, a guess or a request for text, whatever follows."""
 
 PASSING = (
     r"\b(?:for now|this time|right now|just once|this once|for this one|for the moment"
     r"|not sure|haha|lol)\b"
 )
-"""Anywhere in a sentence, limits it to the moment."""
 
 REMEMBER = r"(?:remember(?: that|:| this:)|keep in mind(?: that)?|for future reference)[ ,:]*"
-"""Makes a fact of whatever follows, if that is nothing more particular."""
+
+ASKS_TO_KEEP = r"(?:(?:can|could) you )?remind me|how many times"
+OBJECTION = r"(?:no+|nope|wrong(?: \w+)?|incorrect|that(?:'s| is) wrong)[.!]+"
+ABBREVIATION = r"\b(?:e\.g|i\.e|vs|[DM]r)\."
 
 _WE = r"(?:we|i|the team)(?:'ve| have| has)?(?: all| finally| already| just)?"
 _DONT = r"(?:don't|do not)"
