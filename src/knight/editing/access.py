@@ -1,6 +1,7 @@
 """Which files a caller may read and change. Names are judged as typed and after following links."""
 
 import os
+import posixpath
 import re
 import unicodedata
 from functools import cached_property
@@ -11,11 +12,13 @@ from knight.index.store.scopes import scope_of_text
 from knight.notes.parse import parse_head
 from knight.workspace import conventions, settings
 from knight.workspace.conventions import Caller, is_note_path
-from knight.workspace.listing import Scanner
+from knight.workspace.listing import Scanner, every_file
 from knight.workspace.location import Workspace
 from knight.workspace.paths import expand
-from knight.workspace.scope import Viewer
+from knight.workspace.repositories import slug_of
+from knight.workspace.scope import EVERYWHERE, Viewer
 from knight.workspace.secrets import is_private
+from knight.workspace.text import read_text
 
 _AT_THE_ROOT = (
     *("SOUL.md", "USER.md", "REDLINES.md", "IDENTITY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
@@ -43,7 +46,11 @@ class Access:
         self.root = workspace.root
         self.viewer, self.caller = viewer, viewer.caller
         self.trusted = self.caller is Caller.USER
-        self._workspace = workspace
+        self.workspace = workspace
+        self.confined = not self.trusted and viewer.repository is not None
+        """Whether this is an agent in a repository, where what it says must stay."""
+        self.proposed: list[tuple[str, str, str]] = []
+        """The path, old text and new text of each source whose change awaits the user's word."""
 
     def require_writer(self) -> None:
         """Fail in a shared conversation, before anything is looked up."""
@@ -88,12 +95,26 @@ class Access:
     def removable(self, path: str) -> None:
         """Fail unless this caller may also move the file away or delete it."""
         self.writable(path)
-        sources = (self._workspace.config[settings.MEMORY_FILE], "PROJECTS.md")
-        if not self.trusted and folded(path) in map(folded, sources):
+        if not self.trusted and self.is_source(path):
             raise RefusedError(
                 f"Every conversation loads {path}, so an agent cannot move or delete it.",
                 "Edit it instead, or ask the user.",
             )
+
+    def composable(self, path: str) -> None:
+        """Fail unless this caller may put words of its own into the file."""
+        self.writable(path)
+        if not self.trusted and conventions.is_quoted(folded(path)):
+            raise RefusedError(
+                f"{path} is a record of what was said, so an agent cannot write in it.",
+                "Use another folder. To take a line out, use forget.",
+            )
+
+    def is_source(self, path: str) -> bool:
+        """Whether this is a file that every agent loads and that agents may also edit."""
+        sources = (self.workspace.config[settings.MEMORY_FILE], "PROJECTS.md")
+        real = (os.path.realpath(self.root / name) for name in sources)
+        return folded(os.path.realpath(self.root / path)) in map(folded, real)
 
     def objection(self, path: str) -> str | None:
         """Why this caller may not change the file, if there is a reason."""
@@ -122,9 +143,51 @@ class Access:
             return True
         if is_private(text) or conventions.is_generated(text):
             return False
-        if not self.viewer.sees(scope_of_text(self._workspace, path, text)):
+        if not self.viewer.sees(self.scope_of(path, text)):
             return False
         return self.caller is Caller.AGENT or parse_head(path, text).shareable
+
+    def scope_of(self, path: str, text: str) -> str:
+        """Where a note with this path and text would hold."""
+        return scope_of_text(self.workspace, path, text)
+
+    def owns(self, scope: str) -> bool:
+        """Whether a scope is that of the repository in which the caller works."""
+        narrow = self.viewer._replace(caller=Caller.AGENT, everywhere=False, named=frozenset())
+        return scope != EVERYWHERE and narrow.sees(scope)
+
+    def would_spread(self, scope: str) -> bool:
+        """Whether the caller's words in a note of this scope would leave its repository unasked."""
+        if not self.confined or self.owns(scope):
+            return False
+        return self.viewer.writing_scope() != EVERYWHERE
+
+    def is_out_of_scope(self, path: str) -> bool:
+        """Whether a file, present or not, belongs to a repository hidden from the caller."""
+        if self.trusted:
+            return False
+        readable = is_note_path(path) and os.path.isfile(self.root / path)
+        text = read_text(self.root / path) or "" if readable else ""
+        if scope := self.scope_of(path, text):
+            return not self.viewer.sees(scope)
+        return not readable and self.is_in_other_repository(path)
+
+    def is_in_other_repository(self, path: str) -> bool:
+        """Whether a path is in the folder that Knight keeps for another repository."""
+        found = re.match(rf"{conventions.REPOSITORIES_DIR}/([^/]+)/", folded(path))
+        own = self.viewer.repository.ids if self.viewer.repository else ()
+        return found is not None and found[1] not in map(slug_of, own)
+
+    def has_folder(self, path: str) -> bool:
+        """Whether a folder is there for this caller. One with only hidden repositories' is not."""
+        if self.trusted or not (self.root / path).is_dir():
+            return (self.root / path).is_dir()
+        empty = True
+        for name, _ in every_file(self.root / path):
+            if not self.is_out_of_scope(posixpath.join(path, name)):
+                return True
+            empty = False
+        return empty
 
     def is_extra(self, path: str) -> bool:
         """Whether the path is in a folder that is indexed beside the workspace."""
@@ -133,7 +196,7 @@ class Access:
     @cached_property
     def scanner(self) -> Scanner:
         """What the index would make of a path."""
-        return Scanner(self._workspace)
+        return Scanner(self.workspace)
 
     def _is_behind_instructions(self, real: Path) -> bool:
         """Whether a protected name elsewhere is a link to this file or to its folder."""

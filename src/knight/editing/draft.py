@@ -4,6 +4,7 @@ An agent's edit is worked out on the text that it can read, with each hidden spa
 then carried over to the real text. So no count, match or error depends on what is hidden.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +14,6 @@ from knight.errors import ChangedSinceReadError, RefusedError
 from knight.index.store.update import MAX_FILE_BYTES
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.splice import Splice, apply_splices
-from knight.workspace import scope
 from knight.workspace.conventions import is_generated
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import Held, Redacted, has_mark, is_private, mark_for, redact
@@ -65,6 +65,9 @@ class Draft:
         self._filtered: list[Held] = []
         if not access.may_read(path, self.text):
             raise RefusedError(f"{path} is not open to agents.", "Use another note.")
+        self.scope = access.scope_of(path, self.text)
+        self.needs_approval = access.confined and access.is_source(path)
+        """Whether saving files a candidate for the user instead of changing the note."""
 
     @property
     def view(self) -> str:
@@ -73,8 +76,17 @@ class Draft:
 
     @property
     def notices(self) -> list[str]:
-        """What was left out of the caller's text, if anything was."""
-        return not_stored(self._filtered)
+        """What was left out of the caller's text, and whether the change awaits the user."""
+        waiting = (
+            f"Every agent loads {self.path}, so it is unchanged until the user accepts this "
+            "candidate. `knight rules list` shows it."
+        )
+        return not_stored(self._filtered) + [waiting] * (self.needs_approval and self.changed)
+
+    @property
+    def changed(self) -> bool:
+        """Whether the text differs from what is stored."""
+        return self.text != self._stored
 
     def expect(self, expected: str | None) -> None:
         """Fail if the note is no longer the one that the caller read."""
@@ -117,6 +129,8 @@ class Draft:
         """Give the note a whole new text."""
         if self.held and (has_mark(text) or not self._access.trusted):
             raise self._in_the_way(self.held[0])
+        if has_mark(text) and not has_mark(self.text) and ";base64," in self.text:
+            raise RefusedError(f"That would lose the inline images of {self.path}.", _ASK)
         self.text = text if self._access.trusted else self._admit(text)
         self.held = redact(self.text).held
 
@@ -124,7 +138,11 @@ class Draft:
         """Put the note in the plan, and return its new checksum."""
         if not self._access.trusted:
             self._require_same_standing()
-        self._plan.write_text(self._file, self.text)
+        if not self.needs_approval:
+            self._plan.write_text(self._file, self.text)
+        elif self.changed:
+            before, after = (redact(text).text for text in (self._stored, self.text))
+            self._access.proposed.append((self.path, before, after))
         return checksum(self._plan.read(self._file) or b"")
 
     def _admit(self, text: str) -> str:
@@ -162,15 +180,28 @@ class Draft:
                 f"Only the user can change the `{flag}` flag of {self.path}.",
                 "Leave the flag as it is.",
             )
-        if self.exists and old.get(scope.KEY) != new.get(scope.KEY):
-            raise RefusedError(
-                f"Only the user can change the repository of {self.path}.",
-                "Leave that key as it is.",
-            )
+        if not self.needs_approval:
+            self._require_same_scope()
         if is_generated(self.text):
             raise RefusedError(
                 f"That would mark {self.path} as a file that Knight generates.",
                 "Leave out the Knight-managed comment.",
+            )
+
+    def _require_same_scope(self) -> None:
+        access = self._access
+        intended = self.scope if self.exists else access.viewer.writing_scope()
+        if access.scope_of(self.path, self.text) != intended:
+            raise RefusedError(
+                f"Only the user can change the repository of {self.path}.",
+                "Leave its `repository` and `type` keys as they are.",
+            )
+        outside = access.confined and not access.owns(intended)
+        if outside and _adds_words(self._stored, self.text) and access.would_spread(intended):
+            raise RefusedError(
+                f"{self.path} holds outside this repository, and what is written here stays here.",
+                "Append to it, which keeps the text for this repository. If the change is meant "
+                "for every repository, repeat it with everywhere: true.",
             )
 
     def _in_the_way(self, held: Held) -> RefusedError:
@@ -179,6 +210,12 @@ class Draft:
             "that this would overwrite or remove.",
             _ASK,
         )
+
+
+def _adds_words(old: str, new: str) -> bool:
+    """Ticking a box, taking text out and putting it in another order all add none."""
+    before, after = (set(re.findall(r"\w+", text)) for text in (old, new))
+    return bool(after - before - {"x", "X"})
 
 
 def _shifted(spans: list[Held], splices: list[Splice]) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from knight.editing.access import Access
-from knight.errors import KnightError
+from knight.errors import KnightError, RefusedError
 from knight.index import Index
 from knight.index.store.view import View
 from knight.workspace.notices import Notice
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+Propose = Callable[[Plan, str, str, str], object]
+"""Files a candidate in a plan, given a source's path, its text and the text proposed for it."""
+
 
 class Editor:
     """One caller during one operation on a workspace's notes."""
@@ -25,6 +28,7 @@ class Editor:
         self.workspace.require_folder()
         self.viewer, self.index, self.writer = viewer, index, writer
         self.access = Access(self.workspace, viewer)
+        self.propose: Propose = _refuse
 
     def ask(
         self,
@@ -36,12 +40,27 @@ class Editor:
         """Ask the index about the notes that this caller may see."""
         return self.index.ask(question, self.viewer, complete=complete, time_limit=time_limit)
 
-    def commit(self, title: str, build: Callable[[Plan], T]) -> Outcome[T]:
+    def commit(self, title: str, build: Callable[[Plan], T], *, ask: bool = False) -> Outcome[T]:
         """Apply a plan and index what it wrote. If only the indexing fails, that is a notice."""
-        outcome = self.writer.commit(title, build)
+
+        def with_candidates(plan: Plan) -> T:
+            self.access.proposed.clear()
+            value = build(plan)
+            for change in self.access.proposed:
+                self.propose(plan, *change)
+            return value
+
+        outcome = self.writer.commit(title, with_candidates, ask=ask)
         try:
             if outcome.applied:
                 self.index.changed(change.path for change in outcome.plan.changes)
         except KnightError as error:
             self.writer.listener.warn(Notice.of(error))
         return outcome
+
+
+def _refuse(plan: Plan, path: str, before: str, after: str) -> None:
+    raise RefusedError(
+        f"Every agent loads {path}, so it cannot be changed from inside a repository.",
+        "Ask the user to make the change.",
+    )

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 from typing import TypedDict
 
-from knight.editing import notes, purging
+from knight.editing import purging, reading
 from knight.editing.access import Access
 from knight.editing.draft import Draft, filter_incoming, not_stored
 from knight.editing.editor import Editor
@@ -183,12 +183,12 @@ def _addresses(editor: Editor, access: Access, target: str, *, to_forget: bool) 
 
 def _only_fact_in(editor: Editor, access: Access, target: str, results: list[Result]) -> Address:
     try:
-        reading = notes.read(editor, find_note(editor, target, to_change=True))
+        whole = reading.read(editor, find_note(editor, target, to_change=True))
     except NoSuchNoteError:
         problem = f"No passage says exactly {redact(target[:200]).text!r}."
         raise _NoSuchFactError(problem, _offer(results)) from None
-    path = reading["file_path"]
-    note = parse_note(path, reading["content"])
+    path = whole["file_path"]
+    note = parse_note(path, whole["content"])
     blocks = [block for block in note.blocks if block.kind != "heading"]
     if len(blocks) != 1:
         raise KnightError(

@@ -1,19 +1,24 @@
 """Moving and deleting notes and folders."""
 
+import itertools
 import os
 import posixpath
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from knight.editing.access import Access
 from knight.editing.editor import Editor
-from knight.editing.lookup import Named
-from knight.editing.placing import require_portable
-from knight.editing.relinking import Relinker
+from knight.editing.lookup import Named, find_note
+from knight.editing.placing import in_own_folder, is_free, require_portable
+from knight.editing.relinking import mend_links
+from knight.editing.scoping import keeping_scopes
 from knight.errors import NotFoundError, RefusedError, UsageError
+from knight.index.graph.resolver import bare
+from knight.notes.names import without_suffix
 from knight.notes.parse import parse_head
 from knight.workspace.conventions import is_note_path
-from knight.workspace.plan import Plan
+from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 
 _LITTER = ".DS_Store"
@@ -37,20 +42,87 @@ class Deleted(Named):
     files: int
 
 
-def existing_folder(access: Access, typed: str) -> str:
-    """A real folder of the workspace, other than its root."""
-    folder = access.relative(typed)
+def move(
+    editor: Editor, identifier: str, destination: str | None, folder: str | None, is_directory: bool
+) -> Outcome[Moved]:
+    """Move a note or folder, then mend the links that would no longer lead where they did."""
+    access = editor.access
+    source = _subject(editor, identifier, is_directory)
+    asked = _destination(access, source, destination, folder, is_directory)
+
+    def build(plan: Plan) -> Moved:
+        files, folders = _contents(access, plan, source, is_directory)
+        moves = {
+            path: _open_path(access, plan, path, asked + path[len(source) :]) for path in files
+        }
+        if source in moves or all(new.startswith(f"{asked}/") for new in moves.values()):
+            target = moves.get(source, asked)
+            for old in reversed(folders):
+                plan.mkdir(asked + old[len(source) :])
+        else:
+            target = posixpath.commonpath([posixpath.dirname(new) for new in moves.values()])
+        with keeping_scopes(access, plan, moves) as warnings:
+            for old, new in moves.items():
+                plan.move(old, new)
+        for old in folders:
+            plan.delete(old)
+        updated, unmended = editor.ask(
+            lambda view: mend_links(view, access, plan, moves), complete=True
+        )
+        plan.remarks += warnings + unmended
+        return Moved(
+            **_names(plan, target),
+            moved=True,
+            source=source,
+            destination=target,
+            files=len(files),
+            links_updated=updated,
+            warnings=warnings + unmended,
+        )
+
+    return editor.commit(f"move {source} to {asked}", build)
+
+
+def delete(
+    editor: Editor, identifier: str, *, is_directory: bool, record: Callable[[Plan], None]
+) -> Outcome[Deleted]:
+    """Delete a note or folder. `record` adds to the plan whatever must outlast the notes."""
+    access = editor.access
+    path = _subject(editor, identifier, is_directory)
+
+    def build(plan: Plan) -> Deleted:
+        files, folders = _contents(access, plan, path, is_directory)
+        names = _names(plan, path)
+        for file in files:
+            if not access.trusted and is_note_path(file) and redact(plan.peek(file)).held:
+                raise RefusedError(
+                    f"{file} holds hidden text, so an agent cannot delete it.", "Ask the user to."
+                )
+        with keeping_scopes(access, plan, dict.fromkeys(files)) as warnings:
+            for gone in (*files, *folders):
+                plan.delete(gone)
+        plan.remarks += warnings
+        record(plan)
+        return Deleted(**names, deleted=True, files=len(files))
+
+    return editor.commit(f"delete {path}", build)
+
+
+def _subject(editor: Editor, identifier: str, is_directory: bool) -> str:
+    """The note, or the real folder of the workspace other than its root, that is named."""
+    access = editor.access
+    access.require_writer()
+    if not is_directory:
+        return find_note(editor, identifier, to_change=True)
+    folder = access.relative(bare(identifier))
     if not folder:
         raise RefusedError("That is the whole workspace.", "Name a folder inside it.")
-    if (
-        not (access.root / folder).is_dir()
-        or (access.root / folder).resolve() != access.root / folder
-    ):
+    if (access.root / folder).resolve() != access.root / folder or not access.has_folder(folder):
         raise NotFoundError(f"There is no folder {folder}.", "Give its path in the workspace.")
     return folder
 
 
-def destination_of(
+def _destination(
     access: Access, source: str, destination: str | None, folder: str | None, is_directory: bool
 ) -> str:
     """The new path. For a note, a destination that is a folder keeps the file's name."""
@@ -58,8 +130,7 @@ def destination_of(
         raise UsageError("A move needs one destination.", "Give either a new path or a folder.")
     typed = destination or folder or ""
     path = access.relative(typed)
-    is_folder = typed.endswith("/") or (access.root / path).is_dir()
-    if folder or not path or (is_folder and not is_directory):
+    if folder or not path or (not is_directory and (typed[-1] == "/" or access.has_folder(path))):
         path = posixpath.join(path, posixpath.basename(source))
     elif not is_directory and not is_note_path(path):
         if re.search(r"\.[A-Za-z]{1,5}$|(?:^|/)\.[^/]*$", path):
@@ -73,53 +144,36 @@ def destination_of(
     return real.relative_to(access.root).as_posix() if real.is_relative_to(access.root) else path
 
 
-def plan_move(editor: Editor, plan: Plan, source: str, target: str, is_directory: bool) -> Moved:
-    """Move the files, then mend the links that would no longer lead where they did."""
-    access = editor.access
-    files, folders = _contents(access, plan, source, is_directory)
-    moves = {path: target + path[len(source) :] for path in files}
-    for new in moves.values():
-        if not new.endswith(f"/{_LITTER}"):
-            access.writable(new)
-    for old in reversed(folders):
-        plan.mkdir(target + old[len(source) :])
-    for old, new in moves.items():
-        plan.move(old, new)
-    for old in folders:
-        plan.delete(old)
-    updated, warnings = editor.ask(
-        lambda view: Relinker(view, access, plan, moves).run(), complete=True
+def _open_path(access: Access, plan: Plan, old: str, new: str) -> str:
+    """Where a file goes: as asked, unless a hidden repository has that place."""
+    if new.endswith(f"/{_LITTER}"):
+        return new
+    access.composable(new)
+    if access.trusted:
+        return new
+    scope = access.scope_of(old, plan.peek(old))
+    if access.confined and not access.owns(scope):
+        # A name is something said, so a sealed repository gives none to a note outside it.
+        access.viewer._replace(everywhere=True).writing_scope()
+    taken = plan.node(new) is not None and not access.is_out_of_scope(new)
+    if taken or is_free(access, new, scope) or access.owns(access.scope_of(new, "")):
+        return new
+    base = without_suffix(own := in_own_folder(scope, new))
+    numbered = (f"{base}-{number}.md" for number in itertools.count(1))
+    return next(
+        path
+        for path in itertools.chain([own], numbered)
+        if plan.node(path) is None or not access.is_out_of_scope(path)
     )
-    plan.remarks += warnings
-    return Moved(
-        **_names(plan, target),
-        moved=True,
-        source=source,
-        destination=target,
-        files=len(files),
-        links_updated=updated,
-        warnings=warnings,
-    )
-
-
-def plan_delete(access: Access, plan: Plan, path: str, is_directory: bool) -> Deleted:
-    """Delete the files. An agent cannot delete text that is hidden from it."""
-    files, folders = _contents(access, plan, path, is_directory)
-    names = _names(plan, path)
-    for file in files:
-        if not access.trusted and is_note_path(file) and redact(plan.peek(file)).held:
-            raise RefusedError(
-                f"{file} holds hidden text, so an agent cannot delete it.", "Ask the user to."
-            )
-    for gone in (*files, *folders):
-        plan.delete(gone)
-    return Deleted(**names, deleted=True, files=len(files))
 
 
 def _contents(
     access: Access, plan: Plan, path: str, is_directory: bool
 ) -> tuple[list[str], list[str]]:
-    """The files at or under a path, and its folders, deepest first. All may be removed."""
+    """The files at or under a path, and its folders, deepest first. All may be removed.
+
+    The files of a repository that is hidden from the caller are passed over, with their folders.
+    """
     if not is_directory:
         access.removable(path)
         if plan.node(path) is None:
@@ -131,6 +185,8 @@ def _contents(
         links = [name for name in below if os.path.islink(os.path.join(folder, name))]
         folders.append(Path(folder).relative_to(access.root).as_posix())
         files += [f"{folders[-1]}/{name}" for name in sorted(names + links)]
+    staying = set(filter(access.is_out_of_scope, files))
+    files = [file for file in files if file not in staying]
     for file in files:
         if access.trusted or file.endswith(f"/{_LITTER}"):
             continue
@@ -141,7 +197,8 @@ def _contents(
                 "Take its notes one at a time, or ask the user.",
             )
         access.removable(file)
-    return files, folders
+    kept = {parent.as_posix() for file in staying for parent in Path(file).parents}
+    return files, [folder for folder in folders if folder not in kept]
 
 
 def _names(plan: Plan, path: str) -> Named:

@@ -77,7 +77,7 @@ class Retraction(NamedTuple):
         shared = {
             at: found & self.words
             for at, found in heard.items()
-            if not (found & self.unless or lines[at].startswith(RECORD_MARK))
+            if not (found & self.unless or is_bookkeeping(lines[at]))
         }
         size = len(self.words)
         enough = max(min(size, 2), size * (0.6 if self.required else 0.75))
@@ -135,6 +135,11 @@ class Retractions:
             for each in self._all
             if each.scope in scopes and (said is None or said.astimezone() <= each.time)
         ]
+
+
+def is_bookkeeping(line: str) -> bool:
+    """Whether a line is one of the marks by which an import knows what is stored already."""
+    return line.startswith((f"{RECORD_MARK}turn ", f"{RECORD_MARK}lines "))
 
 
 def plan_retractions(plan: Plan, retractions: Iterable[Retraction | None]) -> None:

@@ -70,7 +70,7 @@ class Difference(TypedDict):
 def validate(
     editor: Editor, note_type: str | None = None, identifier: str | None = None
 ) -> Validation:
-    """See `Schemas.validate` in the hub."""
+    """Check one note, the notes of a type or, given neither, every note that has a schema."""
     access = editor.access
     path = find_note(editor, identifier) if identifier else None
 
@@ -96,7 +96,7 @@ def validate(
 
 
 def infer(editor: Editor, note_type: str, threshold: float = 0.25) -> Inference:
-    """See `Schemas.infer` in the hub."""
+    """Suggest a schema of the fields that at least `threshold` of a type's notes have."""
     if not 0 <= threshold <= 1:
         raise UsageError(f"The threshold {threshold} is not a share.", "Give one from 0 to 1.")
 
@@ -119,7 +119,7 @@ def infer(editor: Editor, note_type: str, threshold: float = 0.25) -> Inference:
 
 
 def diff(editor: Editor, note_type: str) -> Difference:
-    """See `Schemas.diff` in the hub."""
+    """Compare a type's schema with the fields that its notes have."""
 
     def diff(view: View) -> Difference:
         library = _Library(view, editor.access)

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from knight.editing import moving, notes
-from knight.editing.notes import Reading, Written
+from knight.editing import moving, reading, writing
+from knight.editing.reading import Reading
+from knight.editing.writing import Written
 from knight.hub.operations import Operations, for_anyone, for_private
 from knight.notes.edit import Edit
 from knight.notes.model import Value
@@ -21,7 +22,7 @@ class Notes(Operations):
         self, identifier: str, *, start_line: int | None = None, end_line: int | None = None
     ) -> Reading:
         """A note, or some of its lines. A search result's id names its whole note."""
-        return notes.read(self.hub.editor, identifier, start_line=start_line, end_line=end_line)
+        return reading.read(self.hub.editor, identifier, start_line=start_line, end_line=end_line)
 
     @for_private("change notes")
     def write(
@@ -41,7 +42,7 @@ class Notes(Operations):
         An overwritten note keeps its permalink, and its other keys unless `content` brings
         frontmatter of its own.
         """
-        return notes.write(
+        return writing.write(
             self.hub.editor,
             title,
             content,
@@ -63,7 +64,7 @@ class Notes(Operations):
         create: bool = False,
     ) -> Outcome[Written]:
         """Change part of a note. With `create`, appending or prepending makes a missing one."""
-        return notes.edit(
+        return writing.edit(
             self.hub.editor, identifier, edit, expected_checksum=expected_checksum, create=create
         )
 
@@ -77,15 +78,13 @@ class Notes(Operations):
         is_directory: bool = False,
     ) -> Outcome[moving.Moved]:
         """Give a note or a folder a new path, or put it into `folder`. Links to it follow."""
-        return notes.move(
-            self.hub.editor, identifier, destination, folder=folder, is_directory=is_directory
-        )
+        return moving.move(self.hub.editor, identifier, destination, folder, is_directory)
 
     @for_private("change notes")
     def delete(self, identifier: str, *, is_directory: bool = False) -> Outcome[moving.Deleted]:
         """Remove a note, or a folder with all that it holds."""
         from knight.conversations.conversation_notes import keep_marks
 
-        return notes.delete(
+        return moving.delete(
             self.hub.editor, identifier, is_directory=is_directory, record=keep_marks
         )

@@ -1,17 +1,57 @@
-"""Respelling links after a move, each in the style in which it was written."""
+"""Finding the links that a move must mend, and respelling each in its own style."""
 
 import posixpath
 import re
+from collections.abc import Iterator
 from urllib.parse import quote
 
 from knight.errors import RefusedError
-from knight.notes.model import Relation
+from knight.notes.inline import markdown_link
+from knight.notes.model import LINKS_TO, Note, Relation
 from knight.notes.names import stem, without_suffix
-from knight.notes.splice import Splice
+from knight.notes.splice import Splice, line_starts
 from knight.workspace.conventions import is_note_path
 
 _BREAKS_WIKILINK = re.compile(r"[\[\]|`]|#[^\s#]")
-_BREAKS_DESTINATION = re.compile(r"[%#?<>\\()\s]")
+_BREAKS_DESTINATION = re.compile(r"[%#?<>\\()\s\"']")
+_CODE_OR_COMMENT = r"`[^`\n]*+`|<!--.*?-->"
+_HTML = re.compile(
+    rf"""(?is){_CODE_OR_COMMENT}|<[a-z]++\s(?:[^<>]{{0,500}}?\s)?(?:href|src)=(["'])(?P<to>[^<>\n]+?)\1"""
+)
+_MEMORY = re.compile(
+    rf"""(?s){_CODE_OR_COMMENT}|memory://(?P<to>[^\s<>()\[\]|#"'`]*[^\s<>()\[\]|#"'`.,;:!?])"""
+)
+
+
+def may_have_others(text: str) -> bool:
+    """Whether a text may have HTML links or memory:// URLs, which the index does not record."""
+    return "memory://" in text or re.search(r"""(?i)(?:href|src)=["']""", text) is not None
+
+
+def html_links(note: Note, text: str) -> Iterator[Relation]:
+    """The relative `href` and `src` attributes of a note, which are paths as Markdown links are."""
+    for line, match in _in_prose(_HTML, note, text):
+        if link := markdown_link(f"<{match['to']}>", 0, len(match["to"]) + 2, line):
+            start = match.start("to")
+            yield link._replace(span=(start, start + link.span[1] - link.span[0]))
+
+
+def memory_links(note: Note, text: str) -> Iterator[Relation]:
+    """The memory:// URLs of a note, each with what follows the scheme as its target."""
+    for line, match in _in_prose(_MEMORY, note, text):
+        yield Relation(LINKS_TO, match["to"], None, None, line, match.span("to"))
+
+
+def _in_prose(
+    pattern: re.Pattern[str], note: Note, text: str
+) -> Iterator[tuple[int, re.Match[str]]]:
+    if not may_have_others(text):
+        return
+    starts = line_starts(text)
+    for block in note.blocks:
+        if block.kind != "code":
+            found = pattern.finditer(text, starts[block.start_line - 1], starts[block.end_line])
+            yield from ((block.start_line, match) for match in found if match["to"])
 
 
 def path_from(source: str, target: str) -> str:
@@ -57,9 +97,11 @@ def respell(text: str, link: Relation, target: str) -> Splice:
                 "Choose a name without # | ` or square brackets.",
             )
         return Splice(start, end, target)
-    bracketed = text[start - 1] == "<"
+    opener = text[start - 1]
+    bracketed = opener == "<"
 
     def escape(match: re.Match[str]) -> str:
-        return match[0] if bracketed and match[0] in " ()" else quote(match[0])
+        as_is = (bracketed and match[0] in " ()") or (match[0] in "\"'" and match[0] != opener)
+        return match[0] if as_is else quote(match[0])
 
     return Splice(start, end, _BREAKS_DESTINATION.sub(escape, target))

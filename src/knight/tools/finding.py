@@ -1,5 +1,8 @@
 """The tools that search and read notes, and check them against schemas."""
 
+import re
+from typing import TYPE_CHECKING
+
 from knight.errors import UsageError
 from knight.hub import Hub
 from knight.tools.other_workspaces import every_project, search_projects
@@ -14,11 +17,16 @@ from knight.tools.tool import (
     Tool,
 )
 from knight.workspace.notices import Notice
+from knight.workspace.secrets import mark_for
+
+if TYPE_CHECKING:
+    from knight.editing.reading import Reading
 
 MAX_READ = 60_000
 """Clients cut a longer result, so it is cut here, at a line, with a word on how to go on."""
 
 _COMPACT_CHARS = 160
+_INLINE_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{1000,}")
 
 _TYPE = Parameter("note_type", required=True, aliases=("type",))
 
@@ -53,15 +61,9 @@ def _read(hub: Hub, arguments: Arguments) -> Answer:
         return Answer(str(error), blank | miss, is_error=True)
     if part.start:
         raise UsageError("A note has lines, not pages.", "Use start_line and end_line.")
-    text = note["content"]
-    if last is None and 0 < (cut := text.find("\n", MAX_READ) + 1) < len(text):
-        text = text[:cut]
-        note["end_line"] = note["start_line"] + text.count("\n") - 1
-        note["warnings"].append(
-            Notice(
-                "cut", f"This is not the whole note: go on with start_line={note['end_line'] + 1}."
-            )
-        )
+    text = note["content"] = _INLINE_DATA.sub(_left_out, note["content"])
+    if len(text) > MAX_READ:
+        text = _cut(note)
     body = text
     if first is None and last is None and not arguments.get("include_frontmatter"):
         body = "".join(text.split("\n", note["body_line"] - 1)[note["body_line"] - 1 :])
@@ -70,7 +72,29 @@ def _read(hub: Hub, arguments: Arguments) -> Answer:
         text = f"{note['file_path']}: {note['total_lines']} lines, checksum {note['checksum']}"
         return Answer(text, {**note, "content": None})
     footer = "".join(f"\n[{warning}]" for warning in note["warnings"])
+    if note["additions"]:
+        note["additions"] = note["additions"][:MAX_READ]
+        footer += f"\n{note['additions']}"
     return Answer(text + footer or "[The note is empty.]", {**note, "content": body})
+
+
+def _left_out(data: re.Match[str]) -> str:
+    """It is a mark like that of a secret, since an edit must go around it in the same way."""
+    return mark_for(f"{len(data[0]):,} characters of inline data")
+
+
+def _cut(note: "Reading") -> str:
+    """The lines that fit. A single line that is too long is cut, and can be searched instead."""
+    text = note["content"]
+    text = text[: text.rfind("\n", 0, MAX_READ) + 1 or MAX_READ]
+    whole = text.endswith("\n")
+    note["end_line"] = note["start_line"] + text.count("\n") - whole
+    problem = "This is not the whole note" if whole else f"Line {note['end_line']} is cut short"
+    more = note["end_line"] < note["total_lines"]
+    step = f"go on with start_line={note['end_line'] + 1}" if more else "search for the rest"
+    note["warnings"].append(Notice("cut", f"{problem}: {step}."))
+    note["additions"] = None
+    return text
 
 
 def _validate(hub: Hub, arguments: Arguments) -> Answer:

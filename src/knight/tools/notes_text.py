@@ -2,8 +2,8 @@
 
 from knight.editing.facts import Fact, Forgotten, Remembered
 from knight.editing.moving import Deleted, Moved
-from knight.editing.notes import Written
 from knight.editing.schemas import Difference, Inference, Validation
+from knight.editing.writing import Written
 from knight.workspace.text import plural
 
 MAX_LISTED = 50
@@ -12,7 +12,8 @@ MAX_LISTED = 50
 def render_written(note: Written) -> str:
     """Such as `Created memory/Kiln.md (permalink memory/kiln).`"""
     heading = f"{note['action'].capitalize()} {note['file_path']} (permalink {note['permalink']})."
-    return "\n".join([heading.replace("Unchanged ", "No change to ", 1), *note["warnings"]])
+    heading = heading.replace("Unchanged ", "No change to ", 1)
+    return "\n".join([heading.replace("Proposed ", "Proposed a change to ", 1), *note["warnings"]])
 
 
 def render_moved(moved: Moved) -> str:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from knight.errors import RefusedError
 from knight.hub import Caller, Hub
 from knight.tools.tool import Arguments
+from knight.workspace import settings
 from knight.workspace.other_workspaces import known_workspaces
 
 if TYPE_CHECKING:
@@ -24,6 +25,10 @@ def in_project(hub: Hub, name: str) -> Hub:
     _require_owner(hub)
     other = hub.in_project(name)
     if other is not hub:
+        if _overlaps(hub, other.workspace.root):
+            raise RefusedError(f"The project {name} overlaps the workspace.", "Leave it out.")
+        if other.workspace.config[settings.SEALED]:
+            other.viewer = other.viewer._replace(everywhere=False, named=frozenset())
         other.index = _OPEN.setdefault(hub.index, {}).setdefault(other.workspace.root, other.index)
         other.index.workspace.reload()
     return other
@@ -32,7 +37,8 @@ def in_project(hub: Hub, name: str) -> Hub:
 def every_project(hub: Hub) -> list[str]:
     """A name for each folder that can be searched, the workspace's own being empty."""
     _require_owner(hub)
-    names = {root: name for name, root in known_workspaces(hub.workspace).items() if root.is_dir()}
+    known = known_workspaces(hub.workspace).items()
+    names = {root: name for name, root in known if root.is_dir() and not _overlaps(hub, root)}
     return list((names | {hub.workspace.root: ""}).values())
 
 
@@ -64,6 +70,13 @@ def search_projects(hub: Hub, names: list[str], arguments: Arguments) -> "Result
         "total": total,
         "has_more": total > part.stop,
     }
+
+
+def _overlaps(hub: Hub, root: Path) -> bool:
+    """Scopes and protected names go by paths from the root, which such a project would shift."""
+    return hub.workspace.root.is_relative_to(root) or root.is_relative_to(
+        hub.workspace.root / "memory"
+    )
 
 
 def _require_owner(hub: Hub) -> None:

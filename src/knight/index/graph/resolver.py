@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from knight.index.store.database import hash64
+from knight.index.store.scopes import scope_of
 from knight.index.store.view import NoteRef, View
 from knight.language.terms import fold
 from knight.notes.links import path_from
@@ -63,7 +64,8 @@ def bare(identifier: str) -> str:
 class Resolver:
     """Resolves against the index, or against the index as it would be after some `changes`.
 
-    `changes` gives the note that will be at a path, or None where there will be none.
+    `changes` gives the note that will be at a path, or None where there will be none. A note
+    that holds in a repository hidden from the caller is treated as if it did not exist.
     """
 
     def __init__(self, view: View, changes: Mapping[str, Note | None] | None = None) -> None:
@@ -71,13 +73,13 @@ class Resolver:
         self._changes = changes or {}
         self._found: dict[str, list[NoteRef]] = {}
         self._added: dict[str, list[NoteRef]] = {}
-        self._followed: dict[tuple[str, str, bool], NoteRef | None] = {}
+        self._followed: dict[tuple[str, str, bool], list[NoteRef]] = {}
         self._every: dict[int, list[NoteRef]] | None = None
         for path, note in self._changes.items():
             if note:
                 ref = NoteRef(
                     0, path, note.title, note.permalink, note.type, None, None, 0, 1, 0, 0
-                )
+                )._replace(scope=scope_of(view.workspace, path, note.metadata))
                 for name in names_of(note):
                     self._added.setdefault(name, []).append(ref)
 
@@ -87,7 +89,8 @@ class Resolver:
         note, _, heading = text.rpartition("#")
         for spelling in (text, heading and note.strip()):
             if spelling and (found := self._first(self._names(spelling, None), hidden)):
-                return found
+                repository = self._view.viewer.repository
+                return [n for n in found if repository and n.scope in repository.ids] or found
         return []
 
     def load_all(self) -> None:
@@ -95,33 +98,39 @@ class Resolver:
         notes = {note.id: note for note in self._view.notes("1", hidden=True)}
         self._every = every = dict[int, list[NoteRef]]()
         for name, note in self._view.db.execute("SELECT name, note FROM names"):
-            every.setdefault(name, []).append(notes[note])
+            if notes[note].scope not in self._view.hidden_scopes:
+                every.setdefault(name, []).append(notes[note])
 
     def follow(self, source: str, target: str, markdown: bool = False) -> NoteRef | None:
         """Where a link in the note at `source` leads. It may be a note the caller cannot see."""
-        # Only the linking note's folder matters, and to a bare name or a full path not even that.
-        rooted = target.startswith("/") and not source.startswith("@")
-        relative = not rooted and (markdown or "/" in target)
-        key = (source.rpartition("/")[0] if relative else "", target, markdown)
+        key = (source.rpartition("/")[0], target, markdown)
         if key not in self._followed:
-            self._followed[key] = self._follow(source, target, markdown)
-        return self._followed[key]
+            self._followed[key] = self._fitting(source, target, markdown)
+        found = self._followed[key]
+        if len(found) > 1:  # Two repositories may each have a note of that name.
+            scopes = {note.scope for note in self.named(f"path:{_composed(source)}")}
+            found = [note for note in found if note.scope in scopes]
+        return found[0] if len(found) == 1 else None
 
-    def _follow(self, source: str, target: str, markdown: bool) -> NoteRef | None:
+    def _fitting(self, source: str, target: str, markdown: bool) -> list[NoteRef]:
         names = self._path_names(source, target) if markdown else self._names(target, source)
         found = self._first(names, hidden=True)
         if markdown and not found and not target.startswith(("./", "../")):
             # Obsidian's default is to write the shortest path that is unique.
-            found = self._first(self._names(target.lstrip("/"), None), hidden=True)
-        return found[0] if len(found) == 1 else None
+            found = self._first(self._names(target.lstrip("/"), ""), hidden=True)
+        return found
 
     def named(self, name: str) -> list[NoteRef]:
-        """The notes, hidden ones too, that have one of the names of `names_of`."""
+        """The notes, private ones too, that have one of the names of `names_of`."""
         if self._every is not None:
             return self._every.get(hash64(name), [])
         if name not in self._found:
             stored = self._view.notes(_NAMED, hash64(name), hidden=True)
-            kept = [note for note in stored if note.path not in self._changes]
+            kept = [
+                note
+                for note in stored
+                if note.path not in self._changes and note.scope not in self._view.hidden_scopes
+            ]
             self._found[name] = sorted(kept + self._added.get(name, []), key=lambda n: n.path)
         return self._found[name]
 
@@ -135,8 +144,18 @@ class Resolver:
         project = slug(re.split("::|/", target, maxsplit=1)[0])
         if project != slug(target) and project in self._projects.keys() - self._own_names:
             return True
-        file = self._view.workspace.root / path_from(source.path, target)
-        return ("/" in target or "." in target) and os.path.exists(file)
+        path = path_from(source.path, target)
+        if not ("/" in target or "." in target) or self._is_out_of_scope(path):
+            return False
+        return os.path.exists(self._view.workspace.root / path)
+
+    def _is_out_of_scope(self, path: str) -> bool:
+        """Whether a file or folder has notes, and all of them are in hidden repositories."""
+        if not self._view.hidden_scopes:
+            return False
+        where = "(n.path = ? OR n.path > ? AND n.path < ?)"
+        notes = self._view.notes(where, path, f"{path}/", f"{path}0", hidden=True)
+        return bool(notes) and {note.scope for note in notes} <= self._view.hidden_scopes
 
     @cached_property
     def _projects(self) -> dict[str, Path]:
@@ -165,8 +184,12 @@ class Resolver:
         if text.startswith(("/", "./", "../")):
             yield from self._path_names(source or "", text)
             return
-        if source and "/" in text:
-            yield from _exact_paths(path_from(source, text))
+        if source is not None:
+            # As in Obsidian, a link names a file before a title, and its own folder comes first.
+            for path in dict.fromkeys((path_from(source, text), text)):
+                yield from _exact_paths(path)
+                yield f"loose:{_loose(path)}"
+            yield f"ending:{_loose(text)}"
         yield from _plain_names(text)
         if (inner := self.without_project(text)) != text:
             yield from _plain_names(inner)

@@ -1,34 +1,30 @@
-"""Reading, writing, editing, moving and deleting whole notes."""
+"""Writing a whole note, and editing part of one."""
 
 import posixpath
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import quote
 
-from knight.editing import moving, placing
+from knight.editing import placing
 from knight.editing.access import Access
-from knight.editing.draft import Draft, checksum, filter_incoming, require_note_size
+from knight.editing.draft import Draft, filter_incoming
 from knight.editing.editor import Editor
 from knight.editing.lookup import Named, NoSuchNoteError, find_note
 from knight.errors import KnightError, RefusedError, UsageError
 from knight.index.graph.resolver import bare
 from knight.index.store.update import MAX_FILE_BYTES
-from knight.notes.address import parse_address
 from knight.notes.edit import Edit, body_splices
 from knight.notes.frontmatter import as_list, as_text, read_frontmatter
 from knight.notes.metadata import compose, metadata_splices, with_metadata
 from knight.notes.model import Value
 from knight.notes.names import without_suffix
 from knight.notes.parse import parse_head
-from knight.notes.splice import line_starts
 from knight.workspace import scope
-from knight.workspace.notices import Notice
 from knight.workspace.plan import Outcome, Plan
-from knight.workspace.secrets import is_private, redact, summarise
+from knight.workspace.secrets import redact
 from knight.workspace.text import (
-    decode,
-    encoding_warning,
     newline_of,
-    read_bytes,
     well_formed,
     with_newline,
 )
@@ -36,66 +32,19 @@ from knight.workspace.text import (
 MAX_TITLE = 1000
 _OUTLASTING = ("permalink", "private", "shareable", scope.KEY)
 """Keys that an overwrite keeps unless it names them."""
+_ADDING = ("append", "prepend", "insert_before_section", "insert_after_section")
 _NAMING_SECONDS = 1.0
 """How long a write waits for the index, which it needs only to keep permalinks apart."""
 
 
-class Reading(Named):
-    """A note's text as the secret filter shows it, from `start_line` to `end_line`."""
-
-    content: str
-    frontmatter: dict[str, Value]
-    checksum: str
-    start_line: int
-    end_line: int
-    total_lines: int
-    body_line: int
-    warnings: list[Notice]
-
-
 class Written(Named):
-    """A note as it now stands. `action` is created, updated or unchanged."""
+    """A note as it now stands. `action` is created, updated, unchanged or proposed."""
 
     checksum: str
     action: str
     similar_notes: list[str]
     """For a new note, the paths of others with its title."""
     warnings: list[str]
-
-
-def read(
-    editor: Editor, identifier: str, *, start_line: int | None = None, end_line: int | None = None
-) -> Reading:
-    """See `Notes.read` in the hub."""
-    access = editor.access
-    address = parse_address(identifier)
-    path = find_note(editor, address.note if address and address.digest else identifier)
-    require_note_size(file := access.scanner.file_of(path), path)
-    data = read_bytes(file)
-    if data is None or not access.may_read(path, original := decode(data)):
-        raise NoSuchNoteError(identifier, [])
-    if is_private(original):
-        raise RefusedError(
-            f"{path} is marked private, so Knight does not show it.", "Open the file itself."
-        )
-    shown = redact(original)
-    note, starts = parse_head(path, shown.text), line_starts(shown.text)
-    total = len(starts) - 1 - (starts[-1] == starts[-2])
-    first, last = _line_range(path, start_line, end_line, total)
-    held = Notice("held-back", f"Held back: {summarise(shown.held)}.") if shown.held else None
-    return Reading(
-        title=note.title,
-        permalink=note.permalink,
-        file_path=path,
-        content=shown.text[starts[first - 1] : starts[last]],
-        frontmatter=note.metadata,
-        checksum=checksum(data, shown),
-        start_line=first,
-        end_line=last,
-        total_lines=total,
-        body_line=note.body_line,
-        warnings=[w for w in (*note.warnings, encoding_warning(path, original), held) if w],
-    )
 
 
 def write(
@@ -110,11 +59,11 @@ def write(
     overwrite: bool = False,
     expected_checksum: str | None = None,
 ) -> Outcome[Written]:
-    """See `Notes.write` in the hub."""
+    """Create a note in the caller's scope or, with `overwrite`, give one a whole new text."""
     access = editor.access
     access.require_writer()
     title = _title(title if access.trusted else filter_incoming(title).text)
-    folder = placing.folder_for(access, directory)
+    folder = placing.asked_folder(access, directory)
     given = _given_keys(title, content, tags, note_type, metadata or {})
     wanted = as_text(given.get("permalink") or read_frontmatter(content).values.get("permalink"))
 
@@ -130,12 +79,11 @@ def write(
                 "Append to it with an edit, choose another title, or ask to overwrite it.",
             )
         draft.expect(expected_checksum)
-        old = draft.text
         keys = given | ({"permalink": place.permalink} if wanted else {})
-        if not draft.exists and (holds_in := editor.viewer.writing_scope()):
-            keys[scope.KEY] = holds_in
         draft.replace(_whole_text(draft, content, keys, place.permalink))
-        return _saved(draft, old, place.namesakes[:3])
+        if not draft.exists:
+            _give_scope(access, draft)
+        return _saved(draft, place.namesakes[:3])
 
     return editor.commit(f"write {title[:80]}", build)
 
@@ -148,7 +96,7 @@ def edit(
     expected_checksum: str | None = None,
     create: bool = False,
 ) -> Outcome[Written]:
-    """See `Notes.edit` in the hub."""
+    """Change part of a note. What a repository adds to a wider note is kept in one of its own."""
     access = editor.access
     access.require_writer()
     if create and (edit.operation not in ("append", "prepend") or edit.section):
@@ -173,65 +121,43 @@ def edit(
         if not draft.exists:
             raise NoSuchNoteError(identifier, [])
         draft.expect(expected_checksum)
-        old = draft.text
-        draft.change(body_splices(path, draft.view, edit))
+        access.composable(path)
+        splices = body_splices(path, draft.view, edit)
+        adds = edit.operation in _ADDING and not (edit.metadata or draft.needs_approval)
+        if adds and access.would_spread(draft.scope):
+            return _add_beside(plan, access, draft, edit)
+        draft.change(splices)
         if edit.metadata:
             _require_same_names(path, draft.view, edit.metadata)
             draft.change(metadata_splices(path, draft.view, edit.metadata))
-        return _saved(draft, old, [])
+        return _saved(draft, [])
 
     return editor.commit(f"edit {path} ({edit.operation})", build)
 
 
-def move(
-    editor: Editor,
-    identifier: str,
-    destination: str | None = None,
-    *,
-    folder: str | None = None,
-    is_directory: bool = False,
-) -> Outcome[moving.Moved]:
-    """See `Notes.move` in the hub."""
-    access = editor.access
-    access.require_writer()
-    source = _subject(editor, access, identifier, is_directory)
-    target = moving.destination_of(access, source, destination, folder, is_directory)
-    return editor.commit(
-        f"move {source} to {target}",
-        lambda plan: moving.plan_move(editor, plan, source, target, is_directory),
+def _give_scope(access: Access, draft: Draft) -> None:
+    """A new note holds where it was written, whatever an agent's frontmatter says."""
+    holds_in = access.viewer.writing_scope()
+    if holds_in or (not access.trusted and access.scope_of(draft.path, draft.text)):
+        draft.replace(with_metadata(draft.path, draft.text, {scope.KEY: holds_in or None}))
+
+
+def _add_beside(plan: Plan, access: Access, wider: Draft, edit: Edit) -> Written:
+    draft = Draft(plan, access, placing.additions_to(access, wider.path) or "")
+    if not draft.exists:
+        title = f"{parse_head(wider.path, wider.view).title} (additions)"
+        link = f"Adds to [{Path(wider.path).stem}](/{quote(wider.path)}).\n\n"
+        draft.replace(compose(draft.path, link, {"title": title, "type": "note"}))
+        _give_scope(access, draft)
+    heading = f"## {edit.section.lstrip('# ')}\n\n" if edit.section else ""
+    added = Edit("append", f"{heading}{edit.content}")
+    draft.change(body_splices(draft.path, draft.view, added))
+    written = _saved(draft, [])
+    written["warnings"].append(
+        f"{wider.path} holds everywhere, so this is kept beside it for this repository. "
+        "To add it for every repository, pass everywhere: true."
     )
-
-
-def delete(
-    editor: Editor, identifier: str, *, is_directory: bool, record: Callable[[Plan], None]
-) -> Outcome[moving.Deleted]:
-    """See `Notes.delete` in the hub. `record` adds to the plan whatever must outlast the notes."""
-    access = editor.access
-    access.require_writer()
-    path = _subject(editor, access, identifier, is_directory)
-
-    def build(plan: Plan) -> moving.Deleted:
-        deleted = moving.plan_delete(access, plan, path, is_directory)
-        record(plan)
-        return deleted
-
-    return editor.commit(f"delete {path}", build)
-
-
-def _subject(editor: Editor, access: Access, identifier: str, is_directory: bool) -> str:
-    if is_directory:
-        return moving.existing_folder(access, bare(identifier))
-    return find_note(editor, identifier, to_change=True)
-
-
-def _line_range(path: str, start: int | None, end: int | None, total: int) -> tuple[int, int]:
-    first = 1 if start is None else start
-    if not 1 <= first <= max(total, 1) or (end is not None and end < first):
-        raise UsageError(
-            f"{path} has no lines {first} to {'the end' if end is None else end}.",
-            f"Its lines run from 1 to {total}.",
-        )
-    return first, min(total if end is None else end, total)
+    return written
 
 
 def _title(typed: str) -> str:
@@ -280,7 +206,7 @@ def _require_same_names(path: str, text: str, metadata: Mapping[str, Value]) -> 
             )
 
 
-def _saved(draft: Draft, old: str, namesakes: list[str]) -> Written:
+def _saved(draft: Draft, namesakes: list[str]) -> Written:
     if len(draft.text.encode(errors="replace")) > MAX_FILE_BYTES:
         raise KnightError(
             f"{draft.path} would be over {MAX_FILE_BYTES >> 20} MB, too large to index.",
@@ -288,13 +214,15 @@ def _saved(draft: Draft, old: str, namesakes: list[str]) -> Written:
         )
     saved = draft.save()
     note = parse_head(draft.path, redact(draft.text).text)
+    done = "proposed" if draft.needs_approval else "updated" if draft.exists else "created"
+    action = done if draft.changed else "unchanged"
     others = [f"{path} has the same title." for path in namesakes]
     return Written(
         title=note.title,
         permalink=note.permalink,
         file_path=draft.path,
         checksum=saved,
-        action="created" if not draft.exists else "unchanged" if old == draft.text else "updated",
+        action=action,
         similar_notes=namesakes,
         warnings=[*note.warnings, *draft.notices, *others],
     )
