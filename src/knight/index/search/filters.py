@@ -43,6 +43,7 @@ class Filters(NamedTuple):
     history: bool = False
     """Whether superseded observations are included."""
     exclude_paths: Sequence[str] = ()
+    exclude_types: Sequence[str] = ()
 
     @property
     def sees_history(self) -> bool:
@@ -62,6 +63,9 @@ def note_sets(view: View, filters: Filters) -> Iterator[list[int]]:
         yield notes_with(view, "tag", [tag])
     if filters.note_types:
         yield notes_with(view, "type", filters.note_types)
+    if filters.exclude_types:
+        unwanted = each(notes_with(view, "type", filters.exclude_types))
+        yield view.db.column(f"SELECT id FROM notes WHERE id NOT IN {EACH}", unwanted)
     if filters.status:
         yield notes_with(view, "status", [filters.status])
     if folder := posixpath.normpath(f"./{filters.folder or ''}").removeprefix(".").strip("/"):

@@ -2,10 +2,13 @@
 
 import json
 from contextlib import suppress
-from typing import NamedTuple, TypedDict
+from datetime import datetime
+from typing import NamedTuple, NotRequired, TypedDict
 
 from knight.errors import UsageError
 from knight.index.search.filters import Filters
+from knight.language.claims import asks_about_the_past
+from knight.language.dates import find_periods
 from knight.workspace.notices import Notice
 from knight.workspace.secrets import redact
 
@@ -31,6 +34,16 @@ class Request(NamedTuple):
     """False for text that was not written as a query, whose quotes and ANDs mean nothing."""
 
 
+class Later(TypedDict):
+    """The user's latest word on the subject of a passage."""
+
+    id: str
+    file_path: str
+    start_line: int
+    date: str | None
+    content: str
+
+
 class Result(TypedDict):
     """A passage. `content` is its lines as written, less anything that the filter holds back."""
 
@@ -50,6 +63,7 @@ class Result(TypedDict):
     superseded: bool
     repository: str | None
     """Where it holds; None is everywhere."""
+    later: NotRequired[Later]
 
 
 class Results(TypedDict):
@@ -63,6 +77,13 @@ class Results(TypedDict):
     mode: str
     """`hybrid`, `keyword` or `meaning`: what was in fact used."""
     notices: list[Notice]
+
+
+def looks_back(question: str, now: datetime) -> bool:
+    """Whether a question is about the past, so that what no longer holds can answer it."""
+    periods = find_periods(question, now).values()
+    is_over = bool(periods) and all(period.last < now.date() for period in periods)
+    return is_over or asks_about_the_past(question)
 
 
 def page_of(page: int, page_size: int) -> slice:

@@ -1,0 +1,1 @@
+"""What was said when: finding the latest word on a subject."""

@@ -1,0 +1,134 @@
+"""Passages as statements: whose words they are, and when they were written."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from knight.index.search.corpus import Corpus, Text
+from knight.index.store.view import NoteRef
+from knight.language.claims import Claim, claims_in
+from knight.notes import inline
+from knight.notes.facts import claim
+from knight.notes.validity import date_in_name, split_validity
+from knight.workspace import settings
+from knight.workspace.conventions import CONVERSATIONS_DIR, is_quoted
+
+DAY = 86_400
+UNDATED_DAYS = 120
+"""A line without a date is taken to be up to this much older than the last save of its file."""
+
+_SPEAKER = re.compile(r"- (?:\[[^\]\n]+\] (?:@\S+ )?)?([\w.-]+): ")
+_OWN = re.compile(r" \(User\)$")
+_MARKUP = re.compile(r"\\(?=\W|_)|\*\*|\[\[|\]\]|(?<!\w)\*|\*(?!\w)")
+_CLOCK = re.compile(r"^(\d\d):(\d\d)\b", re.M)
+
+
+class Statement(NamedTuple):
+    """A passage, written at some time from `first` to `last`, in seconds of local time."""
+
+    row: int
+    note: NoteRef
+    passage: Text
+    text: str
+    """Its words, without labels and markup."""
+    own: bool
+    """Whether it is the user's word, rather than an agent's reply or a log."""
+    first: float
+    last: float
+    user: str
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        """What its sentences assert."""
+        return claims_in(self.text, self.user)
+
+    @property
+    def day(self) -> date | None:
+        """The day on which it was written, if that is known."""
+        return date.fromordinal(int(self.first // DAY)) if self.last - self.first <= DAY else None
+
+    @property
+    def order(self) -> tuple[float, float, str, int]:
+        """Sorts statements from the earliest to the latest, as far as that is known."""
+        return self.first, self.note.modified, self.note.path, self.passage.start_line
+
+    def follows(self, other: "Statement") -> bool:
+        """Whether it is the later of two. Where the times overlap, a statement of change is."""
+        if self.first > other.last or other.first > self.last:
+            return self.first > other.last
+        is_exact = self.first == self.last and other.first == other.last
+        if is_exact or (self.note.id == other.note.id and self.day):
+            return self.order > other.order
+        mine, theirs = (any(c.changes for c in each.claims) for each in (self, other))
+        if mine != theirs:
+            return mine
+        return bool((self.day and other.day) or mine) and self.order > other.order
+
+
+class Statements:
+    """Reads the statements of one corpus, each once."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._read: dict[int, Statement] = {}
+        self.user: str = corpus.view.workspace.config[settings.USER_NAME]
+
+    def at(self, rows: Iterable[int]) -> list[Statement]:
+        """The statements at these rows."""
+        rows = list(rows)
+        if missing := [row for row in rows if row not in self._read]:
+            notes = self._corpus.notes(np.array(missing))
+            for row, passage in self._corpus.texts(missing).items():
+                self._read[row] = self._statement(row, notes[self._corpus.rows.note[row]], passage)
+        return [self._read[row] for row in rows]
+
+    def on_line(self, path: str, line: int) -> Statement | None:
+        """The statement that starts on a line of a file."""
+        view = self._corpus.view
+        if not (note := view.note_at(path)):
+            return None
+        sql = """SELECT row FROM passages
+            WHERE row >= ? AND row < ? AND ? BETWEEN start_line AND end_line"""
+        rows = view.db.column(sql, note.first_row, note.first_row + note.rows, line)
+        return self.at(rows[:1])[0] if rows else None
+
+    def _statement(self, row: int, note: NoteRef, passage: Text) -> Statement:
+        text, own = passage.content, note.type not in ("log", "reflection")
+        if note.path.startswith(f"{CONVERSATIONS_DIR}/"):
+            speaker = None if _OWN.search(text) else _SPEAKER.match(text)
+            own = speaker[1] == "User" if speaker else bool(_OWN.search(text))
+            text = text[speaker.end() :] if speaker else _OWN.sub("", text)
+        if "```" in text or text.lstrip().startswith(("|", "- [ ]", "- [x]", "- [task]")):
+            text = ""
+        first, last = self._times(note, passage)
+        return Statement(row, note, passage, plain(text), own, first, last, self.user)
+
+    def _times(self, note: NoteRef, passage: Text) -> tuple[float, float]:
+        saved = datetime.fromtimestamp(note.modified, self._corpus.view.now.tzinfo)
+        end = saved.toordinal() * DAY + saved.hour * 3600 + saved.minute * 60 + saved.second
+        stated = None if is_quoted(note.path) else _stated_day(passage)
+        if not (day := stated or (note.date and date.fromisoformat(note.date))):
+            return end - UNDATED_DAYS * DAY, end
+        start = day.toordinal() * DAY
+        if is_quoted(note.path) and (clock := _CLOCK.search(passage.headings)):
+            moment = start + int(clock[1]) * 3600 + int(clock[2]) * 60
+            return moment, moment
+        return start, end if start <= end < start + DAY else start + DAY - 1
+
+
+def plain(lines: str) -> str:
+    """A fact's words on one line, without its bullet, category or markup."""
+    return " ".join(_MARKUP.sub("", claim(lines)).split())
+
+
+def _stated_day(passage: Text) -> date | None:
+    """The day from which a line says that it holds, or that of the heading above it."""
+    text = passage.content.lstrip("-*+ \t")
+    label = inline.category(text)
+    validity = split_validity(text[label.end() :])[0] if label else None
+    if validity and validity.start and validity.kind in ("effective", "valid"):
+        return validity.start
+    return date_in_name(passage.headings.rpartition("\n")[2].replace("/", "-"))
