@@ -217,7 +217,7 @@ def test_check_finds_what_is_missing_and_connect_mends_it(lost, parts, knight, h
 def test_check_sees_codexs_approval_and_its_broken_config(knight, hub, home):
     knight("connect", "codex")
     with (home / ".codex/config.toml").open("a") as config:
-        for event in ("session_start", "user_prompt_submit", "stop", "interrupt"):
+        for event in ("session_start", "user_prompt_submit", "stop", "interrupt", "subagent_start"):
             config.write(f'[hooks.state."{home}/.codex/hooks.json:{event}:0:0"]\n')
             config.write('trusted_hash = "sha256:0"\n')
     assert all(check.ok for check in hub.agents.check())

@@ -52,12 +52,18 @@ DIALECTS = {
             **_TURN,
             "StopFailure": "stop",
             "SessionEnd": "stop",
+            "SubagentStart": "subagent",
+            "PreToolUse": "before_tool",
+            "PostToolUseFailure": "failed_tool",
         }
     ),
     "codex": Dialect(
         {
             **_TURN,
             "Interrupt": "stop",
+            "SubagentStart": "subagent",
+            "PreToolUse": "before_tool",
+            "PostToolUse": "after_tool",
         },
         write_tools=("apply_patch",),
     ),
@@ -67,6 +73,8 @@ DIALECTS = {
             "BeforeAgent": "prompt",
             "AfterAgent": "stop",
             "SessionEnd": "stop",
+            "BeforeTool": "before_tool",
+            "AfterTool": "after_tool",
         },
         shell_tools=("run_shell_command",),
         write_tools=("write_file", "replace"),
@@ -76,6 +84,9 @@ DIALECTS = {
     "opencode": Dialect(
         {
             **_TURN,
+            "SubagentStart": "subagent",
+            "PreToolUse": "before_tool",
+            "PostToolUseFailure": "failed_tool",
         },
         shell_tools=("bash",),
         write_tools=("write", "edit", "multiedit", "patch", "apply_patch"),

@@ -54,11 +54,18 @@ def is_knights_hook(handler: object) -> bool:
     return runs_knight(handler) and " hook " in str(handler)
 
 
+def is_guarded(link: Link) -> bool:
+    """Whether the workspace has a guard, in any scope."""
+    from knight.learning import guards
+
+    return guards.exist(str(link.root))
+
+
 def hooks(
     agent: str, link: Link, path: Path, handler: dict[str, object], *, comments: bool = False
 ) -> list[JsonHook]:
     """A part for each event of an agent's dialect. `handler` adds to the usual entry."""
-    dialect, guarded = DIALECTS[agent], False
+    dialect, guarded = DIALECTS[agent], is_guarded(link)
     parts = [
         JsonHook(
             path,

@@ -4,10 +4,13 @@ import json
 from pathlib import Path
 
 from knight.agents.base import Agent, Link
-from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part
+from knight.agents.dialects import DIALECTS
+from knight.agents.hook_parts import is_guarded
+from knight.agents.parts import MANAGED, JsonItem, JsonServer, OwnFile, Part
 from knight.context.outputs import Outputs
 
 _PROJECT_CONFIG = ".opencode/opencode.json"
+_GUARDED = f"{MANAGED}: while this file exists, the plugin checks tool calls against guards.\n"
 
 
 class OpenCode(Agent):
@@ -42,11 +45,15 @@ class OpenCode(Agent):
         name = link.notes.setdefault("config", "opencode.jsonc" if commented else "opencode.json")
         config = home / str(name)
         entry = {"type": "local", "command": link.command("mcp")}
+        dialect, flag = DIALECTS[self.name], home / "knight-guards"
         known = {
             "command": link.command("hook", self.name),
             "workspace": str(link.root),
             "context": str(self._context(link)),
             "adapter": self.adapter,
+            "guarded": str(flag),
+            "shellTools": dialect.shell_tools,
+            "writeTools": dialect.write_tools,
         }
         plugin = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
         plugin = plugin.replace("KNIGHT_SETTINGS", json.dumps(known, indent=2))
@@ -54,6 +61,8 @@ class OpenCode(Agent):
             JsonItem("context", config, ("instructions",), known["context"], True),
             JsonServer("server", config, ("mcp", "knight"), entry, True),
             OwnFile("hooks", home / "plugins" / "knight.js", plugin),
+            # A file of its own, so that a running OpenCode follows a new guard.
+            OwnFile("hooks", flag, _GUARDED if is_guarded(link) else None),
         ]
 
     def _context(self, link: Link) -> Path:

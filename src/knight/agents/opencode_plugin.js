@@ -8,12 +8,13 @@ const knight = KNIGHT_SETTINGS;
 const [program, ...args] = knight.command;
 const timeout = 15_000;
 
-/** The text that Knight adds for an event. It is empty if anything fails. */
+/** The text that Knight adds for an event, or its reason to refuse a call. It is empty if anything fails. */
 function ask(event) {
   return new Promise((resolve) => {
     const child = execFile(program, args, { timeout }, (_error, out) => {
       try {
-        resolve(JSON.parse(out).hookSpecificOutput.additionalContext);
+        const answer = JSON.parse(out).hookSpecificOutput;
+        resolve(answer.additionalContext ?? answer.permissionDecisionReason);
       } catch {
         resolve("");
       }
@@ -31,7 +32,8 @@ export const Knight = async ({ directory }) => {
   const about = (id, name) => ({ session_id: id, cwd: directory, hook_event_name: name });
 
   async function start(id, source) {
-    const brief = await ask({ ...about(id, "SessionStart"), source });
+    const name = children.has(id) ? "SubagentStart" : "SessionStart";
+    const brief = await ask({ ...about(id, name), source });
     sessions.set(id, { turn: sessions.get(id)?.turn, brief });
   }
 
@@ -56,8 +58,8 @@ export const Knight = async ({ directory }) => {
     },
 
     async "chat.message"({ sessionID: id }, { message, parts }) {
-      if (children.has(id)) return;
       if (!sessions.has(id)) await start(id, "startup");
+      if (children.has(id)) return;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       const prompt = typed.map((part) => part.text).join("\n");
       const session = sessions.get(id);
@@ -76,6 +78,20 @@ export const Knight = async ({ directory }) => {
     async "experimental.text.complete"({ sessionID: id }, { text }) {
       const turn = sessions.get(id)?.turn;
       if (turn) turn.reply = text;
+    },
+
+    async "tool.execute.before"({ tool, sessionID: id }, { args: tool_input }) {
+      const watched = knight.shellTools.includes(tool) || knight.writeTools.includes(tool);
+      if (!watched || !existsSync(knight.guarded)) return;
+      const reason = await ask({ ...about(id, "PreToolUse"), tool_name: tool, tool_input });
+      if (reason) throw new Error(reason);
+    },
+
+    async "tool.execute.after"({ tool, sessionID: id, args: tool_input }, result) {
+      if (!knight.shellTools.includes(tool) || !result?.metadata?.exit) return;
+      const failure = { tool_name: tool, tool_input, error: result.output };
+      const fix = await ask({ ...about(id, "PostToolUseFailure"), ...failure });
+      if (fix) result.output += `\n\n${fix}`;
     },
 
     async event({ event: { type, properties } }) {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from knight.agents.dialects import dialect_of
 from knight.errors import explain
-from knight.hooks.events import Event, answer, parse_event
+from knight.hooks.events import Call, Event, answer, parse_event
 from knight.workspace.notices import Listener, Notice
 
 if TYPE_CHECKING:
@@ -89,7 +89,24 @@ class Hook(Listener):
             self.warn(problem)
 
     def _act(self, event: Event) -> str:
-        return self._converse(self._open(event.kind), event) if event.kind else ""
+        match event.kind, event.call:
+            case "start" | "prompt" | "stop", _:
+                return self._converse(self._open(str(event.kind)), event)
+            case "subagent", _:
+                return self._open("subagent").context.text_for(rules_only=True).text
+            case "before_tool", Call() as call:
+                return self._refusal(call)
+            case "failed_tool" | "after_tool", Call(folder, command, _, output) if output:
+                return self._open("tool").learning.known_fix(folder, command, output)
+        return ""
+
+    def _refusal(self, call: Call) -> str:
+        from knight.learning import guards
+
+        asked = call.folder, call.command, call.paths
+        if self._workspace and not guards.could_stop(self._workspace, *asked):
+            return ""
+        return self._open("tool").learning.check_call(*asked)
 
     def _converse(self, hub: "Hub", event: Event) -> str:
         from knight.conversations.conversation import Conversation

@@ -12,6 +12,7 @@ from knight.hub.operations import Operations, for_private, for_user
 from knight.workspace import settings
 from knight.workspace.conventions import CONFIG, CONVERSATIONS_DIR
 from knight.workspace.launcher import plan_launcher
+from knight.workspace.notices import Notice
 from knight.workspace.plan import Outcome, Plan
 
 
@@ -98,6 +99,15 @@ class Agents(Operations):
             result
             for agent in agents_named(links)
             for result in connection.check(outputs, agent, links[agent.name])
+        ]
+
+    @for_private("see the connected agents")
+    def guard_notices(self) -> list[Notice]:
+        """What keeps a connected agent from obeying the guards, such as a hook to approve."""
+        return [
+            Notice("guard", f"Guards may not hold in {check.agent} yet. {check.problem}", check.fix)
+            for check in self.check()
+            if check.part == "hooks" and not check.ok
         ]
 
     @for_private("see the connected agents")
