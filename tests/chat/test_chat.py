@@ -127,3 +127,32 @@ def test_ctrl_c_stops_the_reply_and_keeps_what_was_said(root, api):
     released.set()
     assert chat.returncode == 0
     assert "The first half" in sent(api) and "The first half" in captured(root)
+
+
+def thinking_call(number):
+    """A message that thinks, and then calls a tool."""
+    start, *rest = events(number, "", ("list_tasks", {}))
+    block = {"type": "thinking", "thinking": "Hm.", "signature": f"signed-{number}"}
+    thought = [
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_stop", "index": 0},
+    ]
+    return 200, [start, *thought, *(e | {"index": 1} if "index" in e else e for e in rest)]
+
+
+def test_thinking_is_not_sent_again_after_what_preceded_it_has_changed(knight, root, api):
+    def editing():
+        put(root, {"USER.md": "- Moved to Porto\n"})
+        yield from thinking_call(2)[1]
+
+    api.script += [thinking_call(1), reply("A"), (200, editing()), reply("B")]
+    knight("chat", stdin="First\nSecond\nThird\n")
+    *_, during, after = (request.body for request in api.requests)
+    assert "Porto" not in during["system"] and str(during).count("signed-") == 2
+    assert "Porto" in after["system"] and "signed-" not in str(after)
+
+
+def test_thinking_is_not_sent_again_after_old_turns_are_dropped(knight, root, api):
+    api.script += [reply("A"), thinking_call(1), reply("B"), failure(400, "prompt is too long")]
+    knight("chat", stdin="First\nSecond\nThird\n")
+    assert "list_tasks" in sent(api) and "signed-" not in sent(api)

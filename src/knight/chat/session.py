@@ -17,6 +17,7 @@ from knight.workspace.notices import Notice
 T = TypeVar("T")
 
 _MOST_ROUNDS = 25
+_THINKING = ("thinking", "redacted_thinking")
 _NO_REPLY = "(no reply)"
 _UNFINISHED = {
     "max_tokens": "The reply stopped at model.max_tokens.",
@@ -32,10 +33,12 @@ class Chat:
         self.model = Model(hub.workspace)
         self.is_waiting = False
         """Whether the last message failed in a way that `retry` may get past."""
-        self._hub = hub.acting_as(Caller.AGENT)
+        self._hub = hub.acting_as(Caller.AGENT).working_in(Path.cwd())
         self._show, self._note = show, note
         self._turns: list[list[MessageParam]] = []
         self._said: list[str] = []
+        self._system = ""
+        """The system prompt of the open turn. It changes only between turns."""
         self._begin()
 
     @property
@@ -44,13 +47,16 @@ class Chat:
         return captures(self._hub.workspace.config, self._conversation)
 
     def system_prompt(self) -> str:
-        """What the model is told first. It is read afresh, so an edit counts at once."""
+        """What the model is told first. It is read afresh, so an edit counts in the next turn."""
         parts = (self._hub.context.text_for().text, INSTRUCTIONS, self._brief)
         return "\n\n".join(filter(None, parts))
 
     def send(self, prompt: str) -> None:
         """Say something, and stream the reply."""
         self.close()
+        if (system := self.system_prompt()) != self._system:
+            self._system = system
+            self._drop_thinking()
         content: list[TextBlockParam] = [{"type": "text", "text": prompt}]
         self._turns.append([{"role": "user", "content": content}])
         self._prompt, self._said, self.is_waiting = prompt, [], True
@@ -98,6 +104,13 @@ class Chat:
         self._is_shortened = False
         self._brief = self._optional(lambda: self._hub.conversations.brief(self._conversation))
 
+    def _drop_thinking(self) -> None:
+        """The API refuses a thinking block once anything that came before it has changed."""
+        for message in (message for turn in self._turns for message in turn):
+            if not isinstance(content := message["content"], str):
+                kept = [b for b in content if getattr(b, "type", "") not in _THINKING]
+                message["content"] = kept
+
     def _optional(self, step: Callable[[], T]) -> T | None:
         try:
             return step()
@@ -113,6 +126,7 @@ class Chat:
                 if len(self._turns) == 1:
                     raise
                 del self._turns[: len(self._turns) // 2]
+                self._drop_thinking()
                 self._is_shortened = True
                 self._hub.listener.warn(
                     Notice("chat", "The oldest turns no longer fit, and are left to recall.")
@@ -139,7 +153,7 @@ class Chat:
                 turn.append({"role": "assistant", "content": text})
 
         try:
-            message = self.model.answer(self.system_prompt(), messages, show)
+            message = self.model.answer(self._system, messages, show)
         except KeyboardInterrupt:
             keep_text()
             raise

@@ -1,12 +1,11 @@
 """The `knight` command: parse, call the Hub, print."""
 
-import gc
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from knight.cli import terminal
 from knight.cli.command import Command, Reply
@@ -17,14 +16,6 @@ from knight.workspace.text import to_json
 
 if TYPE_CHECKING:
     from knight.workspace.plan import Plan
-
-
-def run() -> NoReturn:
-    """The entry point."""
-    gc.set_threshold(50_000)  # at the usual 700, reading a large index is mostly collecting
-    status = main(sys.argv[1:])
-    gc.freeze()  # collecting at exit would cost a hook a tenth of its time
-    sys.exit(status)
 
 
 def main(argv: Sequence[str]) -> int:

@@ -69,9 +69,10 @@ class Hub:
 
     def working_in(self, folder: str | Path | None) -> "Hub":
         """The same caller in a working folder, whose repository gets what it stores."""
-        from knight.workspace.repositories import find_repository
+        from knight.workspace.repositories import find_repository, register
 
-        repository = find_repository(self.workspace, None if folder is None else expand(folder))
+        find = find_repository if self.preview else register
+        repository = find(self.workspace, None if folder is None else expand(folder))
         return self.viewing(self.viewer._replace(repository=repository))
 
     def acting_as(self, caller: Caller) -> "Hub":

@@ -11,6 +11,7 @@ from mcp.shared.message import SessionMessage
 
 from knight import __version__
 from knight.hub import Hub
+from knight.mcp.clients import Client
 from knight.tools import INSTRUCTIONS, TOOLS, Tool, call_tool
 
 Context = ServerRequestContext[Any]
@@ -21,24 +22,30 @@ LAST_CALL_SECONDS = 5
 _TICK = 0.02
 
 
-def run(hub: Hub) -> None:
+def run(hub: Hub, client: Client) -> None:
     """Serve one client on standard input and output."""
-    anyio.run(_serve, hub)
+    anyio.run(_serve, hub, client)
 
 
-async def _serve(hub: Hub) -> None:
-    threads = anyio.CapacityLimiter(MAX_CALLS)
+async def _serve(hub: Hub, client: Client) -> None:
+    threads, unanswered = anyio.CapacityLimiter(MAX_CALLS), 0
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_definition(tool) for tool in TOOLS.values()])
 
-    async def call(_: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = await anyio.to_thread.run_sync(
-            call_tool, hub, request.name, request.arguments, limiter=threads
-        )
+    async def call(context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
+        nonlocal unanswered
+        unanswered += 1
+        try:
+            acting = hub.working_in(await client.folder(context.session))
+            answer = await anyio.to_thread.run_sync(
+                call_tool, acting, request.name, request.arguments, limiter=threads
+            )
+        finally:
+            unanswered -= 1
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)],
-            structured_content=answer.data,
+            structured_content=answer.data if client.wants_data(context.session) else None,
             is_error=answer.is_error,
         )
 
@@ -58,7 +65,7 @@ async def _serve(hub: Hub) -> None:
             # The SDK drops unanswered calls when its input ends, though their writes go through.
             with anyio.move_on_after(LAST_CALL_SECONDS):
                 await anyio.sleep(_TICK)
-                while threads.borrowed_tokens:
+                while unanswered:
                     await anyio.sleep(_TICK)
                 await anyio.sleep(_TICK)
 

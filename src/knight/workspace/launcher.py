@@ -13,6 +13,8 @@ from knight.workspace import disk
 from knight.workspace.paths import knight_home, private_folder, shorten
 from knight.workspace.plan import Plan
 
+_RECORD = "knight_os-*.dist-info"
+
 
 def launcher_path() -> Path:
     """Where the launcher is, or will be."""
@@ -29,7 +31,9 @@ def plan_launcher(plan: Plan) -> str:
     script = (
         "#!/bin/sh\n"
         "# Written by `knight setup` and `knight connect`.\n"
-        f'[ -x {python} ] && exec {python} {isolation} -m knight "$@"\n'
+        f"for installed in {_installation()}; do\n"
+        f'  [ -e "$installed" ] && [ -x {python} ] && exec {python} {isolation} -m knight "$@"\n'
+        "done\n"
         'for moved in "$HOME/.local/bin/knight" "$(command -v knight)"; do\n'
         '  [ -x "$moved" ] && ! [ "$moved" -ef "$0" ] && exec "$moved" "$@"\n'
         "done\n"
@@ -47,3 +51,23 @@ def plan_launcher(plan: Plan) -> str:
     if current != wanted and description not in dict(plan.steps):
         plan.then(description, install)
     return str(path)
+
+
+def launcher_problem() -> str | None:
+    """Why the launcher does not start Knight, if it does not."""
+    import subprocess
+
+    path = launcher_path()
+    if not os.access(path, os.X_OK):
+        return f"{shorten(path)}, which it runs, is missing."
+    if subprocess.run([path, "version"], capture_output=True, check=False).returncode:
+        return f"{shorten(path)}, which it runs, leads to a Knight that is no longer installed."
+    return None
+
+
+def _installation() -> str:
+    """A shell pattern for a file that exists while this Python has Knight, in any version."""
+    for folder in map(Path, sys.path):
+        if folder.is_absolute() and any(folder.glob(_RECORD)):
+            return f"{shlex.quote(str(folder))}/{_RECORD}"
+    return shlex.quote(__file__)

@@ -1,19 +1,25 @@
 """`mcp`."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from knight.cli.command import Reply, command
+from knight.cli.command import Reply, command, flag
 from knight.hub import Hub
 
 
-@command("mcp", example="knight mcp --workspace ~/notes", reports=False)
+@command(
+    "mcp",
+    flag("--text-only", help="leave out structured results, for an agent that would forward both"),
+    example="knight mcp --workspace ~/notes",
+    reports=False,
+)
 def mcp(hub: Hub, args: Namespace) -> Reply:
     """Serve the notes to an agent over MCP, on standard input and output.
 
-    `knight connect` sets agents up to run this. It ends when its input closes.
+    `knight connect` sets agents up to run this. It also answers their hooks, which spares
+    each prompt the loading of the index and the model. It ends when its input closes.
     """
+    from knight.hooks.server import answering_hooks
     from knight.mcp import serve
 
-    serve(hub.working_in(Path.cwd()))
+    serve(hub, answering_hooks(hub), text_only=args.text_only)
     return Reply()
