@@ -28,6 +28,7 @@ CONVERSATION = [
     ("build_context", {"url": "memory://Team"}, "Ada"),
     ("recent_activity", {"timeframe": "1h"}, "Team"),
     ("list_tasks", {}, "call"),
+    ("close_task", {"task": "call"}, "Done: call."),
     ("list_links", ADA, "Team"),
     ("schema_validate", {"note_type": "person"}, "1 note: 0 errors, 0 warnings"),
     ("schema_infer", {"note_type": "person"}, "age: integer"),

@@ -107,9 +107,8 @@ class Chat:
     def _drop_thinking(self) -> None:
         """The API refuses a thinking block once anything that came before it has changed."""
         for message in (message for turn in self._turns for message in turn):
-            if not isinstance(content := message["content"], str):
-                kept = [b for b in content if getattr(b, "type", "") not in _THINKING]
-                message["content"] = kept
+            if isinstance(blocks := message["content"], list):
+                blocks[:] = [b for b in blocks if getattr(b, "type", "") not in _THINKING]
 
     def _optional(self, step: Callable[[], T]) -> T | None:
         try:

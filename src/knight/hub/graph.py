@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 from knight.editing.lookup import NoSuchNoteError, named, only_note
 from knight.errors import NotFoundError, UsageError
-from knight.hub.operations import Operations, for_anyone
-from knight.index.graph import listings
+from knight.hub.operations import Operations, for_anyone, for_private
+from knight.index.graph import listings, tasks
 from knight.index.graph.links import Edges, Link
-from knight.index.graph.listings import Statement, Summary, Task, summary
+from knight.index.graph.listings import Statement, Summary, summary
 from knight.index.graph.resolver import Resolver, bare
+from knight.index.graph.tasks import Task
 from knight.index.graph.urls import edges_at, notes_at
 from knight.index.search.results import page_of
 from knight.index.store.view import NoteRef, View
@@ -17,7 +18,9 @@ from knight.language.dates import parse_timeframe
 from knight.workspace.conventions import Caller
 
 if TYPE_CHECKING:
+    from knight.editing.tasks import Closed
     from knight.index.graph.neighbourhood import Neighbourhood
+    from knight.workspace.plan import Outcome
 
 T = TypeVar("T")
 
@@ -194,9 +197,19 @@ class Graph(Operations):
         return self._ask(changed)
 
     @for_anyone
-    def tasks(self, *, closed: bool = False) -> list[Task]:
-        """Open task notes, checkboxes and stated tasks; with `closed`, finished ones too."""
-        return self._ask(lambda view: listings.tasks(view, closed))
+    def tasks(self, *, closed: bool = False, due: str | bool = False) -> list[Task]:
+        """Open task notes, checkboxes and stated tasks by due date; with `closed`, all of them.
+
+        `due` keeps those that are overdue or due within a week, or by a day such as `Friday`.
+        """
+        return self._ask(lambda view: tasks.tasks(view, closed, tasks.last_day(due, view.now)))
+
+    @for_private("close tasks")
+    def close_task(self, task: str) -> "Outcome[Closed]":
+        """Mark a task as done, named by its id or its words. A recurring one gets its next date."""
+        from knight.editing.tasks import close
+
+        return close(self.hub.editor, task)
 
     @for_anyone
     def observations(self, categories: Sequence[str] = ()) -> list[Statement]:

@@ -57,7 +57,7 @@ def find_periods(text: str, now: dt.datetime, *, ahead: bool = False) -> dict[st
     for code, hint in cues("dates.HINT").items():
         before, after = cues("dates.BOUNDS")[code]
         for kind, form in cues("dates.FORMS")[code] if re.search(hint, text) else ():
-            if kind == "hence" and not ahead:
+            if kind in _ONLY_AHEAD and not ahead:
                 continue  # "Done in two weeks" tells how long it took.
             for match in re.finditer(f"{before}(?:{form}){after}", text):
                 # A more exact form keeps its words from the looser ones after it.
@@ -201,6 +201,12 @@ def _weekday(phrase: _Phrase) -> Period:
     return _around(shift(phrase.today, days, "day"))
 
 
+def _day_of_month(phrase: _Phrase) -> Period:
+    month = shift(phrase.today.replace(day=1), (phrase.day or 1) < phrase.today.day, "month")
+    return _around(month.replace(day=min(phrase.day or 1, _around(month, "month").last.day)))
+
+
+_ONLY_AHEAD = ("hence", "deadline", "end of", "day of month")
 _READERS: dict[str, Callable[[_Phrase], Period]] = {
     "date": _calendar_date,
     "named": lambda p: _around(shift(p.today, p.name or 0, "day")),
@@ -210,5 +216,8 @@ _READERS: dict[str, Callable[[_Phrase], Period]] = {
     "weekend": lambda p: Period(_day_of_week(p, 5), _day_of_week(p, 6)),
     "day of week": lambda p: _around(_day_of_week(p, p.weekday or 0)),
     "unit": _calendar_unit,
+    "deadline": _calendar_date,
+    "end of": lambda p: _around((_calendar_date(p) if p.month else _calendar_unit(p)).last),
+    "day of month": _day_of_month,
     "weekday": _weekday,
 }

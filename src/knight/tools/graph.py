@@ -46,8 +46,22 @@ def _tasks(hub: Hub, arguments: Arguments) -> Answer:
     from knight.tools.graph_text import render_tasks
 
     part = page_of(arguments.get("page", 1), arguments.get("page_size", 50))
-    tasks = hub.graph.tasks(closed=arguments.get("include_done", False))
-    return _page(render_tasks(tasks[part]), "tasks", tasks[part], len(tasks) - part.stop)
+    tasks = hub.graph.tasks(
+        closed=arguments.get("include_done", False), due=arguments.get("due", False)
+    )
+    return _page(
+        render_tasks(tasks[part], hub.workspace.now().date()),
+        "tasks",
+        tasks[part],
+        len(tasks) - part.stop,
+    )
+
+
+def _close_task(hub: Hub, arguments: Arguments) -> Answer:
+    from knight.tools.graph_text import render_closed
+
+    closed = hub.graph.close_task(arguments["task"]).value
+    return Answer(render_closed(closed), closed)
 
 
 def _links(hub: Hub, arguments: Arguments) -> Answer:
@@ -115,10 +129,21 @@ TOOLS = (
     ),
     Tool(
         "list_tasks",
-        "List open task notes and checkboxes.",
-        (Parameter("include_done", "boolean"), PAGE, PAGE_SIZE.unlisted),
+        "List open tasks and reminders, by due date.",
+        (
+            Parameter("due", description="Only those due by then, e.g. today, this week"),
+            Parameter("include_done", "boolean"),
+            PAGE,
+            PAGE_SIZE.unlisted,
+        ),
         _tasks,
         read_only=True,
+    ),
+    Tool(
+        "close_task",
+        "Mark a task as done.",
+        (Parameter("task", description="Its id or words", required=True, aliases=("id", "text")),),
+        _close_task,
     ),
     Tool(
         "list_links",

@@ -1,13 +1,16 @@
 """The graph's answers as compact text, the same for a person and for a model."""
 
+from datetime import date
 from typing import TYPE_CHECKING, cast
 
 from knight.hub.graph import GraphContext, NoteLinks, Recent
 from knight.index.graph.links import Link
-from knight.index.graph.listings import Summary, Task
+from knight.index.graph.listings import Summary
+from knight.index.graph.tasks import Task, describe
 from knight.workspace.text import plural
 
 if TYPE_CHECKING:
+    from knight.editing.tasks import Closed
     from knight.index.graph.neighbourhood import Neighbourhood, Shown
 
 
@@ -45,18 +48,20 @@ def render_recent(found: Recent) -> str:
     return "\n".join(lines + _more(found)) or (nothing if not found["total"] else "No more notes.")
 
 
-def render_tasks(tasks: list[Task]) -> str:
-    """One line for each task, with where it is written."""
+def render_tasks(tasks: list[Task], today: date) -> str:
+    """One line for each task, with when it is due, where it is written, and its id."""
     lines = []
     for task in tasks:
-        text = " ".join(task["text"].split())
-        if task["kind"] == "note":
-            step = f"; next: {' '.join(task['next_step'].split())}" if task["next_step"] else ""
-            lines.append(f"- {text} ({task['status']}{step})  {task['file_path']}")
-        else:
-            mark = "x" if task["status"] == "done" else " "
-            lines.append(f"- [{mark}] {text}  {task['file_path']}:{task['line']}")
+        place = task["file_path"] + ("" if task["kind"] == "note" else f":{task['line']}")
+        box = "" if task["kind"] == "note" else "[x] " if task["status"] == "done" else "[ ] "
+        lines.append(f"- {box}{describe(task, today)}  {place}  {task['id']}")
     return "\n".join(lines) or "No open tasks."
+
+
+def render_closed(closed: "Closed") -> str:
+    """What was done, and when it is due again."""
+    again = f" It is due again on {closed['next_due']}." if closed["next_due"] else ""
+    return f"Done: {closed['task']['text'].rstrip('.')}.{again}"
 
 
 def _neighbourhood(found: "Neighbourhood") -> str:

@@ -78,10 +78,38 @@ def recent(hub: Hub, args: Namespace) -> Reply:
     return Reply(render_recent(found), found)
 
 
-@command("tasks", flag("--all", help="include finished ones"), example="knight tasks")
+@command(
+    "tasks",
+    option("action", nargs="?", choices=["done"], help="mark TASK as done"),
+    option("task", nargs="*", metavar="TASK", help="a task's id, or some of its words"),
+    option(
+        "--due",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="WHEN",
+        help="only those overdue or due by then (in a week)",
+    ),
+    flag("--all", help="include finished ones"),
+    example='knight tasks --due\nknight tasks --due "this month"\nknight tasks done passport',
+    writes=True,
+)
 def tasks(hub: Hub, args: Namespace) -> Reply:
-    """List open task notes and unticked checkboxes."""
-    from knight.tools.graph_text import render_tasks
+    """List open tasks by due date, or mark one as done.
 
-    found = hub.graph.tasks(closed=args.all)
-    return Reply(render_tasks(found), {"tasks": found})
+    Tasks are notes of type task, unticked checkboxes, and reminders that you gave an agent.
+    """
+    from knight.tools.graph_text import render_closed, render_tasks
+
+    if args.action:
+        if not args.task:
+            raise UsageError("No task was named.", "Give its id from `knight tasks`, or its words.")
+        closed = hub.graph.close_task(" ".join(args.task)).value
+        return Reply(render_closed(closed), closed)
+    found = hub.graph.tasks(closed=args.all, due=args.due)
+    text = (
+        render_tasks(found, hub.workspace.now().date())
+        if found or not args.due
+        else "Nothing is due."
+    )
+    return Reply(text, {"tasks": found})

@@ -1,9 +1,9 @@
-"""Lists drawn from the index: recent notes, tasks, observations and names."""
+"""Lists drawn from the index: recent notes, observations and names."""
 
 import json
 from collections.abc import Sequence
-from datetime import datetime, timedelta
-from typing import TypedDict
+from datetime import datetime
+from typing import TYPE_CHECKING, TypedDict
 
 from knight.index.search.filters import notes_with
 from knight.index.store.database import EACH, each
@@ -11,13 +11,10 @@ from knight.index.store.view import NoteRef, View
 from knight.language.terms import fold
 from knight.notes.frontmatter import as_text
 from knight.notes.validity import parse_moment
-from knight.workspace.conventions import CONVERSATIONS_DIR
 
-_SAID_TASK_DAYS = 14  # Nobody ticks off a task that was only said, so it lapses.
 
-CLOSED = frozenset(
-    ("done", "completed", "complete", "finished", "closed", "abandoned", "cancelled", "canceled")
-)
+if TYPE_CHECKING:
+    from knight.index.graph.tasks import Task
 
 
 class Summary(TypedDict):
@@ -44,19 +41,6 @@ class Statement(TypedDict):
     file_path: str
     line: int
     date: str | None
-
-
-class Task(TypedDict):
-    """A `note` of type task, a `checkbox`, or an `observation` of category task or todo."""
-
-    kind: str
-    text: str
-    status: str
-    file_path: str
-    line: int
-    date: str | None
-    next_step: str | None
-    """A task note's first open checkbox."""
 
 
 def summary(view: View, note: NoteRef) -> Summary:
@@ -101,49 +85,6 @@ def observations(
         )
         for note, (category, text, tags, context, line) in rows
     ]
-
-
-def tasks(view: View, closed: bool) -> list[Task]:
-    """Task notes, then the other notes' checkboxes and stated tasks, each newest note first."""
-    notes = of_types(view, ["task"])
-    boxes = view.parts(
-        "checkboxes",
-        "x.text, x.line, x.done",
-        f"({int(closed)} OR NOT x.done) ORDER BY n.modified DESC, n.path, x.line",
-    )
-    steps = {note.id: text for note, (text, _, done) in reversed(boxes) if not done}
-    found = [
-        _task("note", note.title, note.status or "active", note.path, 1, note.date)
-        | {"next_step": steps.get(note.id)}
-        for note in notes
-        if closed or note.status not in CLOSED
-    ]
-    finished = {note.id for note in notes if note.status in CLOSED}
-    found += [
-        _task("checkbox", text, "done" if done else "open", note.path, line, note.date)
-        for note, (text, line, done) in boxes
-        if text.strip() and not _is_template(note.path) and (closed or note.id not in finished)
-    ]
-    oldest = (view.now.date() - timedelta(_SAID_TASK_DAYS)).isoformat()
-    for stated in observations(view, ["task", "todo"]):
-        path, day = stated["file_path"], stated["date"]
-        lapsed = path.startswith(f"{CONVERSATIONS_DIR}/") and (day or "") < oldest
-        if not _is_template(path) and (closed or not lapsed):
-            status = "lapsed" if lapsed else "open"
-            found.append(_task("observation", stated["content"], status, path, stated["line"], day))
-    return found
-
-
-def _task(kind: str, text: str, status: str, path: str, line: int, date: str | None) -> Task:
-    return Task(
-        kind=kind, text=text, status=status, file_path=path, line=line, date=date, next_step=None
-    )
-
-
-def _is_template(path: str) -> bool:
-    """A template's boxes are there to be copied, not done."""
-    *folders, name = path.casefold().split("/")
-    return "templates" in folders or name.startswith("template-")
 
 
 def names(view: View) -> dict[str, list[str]]:
@@ -203,3 +144,10 @@ def linkable_names(view: View) -> list[tuple[str, str, str]]:
         f"""SELECT path, title, aliases FROM notes n WHERE {view.visible} AND markdown
         AND type NOT IN ('conversation', 'imported') AND title NOT GLOB '[12][0-9][0-9][0-9]-*'"""
     ).fetchall()
+
+
+def tasks(view: View, closed: bool) -> "list[Task]":
+    """See `knight.index.graph.tasks`."""
+    from knight.index.graph.tasks import tasks
+
+    return tasks(view, closed)

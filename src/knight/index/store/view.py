@@ -1,11 +1,13 @@
 """One caller's view of the index at one moment. Every query goes through it."""
 
 import json
+from array import array
 from collections.abc import Iterable
 from datetime import date, datetime
+from itertools import chain
 from typing import Any, NamedTuple
 
-from knight.index.store.database import EACH, OWN, PRIVATE, SHAREABLE, Database, each
+from knight.index.store.database import BUCKET_ROWS, EACH, OWN, PRIVATE, SHAREABLE, Database, each
 from knight.notes.model import Value
 from knight.workspace.conventions import Caller
 from knight.workspace.location import Workspace
@@ -128,6 +130,22 @@ class View:
                 limit,
             ),
         ).fetchall()
+
+    def rows_with_rarest(self, terms: Iterable[str]) -> list[int]:
+        """The rows, in order, that hold one of the two rarest terms, dead and hidden ones too."""
+        buckets = each(range(self.db.value("SELECT next_row FROM state") // BUCKET_ROWS + 1))
+        where = f"FROM postings WHERE bucket IN {EACH} AND term = ?"
+        sizes = {t: self.db.value(f"SELECT total(length(rows)) {where}", buckets, t) for t in terms}
+        rarest = sorted(filter(sizes.get, sizes), key=sizes.__getitem__)[:2]
+        found = (self.db.column(f"SELECT rows {where}", buckets, term) for term in rarest)
+        return sorted({*array("i", b"".join(chain.from_iterable(found)))})
+
+    def passages_at(self, rows: Iterable[int]) -> list[tuple[NoteRef, int, str]]:
+        """The note, first line and text of the visible passages among these rows."""
+        sql = f"""SELECT {_COLUMNS}, start_line, content FROM passages p JOIN notes n ON n.id =
+            (SELECT id FROM notes WHERE first_row <= p.row AND rows ORDER BY first_row DESC LIMIT 1)
+            WHERE p.row IN {EACH} AND {self.visible}"""
+        return [(NoteRef._make(r[:-2]), r[-2], r[-1]) for r in self.db.execute(sql, each(rows))]
 
     def filtered_files(self) -> dict[str, bool]:
         """For each indexed file, whether the secret filter took anything out of it."""

@@ -57,7 +57,9 @@ FORMS = (
     ("date", rf"{_ON}(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}"),
     ("date", r"(?:am|vom|zum|bis|ab|seit|de[mn]) (?P<day>\d\d?)\.(?P<month>\d\d?)\."),
     ("date", rf"{_ON}(?P<day>\d\d?)\. ?{_MONTH}(?: {_YEAR})?"),
+    ("end of", rf"ende (?:(?:de[rs]|{_WHICH}) {_UNIT}|{_MONTH}(?: {_YEAR})?)"),
     ("date", rf"{_MONTH} {_YEAR}"),
+    ("day of month", r"(?:am|zum) (?P<day>[12]?\d|3[01])\."),
     ("date", rf"(?:{_DURING}|{_WHICH} ){_MONTH}"),
     (
         "named",

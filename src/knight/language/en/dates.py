@@ -56,7 +56,16 @@ FORMS = (
     ("date", rf"{_YEAR}[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?"),
     ("date", rf"(?:{_WEEKDAY},? )?{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?"),
     ("date", rf"(?:{_WEEKDAY},? )?{_MONTH} {_DAY}(?:(?:, ?| ){_YEAR})?"),
+    ("end of", rf"(?:the )?end of (?:(?:the|{_WHICH}) {_UNIT}|{_MONTH}(?: {_YEAR})?)"),
     ("date", rf"{_MONTH},? (?:of )?{_YEAR}"),
+    ("deadline", rf"(?:by|before|until|due) {_MONTH}"),
+    (
+        "day of month",
+        (
+            r"(?:on|by|before) the (?P<day>[12]?\d|3[01])(?:st"
+            r"|nd|rd|th)(?! (?:floor|try|attempt|line|page))"
+        ),
+    ),
     ("date", rf"(?:{_DURING}|(?P<which>last|next) ){_MONTH}"),
     ("named", rf"(?:the )?(?P<name>{'|'.join(NAMED_DAYS)})"),
     ("ago", rf"{_COUNT} {_UNIT} ago"),

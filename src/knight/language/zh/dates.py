@@ -40,9 +40,10 @@ _WHICH = r"(?<![马馬晚早以一])(?P<which>上上|下下|[上这這本下])[�
 _WHICH_YEAR = r"(?P<which>[前去今明])"
 _WEEKDAY = rf"{_WEEK}(?P<weekday>[一二三四五六日天])(?![次气氣])"
 
-HINT = "[天日晚早周週月年期拜]"
+HINT = "[天日晚早周週月年期拜号號]"
 BOUNDS = r"(?<!\d)", ""
 FORMS = (
+    ("end of", rf"(?:{_MONTH}|(?:{_WHICH})?(?P<unit>月|年))[底末]"),
     ("date", rf"(?:{_YEAR}|{_WHICH_YEAR}(?P<unit>年))?(?<!每年){_MONTH}(?:{_DAY})?"),
     ("named", rf"(?P<name>{'|'.join(NAMED_DAYS)})"),
     ("ago", rf"{_COUNT}{_UNIT}[以之]?前"),
@@ -54,6 +55,7 @@ FORMS = (
     ("unit", rf"(?<![过過以之]){_WHICH_YEAR}(?P<unit>年)"),
     ("weekday", rf"(?<![每一])(?<!每[个個]){_WEEKDAY}"),
     ("date", _YEAR),
+    ("day of month", rf"(?P<day>{_NUMBER}) ?[号號](?![线線楼樓])"),
 )
 DURATION = rf"(?:最近|过去|過去|近)?{_COUNT}(?P<unit>{'|'.join(UNITS)})[以之]?[前内內]?"
 SINCE = "自从"
