@@ -60,6 +60,38 @@ def test_the_built_in_memory_still_answers_the_owner(host):
     assert "serviced in May" in host.say("Look it up", HOST_SEARCH).results[0]
 
 
+def test_the_model_remembers_and_closes_tasks_in_a_private_chat_only(host):
+    put(host.root, {"todo.md": "- [ ] Descale the kettle\n"})
+    turn = host.say(
+        "Keep track",
+        ("remember", {"text": "Sam rows on Sundays"}),
+        ("remember", {"text": "Sam rows on Fridays", "supersedes": "Sam rows on Sundays"}),
+        ("forget", {"id": "Sam rows on Fridays"}),
+        ("list_tasks", {}),
+        ("close_task", {"task": "kettle"}),
+    )
+    assert "Superseded" in turn.results[1] and "Forgot" in turn.results[2]
+    assert "kettle" in turn.results[3] and "[x]" in (host.root / "todo.md").read_text()
+    for shared in (host.say("Hello all", chat=GROUP), host.say("Hello", sender=STRANGER)):
+        assert "bm_search" in shared.tools and not shared.tools & {"remember", "list_tasks"}
+
+
+def test_a_guard_stops_a_command_and_a_skill_is_listed(host):
+    skill = "---\nname: glaze-mixing\ndescription: Mix a glaze\n---\nSieve it.\n"
+    put(host.root, {"skills/glaze-mixing/SKILL.md": skill})
+    rules = snapshot(host.root)["memory/ai-patterns.md"]
+    host.knight("rules", "add", "Leave the marker alone.", "--block", "touch stopped")
+    turn = host.say(
+        "Run these",
+        ("exec", {"command": "cd . && touch stopped"}),
+        ("exec", {"command": "touch ran"}),
+    )
+    put(host.root, {"memory/ai-patterns.md": rules})
+    assert "Leave the marker alone." in turn.results[0]
+    assert (host.root / "ran").exists() and not (host.root / "stopped").exists()
+    until(lambda: host.say("Which skills?").system.count("Mix a glaze") == 1, "the skill")
+
+
 def test_slash_commands_remember_and_recall_without_the_model(host):
     assert "Remembered" in host.say("/remember The bins go out on Tuesdays").said
     recalled = host.say("/recall bins")

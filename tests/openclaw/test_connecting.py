@@ -22,13 +22,13 @@ def flush(host, chat=None):
     return Turn(host.services.requests[asked + 1 :], ""), host.root / f"memory/{day}.md"
 
 
-def test_sync_alone_gets_the_rules_loaded_and_the_plugin_does_not_repeat_them(home):
+def test_sync_alone_gets_the_red_lines_loaded_and_the_plugin_does_not_repeat_them(home):
     host = Host(home)
     host.knight("sync", "--agent", "openclaw")
     host.knight("sync", "--agent", "openclaw")
     assert host.commands() == ["config patch"]
     assert (host.root / "AGENTS.md").read_text() == "Answer in English.\n"
-    expected = [name for name in ALL_ONCE if name != "PROJECTS"]
+    expected = [name for name in ALL_ONCE if name not in ("PROJECTS", "RULES")]
     with host.gateway():
         assert markers(host.say("Hello").system) == expected
         host.commands()

@@ -10,7 +10,7 @@ import pytest
 import knight.openclaw
 from knight.openclaw.bridge import Bridge, serve
 from knight.tools import TOOLS
-from tests.files import captured, put, snapshot
+from tests.files import captured, put, repository, snapshot
 from tests.plugin.sample import ALL_ONCE, NOTES, SOURCES, markers
 
 PRIVATE = {"key": "agent:main:main", "session": "s1", "owner": True}
@@ -236,7 +236,10 @@ def test_the_manifest_and_the_tool_table_agree_with_the_surface():
     surface, manifest = (
         json.loads((folder / name).read_text()) for name in ("surface.json", "openclaw.plugin.json")
     )
-    tools = {tool["name"]: tool for tool in (*surface["tools"], *surface["memoryTools"])}
+    tools = {
+        tool["name"]: tool
+        for tool in (*surface["tools"], *surface["privateTools"], *surface["memoryTools"])
+    }
     assert list(tools) == manifest["contracts"]["tools"] == list(manifest["toolMetadata"])
     assert tools["reflect"]["parameters"] == TOOLS["reflect"].input_schema
 
@@ -248,3 +251,55 @@ def test_a_broken_workspace_keeps_the_synced_red_lines_and_still_seals_a_group(a
     files = [{"name": Path(n).name, "path": n, "content": (root / n).read_text()} for n in names]
     personal, rules = ask("bootstrap", GROUP, files=files)
     assert personal is None and "MARK_REDLINES" in rules
+
+
+def test_only_the_owners_chat_remembers_forgets_and_sees_tasks(ask, root):
+    put(root, {"todo.md": "---\nshareable: true\n---\n- [ ] Fire the kiln\n"})
+    fact = ask("tool", name="remember", input={"text": "I live in Porto"})["data"]
+    moved = {"text": "I live in Munich", "supersedes": fact["id"]}
+    calls = {
+        "remember": moved,
+        "forget": {"id": "I live in Munich"},
+        "list_tasks": {},
+        "close_task": {"task": "kiln"},
+    }
+    for name, given in calls.items():
+        assert ask("tool", GROUP, name=name, input=given)["failed"]
+        assert not ask("tool", name=name, input=given)["failed"]
+    assert ask("begin", GROUP)["sharedWithOwner"] and not ask("begin")["sharedWithOwner"]
+
+
+def test_a_guard_stops_a_command_or_a_write(ask, hub):
+    assert not ask("begin")["guarded"]
+    hub.learning.add("Use pnpm here.", block=["npm install"], block_writes=["dist/"])
+    assert ask("begin")["guarded"]
+    patch = "*** Begin Patch\n*** Add File: dist/a.js\n+1\n*** End Patch"
+    for name, given in {
+        "exec": {"command": "cd web && npm install"},
+        "write": {"path": "dist/a.js"},
+        "apply_patch": {"input": patch},
+    }.items():
+        assert "Use pnpm here." in ask("guard", name=name, input=given)
+    assert ask("guard", name="exec", input={"command": "pnpm install"}) == ""
+
+
+def test_the_hosts_own_memory_tools_do_not_reach_a_repositorys_notes(ask, hub, home):
+    assert ask("guard", name="memory_search") == ""
+    there = hub.working_in(repository(home / "api"))
+    path = there.facts.remember("The merger is called zircon").value["file_path"]
+    assert "bm_search" in ask("guard", name="memory_search")
+    assert ask("guard", name="memory_get", input={"path": path})
+    assert ask("guard", name="memory_get", input={"path": "MEMORY.md"}) == ""
+    asked = {"query": "merger"}
+    assert "zircon" not in ask("tool", name="bm_search", input=asked)["text"]
+    assert "zircon" in ask("tool", name="bm_search", input=asked | {"everywhere": True})["text"]
+
+
+def test_the_paths_that_openclaws_own_search_covers_are_searched(ask, home):
+    paths = [{"path": "~/team", "pattern": "runbooks/**/*.md"}]
+    put(
+        home, {".openclaw/openclaw.json": json.dumps({"memory": {"search": {"extraPaths": paths}}})}
+    )
+    put(home, {"team/runbooks/pager.md": "Quokka is on call.", "team/pay.md": "Quokka earns well."})
+    found = ask("tool", name="bm_search", input={"query": "quokka"})["text"]
+    assert "on call" in found and "earns" not in found

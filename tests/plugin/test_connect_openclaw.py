@@ -82,14 +82,14 @@ def test_the_newer_plugins_notes_stay_where_they_are(configure, root, home, knig
     assert not (root / "memory/basic-memory").exists() and "KEY" not in json.dumps(noted(home))
 
 
-def test_files_that_groups_load_carry_only_the_rules(configure, root, knight):
+def test_files_that_groups_load_carry_only_the_red_lines(configure, root, knight):
     assert "have OpenClaw load" in knight("sync", "--agent", "openclaw", "--plan").out
     knight("sync", "--agent", "openclaw", status=1)
-    assert markers((root / EXTRA).read_text()) == ["REDLINES", "RULES"]
+    assert markers((root / EXTRA).read_text()) == ["REDLINES"]
     knight("sync")  # not asked for by name, so it runs no command
     (root / "AGENTS.md").unlink()
     knight("sync", "--agent", "openclaw")
-    assert markers((root / "AGENTS.md").read_text()) == ["REDLINES", "RULES"]
+    assert markers((root / "AGENTS.md").read_text()) == ["REDLINES"]
     assert not (root / EXTRA).exists()
 
 

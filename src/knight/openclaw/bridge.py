@@ -28,7 +28,7 @@ from knight.workspace.secrets import redact
 if TYPE_CHECKING:
     from knight.openclaw.watching import Watching
 
-_QUICK = ("bootstrap", "context", "guard", "spawned")
+_QUICK = ("begin", "bootstrap", "context", "guard", "spawned")
 """Answered at once and in order. The rest use the index, so none may hold up the red lines."""
 _HOOKS = (*_QUICK, "recall", "capture")
 _FRONT = ("tool", "command", "cli")
@@ -96,7 +96,12 @@ class Bridge:
         method, audience = message["method"], self._turns.audiences.of(facts, host)
         if method == "cli":  # Only someone at this machine's shell gets here.
             audience = Audience.OWNER
-        elif audience is Audience.UNKNOWN and facts.sender and not host.get("owners"):
+        elif (
+            method != "begin"
+            and audience is Audience.UNKNOWN
+            and facts.sender
+            and not host.get("owners")
+        ):
             self._log.warn(
                 Notice(
                     "openclaw",

@@ -5,6 +5,7 @@ from typing import Any
 
 from knight.agents.openclaw.copied_notes import MIRROR
 from knight.index.search.results import result_text
+from knight.openclaw.audience import Audience
 from knight.openclaw.request import Request
 from knight.tools import Answer, call_tool
 from knight.tools.search_text import render_results
@@ -19,8 +20,9 @@ _KNIGHT_NAMES = {
     "bm_delete": "delete_note",
     "bm_move": "move_note",
     "bm_context": "build_context",
-    "reflect": "reflect",
 }
+_PRIVATE = ("remember", "forget", "reflect", "list_tasks", "close_task")
+"""Knight's own tools, under their own names, which only the owner's chats may use."""
 _CLI = {
     "search": ("search_notes", "query"),
     "read": ("read_note", "identifier"),
@@ -39,7 +41,9 @@ def tool(request: Request) -> dict[str, object]:
         return _reply(_memory_search(request, given))
     if name == "memory_get":
         return _reply(_memory_get(request, given))
-    answer = call_tool(request.hub, _KNIGHT_NAMES[name], given)
+    if name in _PRIVATE and request.audience is not Audience.OWNER:
+        return {"text": f"{name} is closed in a shared conversation.", "failed": True}
+    answer = call_tool(request.hub, name if name in _PRIVATE else _KNIGHT_NAMES[name], given)
     if answer.is_error:  # Its next step names tools as this model knows them.
         text = answer.text
         for ours, knights in _KNIGHT_NAMES.items():

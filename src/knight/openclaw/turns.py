@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from knight.agents.openclaw.agent import AGENT, FILE_CAP, TOTAL_CAP, USER_CAP
 from knight.context.compose import Budget
 from knight.context.sources import Source
 from knight.errors import KnightError
+from knight.learning import guards
+from knight.openclaw import guarding
 from knight.openclaw.audience import Audience, Audiences, remember
 from knight.openclaw.request import Request
 from knight.workspace.conventions import is_generated
@@ -23,7 +25,6 @@ SHARED_NOTICE = (
     "This conversation is not the owner's private one. Knight's tools reach only the notes "
     "marked as shareable here, and change nothing."
 )
-_HOST_MEMORY = "Private memory is closed in a shared conversation. bm_search finds shared notes."
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,20 @@ class Turns:
     session key of its own, so the time of the last reply is the only way to tell whose chat it is.
     """
     _shared_flushes: dict[str, bool] = field(default_factory=dict)
+
+    def begin(self, request: Request) -> dict[str, bool]:
+        """What the plugin must know before a turn's tools are made.
+
+        The host says only later whether the sender is its owner, so both answers are given.
+        """
+        verdicts = {
+            key: self.audiences.of(replace(request.facts, owner=owner), request.host)
+            for key, owner in (("sharedWithOwner", True), ("shared", False))
+        }
+        guarded = guards.exist(str(request.hub.workspace.root))
+        return {key: found is Audience.OTHERS for key, found in verdicts.items()} | {
+            "guarded": guarded
+        }
 
     def bootstrap(self, request: Request) -> list[str | None]:
         """The text that each of the host's files is to have in this turn; None leaves it out."""
@@ -102,11 +117,9 @@ class Turns:
 
     def guard(self, request: Request) -> str:
         """Why one of the host's own tools may not run in this turn; empty if it may."""
-        if request.params["name"] == "write":
-            shared = self._shared_flushes.get(request.facts.key)
-            return "A shared conversation is not written to private memory." if shared else ""
-        ours = request.host.get("slot") == "knight"
-        return _HOST_MEMORY if request.audience is Audience.OTHERS and not ours else ""
+        if request.params["name"] == "write" and self._shared_flushes.get(request.facts.key):
+            return "A shared conversation is not written to private memory."
+        return guarding.reason_to_stop(request)
 
     def spawned(self, request: Request) -> None:
         """A subagent answers to the audience of the turn that started it."""

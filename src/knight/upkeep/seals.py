@@ -52,7 +52,7 @@ def plan_seal(plan: Plan, workspace: Workspace, folder: Path) -> list[str]:
     workspace.reload()
     if not folder.is_dir() and path_id(folder.resolve()) not in Known(workspace).folders:
         raise NotFoundError(f"{shorten(folder)} is not a folder.", "Name a repository's folder.")
-    entries = _entries(workspace, folder)
+    entries = ids_in(workspace, folder)
     _store(plan, workspace, [*workspace.config[settings.SEALED], *entries])
     return entries
 
@@ -60,7 +60,7 @@ def plan_seal(plan: Plan, workspace: Workspace, folder: Path) -> list[str]:
 def plan_unseal(plan: Plan, workspace: Workspace, folder: Path) -> list[str]:
     """Remove the entries that sealing this folder would add."""
     workspace.reload()
-    seals, entries = workspace.config[settings.SEALED], _entries(workspace, folder)
+    seals, entries = workspace.config[settings.SEALED], ids_in(workspace, folder)
     kept = [seal for seal in seals if seal not in entries]
     if above := next((seal for seal in kept if entries[0].startswith(f"{seal}/")), None):
         raise RefusedError(
@@ -76,7 +76,7 @@ def _store(plan: Plan, workspace: Workspace, seals: list[str]) -> None:
     plan_config(plan, workspace.root / CONFIG, {settings.SEALED.key: list(dict.fromkeys(seals))})
 
 
-def _entries(workspace: Workspace, folder: Path) -> list[str]:
+def ids_in(workspace: Workspace, folder: Path) -> list[str]:
     """The folder's path id, then the ids of the repositories in it."""
     repository = find_repository(workspace, folder)
     if repository is None:

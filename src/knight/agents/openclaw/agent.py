@@ -1,7 +1,7 @@
 """OpenClaw. It loads the identity, profile and memory by itself, and the plugin adds the rest.
 
 Without the plugin only files named AGENTS.md reach it. Groups get those too, so they carry the
-red lines and rules and nothing else.
+red lines and nothing else: learned rules are the user's own words about their own work.
 """
 
 from pathlib import Path
@@ -12,6 +12,7 @@ from knight.agents.openclaw import command
 from knight.agents.openclaw.command import Profile, value_of
 from knight.context.compose import Budget, Composition
 from knight.context.outputs import Outputs
+from knight.context.sources import REDLINES
 from knight.workspace import openclaw_config
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
@@ -28,6 +29,10 @@ EXTRA = ".knight/openclaw/AGENTS.md"
 _HOOKS = "hooks internal"
 _HOOK = f"{_HOOKS} entries bootstrap-extra-files"
 _CONNECT = "Run `knight connect openclaw`."
+_ONLY_RED_LINES = (
+    "openclaw: groups read its AGENTS.md, so that has only your red lines. "
+    "The plugin gives your rules and projects to your own chats."
+)
 
 
 class OpenClaw(Agent):
@@ -50,7 +55,8 @@ class OpenClaw(Agent):
     def composition(self, outputs: Outputs, *, connected: bool, beside: str = "") -> Composition:
         if connected or outputs.exporting:
             return super().composition(outputs, connected=connected, beside=beside)
-        return outputs.compose(self.budget, rules_only=True)
+        others = [source.path for source in outputs.sources if source.path != REDLINES]
+        return outputs.compose(self.budget, without=others)
 
     def sync(self, outputs: Outputs, *, connected: bool) -> None:
         text = self.render(outputs)
@@ -61,6 +67,7 @@ class OpenClaw(Agent):
             outputs.generate(EXTRA, text, agent=self.name)
             wanted = True
         if self.name in outputs.asked and not connected:
+            outputs.notice(_ONLY_RED_LINES)
             _have_loaded(outputs, wanted)
 
     def advice(self, link: Link) -> list[str]:
@@ -117,7 +124,7 @@ def _have_loaded(outputs: Outputs, extra: bool) -> None:
     # A first named entry would switch off every hook that is now found by discovery.
     if off or (switch and not named) or not program:
         outputs.notice(
-            f"openclaw: it loads the rules only once its bootstrap-extra-files hook is on and "
+            f"openclaw: it loads the red lines only once its bootstrap-extra-files hook is on and "
             f"lists {EXTRA}. Set that in {shorten(profile.config_path)}, or connect it instead."
         )
         return

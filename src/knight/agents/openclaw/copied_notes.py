@@ -13,7 +13,7 @@ from knight.workspace.listing import Scanner
 from knight.workspace.location import Workspace
 from knight.workspace.paths import expand, shorten
 from knight.workspace.plan import Plan
-from knight.workspace.text import digest, parse_json_object, plural, read_bytes, to_json
+from knight.workspace.text import dig, digest, parse_json_object, plural, read_bytes, to_json
 
 EARLY, NEWER = FORERUNNERS = ("basic-memory", "openclaw-basic-memory")
 WATCHED = ("memory/", "MEMORY.md")
@@ -42,14 +42,35 @@ def notes_under(path: Path, workspace: Workspace) -> Iterator[tuple[Path, int]]:
 
 
 def watched_notes(workspace: Workspace, typed: Iterable[str]) -> dict[str, tuple[Path, int]]:
-    """The notes in `watchPaths` that the index would not see, by the paths of their copies."""
+    """The notes in `watchPaths` and `extraPaths` that the index lacks, by their copies' paths."""
     base, found = openclaw_config.workspace().resolve(), {}
-    for place in (expand(entry, base) for entry in typed):
+    for entry, pattern in {**_extra_paths(), **dict.fromkeys(typed, "")}.items():
+        place = expand(entry, base)
         real = place.resolve()
         name = place.relative_to(base) if place.is_relative_to(base) else Path(place.name)
         for file, signature in notes_under(real, workspace):
-            found[Path(MIRROR, name, file.relative_to(real)).as_posix()] = file, signature
+            if not pattern or _matches(pattern, file.relative_to(real)):
+                found[Path(MIRROR, name, file.relative_to(real)).as_posix()] = file, signature
     return found
+
+
+def _extra_paths() -> dict[str, str]:
+    """The other paths that OpenClaw's own search covers, each with its pattern if it has one."""
+    config = openclaw_config.load_config()
+    places = (("memory", "search"), ("agents", "defaults", "memorySearch"))
+    lists = (dig(config, *keys, "extraPaths") for keys in places)
+    return {
+        str(dig(entry, "path") or entry): str(dig(entry, "pattern") or "")
+        for entries in lists
+        if isinstance(entries, list)
+        for entry in entries
+    }
+
+
+def _matches(pattern: str, path: Path) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines([f"/{pattern}"]).match_file(path)
 
 
 def plan_mirror(plan: Plan, workspace: Workspace, originals: Mapping[str, Path]) -> list[str]:

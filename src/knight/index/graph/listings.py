@@ -12,7 +12,6 @@ from knight.language.terms import fold
 from knight.notes.frontmatter import as_text
 from knight.notes.validity import parse_moment
 
-
 if TYPE_CHECKING:
     from knight.index.graph.tasks import Task
 

@@ -5,10 +5,9 @@ from knight.language.de.dates import COUNTS, WEEKDAYS
 _DAY = "|".join(WEEKDAYS)
 
 REPEATS = (
-    rf"\b(?:jede[ns]?|alle) (?:(?P<count>\d{{1,3}}|{'|'.join(COUNTS)}|zweite[ns]?) )?"(
-        r"(?:(?P<unit>tage?|wochen?|monate?|jahre?)|(?P<days>werktag"
-        rf"|(?:{_DAY})(?:(?:, | und )(?:{_DAY}))*))\b"
-    ),
+    rf"\b(?:jede[ns]?|alle) (?:(?P<count>\d{{1,3}}|{'|'.join(COUNTS)}|zweite[ns]?) )?"
+    r"(?:(?P<unit>tage?|wochen?|monate?|jahre?)"
+    rf"|(?P<days>werktag|(?:{_DAY})(?:(?:, | und )(?:{_DAY}))*))\b",
     r"\b(?P<unit>täglich|wöchentlich|monatlich|jährlich)\b",
     rf"\b(?P<days>werktag|{_DAY})s\b",
 )

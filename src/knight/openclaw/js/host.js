@@ -10,7 +10,7 @@
  * @property {Logger} logger
  * @property {(hook: string, handler: (event: HookEvent, context: HookContext) => unknown, options?: object) => void} on
  * @property {(event: string, handler: (event: { context: Bootstrap }) => unknown, options: object) => void} registerHook
- * @property {(factory: (context: ToolContext) => object, options: object) => void} registerTool
+ * @property {(factory: (context: ToolContext) => object | null, options: object) => void} registerTool
  * @property {(command: object) => void} registerCommand
  * @property {(registrar: (cli: { program: Command, workspaceDir?: string }) => void, options: object) => void} registerCli
  * @property {(service: object) => void} registerService

@@ -18,6 +18,9 @@ const QUICK = 8;
 const RECALL = 4;
 const SLOW = 120;
 
+/** The host's tools that Knight is asked about only when the user has set a guard. */
+const GUARDED = ["exec", "edit", "apply_patch"];
+
 export default {
   id: "knight",
   name: "Knight",
@@ -27,6 +30,7 @@ export default {
     const holdsSlot = api.config.plugins?.slots?.memory === "knight";
     const answersMemory = holdsSlot || (api.pluginConfig?.mode ?? "archive") !== "archive";
     registerTools(api, knight, [...surface.tools, ...(answersMemory ? surface.memoryTools : [])]);
+    registerTools(api, knight, surface.privateTools, true);
     registerHooks(api, knight);
     registerCommands(api, knight);
     registerCli(api, knight);
@@ -138,12 +142,14 @@ function hostFacts(config) {
  * @param {Api} api
  * @param {Knight} knight
  * @param {{ name: string }[]} tools
+ * @param {boolean} isPrivate Whether a turn that others will read goes without them.
  */
-function registerTools(api, knight, tools) {
+function registerTools(api, knight, tools, isPrivate = false) {
   for (const tool of tools) {
     api.registerTool(
       (context) => {
         knight.turns.offer(context);
+        if (isPrivate && knight.turns.isShared(context)) return null;
         return {
           ...tool,
           label: tool.name,
@@ -169,7 +175,10 @@ function registerTools(api, knight, tools) {
  * @param {Knight} knight
  */
 function registerHooks(api, { turns, attempt }) {
-  api.on("before_model_resolve", (_, context) => void turns.begin(context));
+  api.on("before_model_resolve", async (_, context) => {
+    const facts = turns.begin(context);
+    turns.learn(context.sessionKey, await attempt("begin", facts, {}, QUICK));
+  });
 
   api.registerHook(
     "agent:bootstrap",
@@ -207,10 +216,14 @@ function registerHooks(api, { turns, attempt }) {
     "before_tool_call",
     async (event, context) => {
       const facts = turns.of(context.sessionKey);
-      const blockReason = await attempt("guard", facts, { name: event.toolName }, QUICK);
+      const name = event.toolName ?? "";
+      if (GUARDED.includes(name) && !turns.mayBeGuarded(context.sessionKey)) return undefined;
+      // What a tool writes is no concern of a guard's, and may be large.
+      const { content, edits, ...input } = event.params ?? {};
+      const blockReason = await attempt("guard", facts, { name, input }, QUICK);
       return blockReason ? { block: true, blockReason } : undefined;
     },
-    { matcher: ["memory_search", "memory_get", "write"] },
+    { matcher: ["memory_search", "memory_get", "write", ...GUARDED] },
   );
 
   api.on("subagent_spawned", async (_, context) => {

@@ -3,12 +3,35 @@
 // The pieces are put together here; what they mean is decided in Python.
 
 /** @import { CommandContext, Facts, HookContext, ToolContext } from "./host.js" */
+/** @typedef {{ shared: boolean, sharedWithOwner: boolean, guarded: boolean }} Verdict */
 
 const KEPT = 2000;
 
 export class Turns {
   /** The latest turn of each session, which the host runs one at a time. */
   #latest = /** @type {Map<string | undefined, Facts>} */ (new Map());
+
+  /** What Knight said as each session's latest turn began. */
+  #verdicts = /** @type {Map<string | undefined, Verdict | undefined>} */ (new Map());
+
+  /**
+   * @param {string | undefined} key
+   * @param {Verdict | undefined} verdict
+   */
+  learn(key, verdict) {
+    keep(this.#verdicts, key, verdict);
+  }
+
+  /** @param {ToolContext} context */
+  isShared(context) {
+    const verdict = this.#verdicts.get(context.sessionKey);
+    return context.senderIsOwner ? verdict?.sharedWithOwner : verdict?.shared;
+  }
+
+  /** @param {string | undefined} key */
+  mayBeGuarded(key) {
+    return this.#verdicts.get(key)?.guarded !== false;
+  }
 
   /** @param {string | undefined} key */
   of(key) {
@@ -65,11 +88,16 @@ export class Turns {
 
   /** @param {Facts} facts */
   #keep(facts) {
-    this.#latest.delete(facts.key);
-    this.#latest.set(facts.key, facts);
-    if (this.#latest.size > KEPT) this.#latest.delete(this.#latest.keys().next().value);
+    keep(this.#latest, facts.key, facts);
     return facts;
   }
+}
+
+/** @type {<T>(map: Map<string | undefined, T>, key: string | undefined, value: T) => void} */
+function keep(map, key, value) {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size > KEPT) map.delete(map.keys().next().value);
 }
 
 /** @type {(one: Facts, other: Facts) => boolean} */
