@@ -1,3 +1,6 @@
+import runpy
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -95,6 +98,18 @@ def test_a_credential_is_known_by_its_label(form, value):
         "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl",
         "Wrap a line in `<private>` tags to hide it.\nThis line stays.",
         "---\nprivate: false\n---\nprivate: true is the flag",
+        "Close it with `</private>`.",
+        "mysql -u root -p shop, then docker run -p 8080:80 and mkdir -p build/out2",
+        "docker login -u sam -p $REGISTRY_PASSWORD; sshpass -p <password> ssh host",
+        "def connect(password: str = None, token: Optional[str] = None): ...",
+        "connect(user=user, password=db_password)",
+        "DB_PASSWORD_FILE=/run/secrets/db and PASSWORD_MIN_LENGTH=12",
+        "DB_PASSWORD=\nDB_PORT=5432",
+        "Passwords are hashed with argon2id, not SHA256, since v2.1.",
+        "Das Passwort steht im Tresor. Passwort vergessen?",
+        "Order 1234 5678 9012 3456 came at 1712345678901234.",
+        "https://docs.example.com/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/edit",
+        'fetch(url, { credentials: "include" })',
         "PWD=/home/me/project, and pin the version at 2024",
     ],
 )
@@ -108,6 +123,8 @@ def test_look_alikes_pass(text):
         ("a <private>x</private> b", "a «redacted private text» b"),
         ("a <PRIVATE>x\r\ny</Private> b", "a «redacted private text»\r\n b"),
         ("<private>x <private>y</private> z</private> b", "«redacted private text» b"),
+        ("<private>x</private>\ny\n</private> b", "«redacted private text»" * 2 + "\n\n b"),
+        ("---\na: b\n---\nx</private> b", "---\na: b\n---\n«redacted private text» b"),
         ("a <private>never\nclosed", "a «redacted private text»\n"),
         ("---\ntitle: a: b\nprivate: Yes\n---\nx", "«redacted private note»\n\n\n\n"),
         ("---\r\nprivate: 'true' # mine\r\n---\r\nx", "«redacted private note»\r\n\r\n\r\n"),
@@ -115,6 +132,14 @@ def test_look_alikes_pass(text):
 )
 def test_private_text_is_held_back(text, shown):
     assert redact(text).text == shown
+
+
+def test_generated_credentials_are_held_back_whole_and_a_second_pass_finds_nothing():
+    benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/secret_filter.py"))
+    cases = list(benchmark["cases"](benchmark["SHAPES"], seed=7, each=10))
+    held = [text for *_, text, secret in cases if benchmark["is_held_back"](text, secret)]
+    assert len(held) > 0.99 * len(cases)
+    assert [text for text in held if redact(redact(text).text).held] == []
 
 
 PIECES = [*SHAPES, "<private>", "</private>", "password: ", "x1y2z3", "\n", "\r\n", " ", '"', "İ"]

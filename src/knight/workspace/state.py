@@ -33,6 +33,8 @@ class State:
         """What each conversation's latest prompts were handed, and why."""
         self.learning = folder / "learning"
         """Counts of the calls that guards stopped, and other records about rules."""
+        self.loaded_context = folder / "loaded-context"
+        """Digests of the context lines that an agent read just before they were refreshed."""
         self.repositories = folder / "repositories.json"
         """The repository of each working folder seen so far."""
         self.openclaw_copies = folder / "openclaw-copies.json"

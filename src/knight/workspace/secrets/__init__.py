@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from knight.workspace.secrets.credentials import Span, find_credentials
+from knight.workspace.secrets.commands import find_arguments, find_headers
+from knight.workspace.secrets.labelled import find_columns, find_labelled
+from knight.workspace.secrets.shapes import find_shapes
+from knight.workspace.secrets.values import Span
 
 
 class Held(NamedTuple):
@@ -24,7 +27,7 @@ class Redacted(NamedTuple):
     held: list[Held]
 
 
-FILTER_VERSION = 1
+FILTER_VERSION = 2
 """Raise it when the filter changes: an index holds filtered text, and must be built anew."""
 
 PRIVATE_NOTE = "private note"
@@ -40,7 +43,7 @@ def redact(text: str) -> Redacted:
     if is_private(text):
         spans = [(0, len(text), PRIVATE_NOTE)]
     else:
-        spans = _merged([*_private_spans(text), *find_credentials(text)])
+        spans = _merged([*_private_spans(text), *_credentials(text)])
     pieces, held, position, line = [], [], 0, 1
     for start, end, kind in spans:
         line += text.count("\n", position, start)
@@ -85,25 +88,45 @@ def summarise(held: list[Held]) -> str:
     return shown + (f" and {len(held) - 5} more" if len(held) > 5 else "")
 
 
+def _credentials(text: str) -> Iterator[Span]:
+    lowered = text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
+    yield from find_shapes(text)
+    yield from find_arguments(text, lowered)
+    yield from find_headers(text, lowered)
+    yield from find_labelled(text, lowered)
+    yield from find_columns(text)
+
+
 def _private_spans(text: str) -> Iterator[Span]:
-    """Spans nest, and one that is never closed runs to the end."""
+    """Spans nest, and a missing tag hides more rather than less.
+
+    A span that is never closed runs to the end. One that was never opened, as a merge can leave
+    it, starts after the span before it, or after the frontmatter.
+    """
     if "<" not in text:
         return
     depth = start = 0
     for tag in re.finditer(r"(?i)<(/?)private(?:\s[^<>\n]{0,200})?>", text):
         quoted = text[tag.start() - 1 : tag.start()] == "`" == text[tag.end() : tag.end() + 1]
-        if not tag[1] and not quoted:
+        if quoted and not (tag[1] and depth):
+            continue
+        if not tag[1]:
             start = start if depth else tag.start()
             depth += 1
-        elif tag[1] and depth:
-            depth -= 1
-            if not depth:
-                yield start, tag.end(), PRIVATE_TEXT
+            continue
+        if not depth and not start:
+            front = re.match(r"(?s)\ufeff?---\r?\n.*?\n---\r?\n", text[: tag.start()])
+            start = front.end() if front else 0
+        depth = max(0, depth - 1)
+        if not depth:
+            yield start, tag.end(), PRIVATE_TEXT
+            start = tag.end()
     if depth:
         yield start, len(text), PRIVATE_TEXT
 
 
 def _merged(spans: list[Span]) -> list[Span]:
+    """Overlapping spans as one. Of two that start together, the earlier in the list names it."""
     merged: list[Span] = []
     for start, end, kind in sorted(spans, key=lambda span: span[0]):
         if merged and start < merged[-1][1]:

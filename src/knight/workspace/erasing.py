@@ -1,0 +1,83 @@
+"""Cutting purged words out of text, whatever their letter case, spacing or encoding."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from knight.workspace.text import encoding_of, json_or_none
+
+_GAP = "\0"
+_ONLY_MARKUP = r"[\W\d_]*+(?:(?<=\[)[\w -]{1,40}\]\W*+)?(?:(?<=#)[\w/-]++\W*+)*+"
+"""What may be left of a list item without its words: a marker, a category and tags."""
+
+
+class Eraser:
+    """Finds and removes each line of some texts, as a whole line or as a part of one."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        lines = {" ".join(line.split()) for text in texts for line in text.split("\n")}
+        wanted = sorted((line for line in lines if re.search(r"\w", line)), key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_pattern_of, wanted)) or "(?!)", re.I)
+
+    def holds(self, text: str) -> bool:
+        """Whether any of the words are in a text."""
+        return self._pattern.search(text) is not None
+
+    def erase(self, text: str) -> str:
+        """A text without the words. A line that has nothing else to say goes whole."""
+        kept = []
+        for line in re.split(r"(?<=\n)", self._pattern.sub(_GAP, text)):
+            if _GAP not in line:
+                kept.append(line)
+            elif not re.fullmatch(_ONLY_MARKUP, line) or re.search(r"\d.*\0|\0.*\d", line[4:]):
+                kept.append(re.sub(r"(?<= )\0 |\0", "", line))
+        erased = "".join(kept)
+        return self.erase(erased) if self.holds(erased) else erased
+
+    def erase_in_file(self, data: bytes, name: str) -> bytes:
+        """A file's bytes, or whole lines of them, without the words. JSON stays valid."""
+        if name.endswith((".json", ".jsonl")):
+            lines = data.splitlines(keepends=True) if name.endswith(".jsonl") else [data]
+            return b"".join(map(self._erase_in_json, lines))
+        encoding = encoding_of(data)
+        if encoding.startswith("utf-8"):
+            encoding = "utf-8"
+        errors = "surrogateescape" if encoding == "utf-8" else "replace"
+        text = data.decode(encoding, errors)
+        if not self.holds(text):
+            return data
+        if _GAP in text:  # not text after all, so its other bytes stay where they are
+            return self._pattern.sub(lambda found: " " * len(found[0]), text).encode(
+                encoding, errors
+            )
+        return self.erase(text).encode(encoding, errors)
+
+    def _erase_in_json(self, data: bytes) -> bytes:
+        value = json_or_none(data)
+        if value is None:
+            return self.erase_in_file(data, "")
+        erased = self._erase_in_value(value)
+        if erased == value:
+            return data
+        return json.dumps(erased).encode() + data[len(data.rstrip()) :]
+
+    def _erase_in_value(self, value: object) -> object:
+        if isinstance(value, str):
+            return self.erase(value) if self.holds(value) else value
+        if isinstance(value, list):
+            return [self._erase_in_value(item) for item in value]
+        if isinstance(value, dict):
+            return {
+                key: self._erase_in_value(item)
+                for key, item in value.items()
+                if not self.holds(key)
+            }
+        return value
+
+
+def _pattern_of(line: str) -> str:
+    """Captured text has its markup escaped, and may be wrapped or quoted over several lines."""
+    words = (
+        "".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in word) for word in line.split()
+    )
+    return r"(?:\s++(?:> ?)?)++".join(words)
