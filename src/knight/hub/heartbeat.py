@@ -8,6 +8,7 @@ from knight.errors import BusyError, KnightError
 from knight.hub.operations import Operations, for_user
 from knight.upkeep.heartbeat import logs, telegram
 from knight.upkeep.heartbeat.report import ANALYSIS, LOG_ARCHIVE, MEMORY_SCAN, TASKS, Report
+from knight.upkeep.heartbeat.sealed import leave_out_sealed
 from knight.workspace import conventions, settings
 from knight.workspace.lock import locked
 from knight.workspace.notices import Notice
@@ -24,7 +25,7 @@ class Heartbeat(Operations):
 
     @for_user("run the heartbeat's tasks")
     def run(self) -> Report:
-        """Archive logs, refresh the index, look for candidates, sync, and send any news.
+        """Archive logs, refresh the index, find candidates and due tasks, sync, and send news.
 
         A task that fails is reported and the rest go on. A second run waits for the first.
         """
@@ -69,6 +70,9 @@ class Heartbeat(Operations):
         with report.task("sync"):
             for obstacle in hub.learning.deliver():
                 report.warn(obstacle)
+        with report.task("due"):
+            report.due = hub.graph.tasks(due="today")
+        leave_out_sealed(report, hub.workspace)
         with report.task("notification"):
             if telegram.is_enabled(hub.workspace) and not hub.preview:
                 telegram.announce(hub.workspace, report.news(), report.problems)
@@ -79,6 +83,7 @@ class Heartbeat(Operations):
         if telegram.is_enabled(self.hub.workspace) and not self.hub.preview:
             report = Report()
             _take_in(report, analysis, list(TASKS))
+            leave_out_sealed(report, self.hub.workspace)
             try:
                 telegram.announce(self.hub.workspace, report.news())
             except KnightError as error:

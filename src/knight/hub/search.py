@@ -7,12 +7,24 @@ from knight.errors import BusyError, UsageError
 from knight.hub.operations import Operations, for_anyone, for_private
 from knight.index.embedding.model import NoModelError
 from knight.index.search.filters import Filters
-from knight.index.search.results import MAX_QUERY_CHARS, SEARCH_TYPES, Request, Results, page_of
+from knight.index.search.results import (
+    MAX_QUERY_CHARS,
+    SEARCH_TYPES,
+    Request,
+    Results,
+    looks_back,
+    page_of,
+    strong_count,
+)
+from knight.index.store.attachments import count_attachments
 from knight.index.store.statistics import Statistics, statistics
+from knight.workspace.conventions import Caller
 from knight.workspace.notices import Notice
 from knight.workspace.text import well_formed
 
 _REFUSED_FROM = 100_000
+_FOLLOWED = 10
+"""So many of a page's hits are checked for a later word."""
 
 
 class IndexReport(Statistics):
@@ -20,6 +32,8 @@ class IndexReport(Statistics):
 
     updated: int
     newly_embedded: int
+    attachments: dict[str, int]
+    """How many PDFs, documents, images and recordings it passed over. Only the user is told."""
 
 
 class Search(Operations):
@@ -54,6 +68,9 @@ class Search(Operations):
     ) -> Results:
         """Passages, best first. Filters alone list what passes them, newest first.
 
+        A hit that the user has since said otherwise about has `later`. A question about the past
+        also finds what has been superseded.
+
         Hooks pass `syntax=False` for a prompt, `download=False`, and a `time_limit` in seconds
         for catching up with changed files.
         """
@@ -70,10 +87,16 @@ class Search(Operations):
         query = self._readable(query)
         if not query.strip() and not any(filters._replace(history=False, exclude_paths=())):
             raise UsageError("There is nothing to search for.", "Give some words, or a filter.")
+        index, viewer = self.hub.index, self.hub.viewer
+        if looks_back(query, self.hub.workspace.now()):
+            filters = filters._replace(history=True)
         request = Request(query, filters, search_type, page, page_size, min_similarity, syntax)
-        return self.hub.index.search(
-            request, self.hub.viewer, download=download, time_limit=time_limit
-        )
+        found = index.search(request, viewer, download=download, time_limit=time_limit)
+        if not (valid_at or valid_overlaps):  # What came later has no place in those answers.
+            from knight.index.time.latest import mark_later
+
+            mark_later(index, viewer, query, found["results"][: strong_count(found)][:_FOLLOWED])
+        return found
 
     def _readable(self, query: str) -> str:
         """A pasted page is searched by its start; a whole file is a mistake."""
@@ -105,12 +128,13 @@ class Search(Operations):
             problem = Notice.of(error)
         with suppress(BusyError):
             index.tidy()
-        counts = self.statistics()
+        counts, is_user = self.statistics(), self.hub.caller is Caller.USER
         counts["model_problem"] = problem or counts["model_problem"]
         return IndexReport(
             **counts,
             updated=index.freshness.changed - before[0],
             newly_embedded=index.encoded - before[1],
+            attachments=count_attachments(self.hub.workspace) if is_user else {},
         )
 
     @for_anyone

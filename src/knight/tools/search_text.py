@@ -1,25 +1,30 @@
 """Search results as compact text, the same for a person and for a model."""
 
-from knight.index.search.results import Result, Results, result_text
+from textwrap import shorten
+
+from knight.index.search.results import Result, Results, result_text, strong_count
 
 WEAK = "Weak matches, which may have nothing to do with it:"
 
-_FAINT = 0.02
+_LATER_WIDTH = 300
 
 
 def render_results(found: Results) -> str:
     """Search results as compact text. Each starts with the id that `forget` takes."""
-    parts = [f"{result_heading(result)}\n{result_text(result)}" for result in found["results"]]
+    parts = [f"{result_heading(result)}\n{result_body(result)}" for result in found["results"]]
     if (strong := strong_count(found)) < len(parts):
         parts.insert(strong, WEAK)
     more = [f"More on page {found['current_page'] + 1}."] if found["has_more"] else []
     return "\n\n".join([*(parts or ["No results."]), *more, *found["notices"]])
 
 
-def strong_count(found: Results) -> int:
-    """How many results come before a tail that is there only because something is nearest."""
-    places = (n for n, result in enumerate(found["results"], 1) if result["relevance"] >= _FAINT)
-    return max(places, default=0)
+def result_body(result: Result) -> str:
+    """A passage, and under it the user's later word on its subject."""
+    if not (later := result.get("later")):
+        return result_text(result)
+    words = shorten(later["content"].removeprefix("- "), _LATER_WIDTH, placeholder="…")
+    source = ", ".join(filter(None, (later["date"], later["id"])))
+    return f"{result_text(result)}\nLater word ({source}): {words}"
 
 
 def result_heading(result: Result) -> str:
@@ -31,4 +36,6 @@ def result_heading(result: Result) -> str:
         details.append(f"in {repository.lstrip('?')}")
     if result["superseded"]:
         details.append("superseded")
+    elif "later" in result:
+        details.append("earlier")
     return " · ".join([result["id"], *details])

@@ -40,9 +40,10 @@ def _count(text: str) -> int:
     writes=True,
 )
 def heartbeat(hub: Hub, args: Namespace) -> Reply:
-    """Look for lessons, archive old logs, refresh the index and sync.
+    """Look for lessons and due tasks, archive old logs, refresh the index and sync.
 
-    Prints HEARTBEAT_OK when nothing needs your attention, and otherwise only what does.
+    Prints HEARTBEAT_OK when nothing needs your attention, and otherwise only what does. Agents
+    read that reply, so it leaves out sealed repositories.
     """
     if args.unschedule:
         if args.schedule is not None:
@@ -59,6 +60,7 @@ def heartbeat(hub: Hub, args: Namespace) -> Reply:
         "text": report.text(),
         "candidates": [candidate.id for candidate in report.candidates],
         "recurring": [rule.id for rule in report.recurring],
+        "due": report.due,
         "problems": report.problems,
         "tasks": report.tasks,
     }

@@ -57,8 +57,8 @@ def _repeatable(*names: str, metavar: str, help: str) -> Option:
 )
 def search(hub: Hub, args: Namespace) -> Reply:
     """Find passages by their words and their meaning."""
-    from knight.index.search.results import result_text
-    from knight.tools.search_text import WEAK, result_heading, strong_count
+    from knight.index.search.results import result_text, strong_count
+    from knight.tools.search_text import WEAK, result_body, result_heading
 
     found = hub.search.search(
         " ".join(args.query),
@@ -79,7 +79,7 @@ def search(hub: Hub, args: Namespace) -> Reply:
     for notice in found["notices"]:
         hub.listener.warn(notice)
     results, strong = found["results"], strong_count(found)
-    parts = [f"{paint(result_heading(r), 'bold')}\n{result_text(r)}" for r in results[:strong]]
+    parts = [f"{paint(result_heading(r), 'bold')}\n{result_body(r)}" for r in results[:strong]]
     if weak := [f"  {r['id']}  {' '.join(result_text(r).split())}" for r in results[strong:]]:
         lines = (line if len(line) <= _WIDTH else f"{line[:_WIDTH]}…" for line in weak)
         parts.append(paint("\n".join([WEAK, *lines]), "dim"))
@@ -115,6 +115,8 @@ def index(hub: Hub, args: Namespace) -> Reply:
         state = "Search is by keyword only."
     counts = f"{plural(report['notes'], 'note')}, {plural(report['passages'], 'passage')}"
     work = f"{report['updated']:,} updated, {report['newly_embedded']:,} embedded"
+    if kinds := [plural(count, kind) for kind, count in report["attachments"].items()]:
+        state += f"\nPassed over {', '.join(kinds)}: attachments are not searched."
     return Reply(f"Indexed {counts} ({work}).\n{state}", report)
 
 

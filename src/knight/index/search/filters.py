@@ -6,7 +6,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 from knight.errors import UsageError
@@ -105,11 +105,13 @@ def statement_rows(view: View, filters: Filters) -> list[int] | None:
 def _observation_rows(view: View, filters: Filters) -> Iterator[int]:
     first, after = _days(view, filters)
     categories = set(map(fold, filters.categories))
-    sql = (
-        "SELECT n.first_row + passage, category, kind FROM observations JOIN notes n ON n.id = note"
-        " WHERE starts < ? AND ends > ?"
-    )
-    for row, category, kind in view.db.execute(sql, after, first):
+    sql = """SELECT n.first_row + passage, category, kind, starts, ends, n.date, n.modified
+        FROM observations JOIN notes n ON n.id = note WHERE starts < ? AND ends > ?"""
+    for row, category, kind, starts, ends, day, saved in view.db.execute(sql, after, first):
+        # A fact that names no first day is known to hold only from when it was written.
+        written = date.fromisoformat(day) if day else datetime.fromtimestamp(saved, view.now.tzinfo)
+        if not starts and after <= written.toordinal() < ends:
+            continue
         if (not categories or fold(category) in categories) and filters.time_kind in (None, kind):
             yield row
 

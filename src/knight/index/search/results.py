@@ -19,6 +19,7 @@ MAX_QUERY_CHARS = 4000
 
 RELEVANT = 0.5
 """A hit with less relevance than this probably has nothing to do with the question."""
+_FAINT = 0.02
 
 
 class Request(NamedTuple):
@@ -84,6 +85,12 @@ def looks_back(question: str, now: datetime) -> bool:
     periods = find_periods(question, now).values()
     is_over = bool(periods) and all(period.last < now.date() for period in periods)
     return is_over or asks_about_the_past(question)
+
+
+def strong_count(found: Results) -> int:
+    """How many results come before a tail that is there only because something is nearest."""
+    places = (n for n, result in enumerate(found["results"], 1) if result["relevance"] >= _FAINT)
+    return max(places, default=0)
 
 
 def page_of(page: int, page_size: int) -> slice:

@@ -16,13 +16,14 @@ from knight.notes.validity import date_in_name, split_validity
 from knight.workspace import settings
 from knight.workspace.conventions import CONVERSATIONS_DIR, is_quoted
 
-DAY = 86_400
-UNDATED_DAYS = 120
+MINUTE, DAY = 60, 86_400
+UNDATED_DAYS = 365
 """A line without a date is taken to be up to this much older than the last save of its file."""
 
 _SPEAKER = re.compile(r"- (?:\[[^\]\n]+\] (?:@\S+ )?)?([\w.-]+): ")
 _OWN = re.compile(r" \(User\)$")
 _MARKUP = re.compile(r"\\(?=\W|_)|\*\*|\[\[|\]\]|(?<!\w)\*|\*(?!\w)")
+_DATED = re.compile(r" \(\d{4}-\d\d-\d\d\)\.?$|^\d{4}-\d\d-\d\d:? ")
 _CLOCK = re.compile(r"^(\d\d):(\d\d)\b", re.M)
 
 
@@ -53,19 +54,25 @@ class Statement(NamedTuple):
     @property
     def order(self) -> tuple[float, float, str, int]:
         """Sorts statements from the earliest to the latest, as far as that is known."""
-        return self.first, self.note.modified, self.note.path, self.passage.start_line
+        return self.last, self.note.modified, self.note.path, self.passage.start_line
+
+    @property
+    def changes(self) -> bool:
+        """Whether it tells of a change."""
+        return any(claim.changes for claim in self.claims)
 
     def follows(self, other: "Statement") -> bool:
         """Whether it is the later of two. Where the times overlap, a statement of change is."""
         if self.first > other.last or other.first > self.last:
             return self.first > other.last
-        is_exact = self.first == self.last and other.first == other.last
-        if is_exact or (self.note.id == other.note.id and self.day):
-            return self.order > other.order
-        mine, theirs = (any(c.changes for c in each.claims) for each in (self, other))
-        if mine != theirs:
-            return mine
-        return bool((self.day and other.day) or mine) and self.order > other.order
+        if not other.day and self.last > other.last + (0 if self.day else DAY):
+            return bool(self.day) or self.changes or not other.changes
+        is_timed = max(self.last - self.first, other.last - other.first) <= MINUTE
+        if self.day and other.day and (is_timed or self.note.id == other.note.id):
+            return (self.first, *self.order) > (other.first, *other.order)
+        if self.changes != other.changes:
+            return self.changes
+        return bool(self.day) and (self.order > other.order if other.day else self.changes)
 
 
 class Statements:
@@ -95,6 +102,12 @@ class Statements:
         rows = view.db.column(sql, note.first_row, note.first_row + note.rows, line)
         return self.at(rows[:1])[0] if rows else None
 
+    def of_file(self, path: str) -> list[Statement]:
+        """The statements of a file that still hold."""
+        note = self._corpus.view.note_at(path)
+        rows = range(note.first_row, note.first_row + note.rows) if note else ()
+        return self.at(row for row in rows if self._corpus.visible[row])
+
     def _statement(self, row: int, note: NoteRef, passage: Text) -> Statement:
         text, own = passage.content, note.type not in ("log", "reflection")
         if note.path.startswith(f"{CONVERSATIONS_DIR}/"):
@@ -108,27 +121,29 @@ class Statements:
 
     def _times(self, note: NoteRef, passage: Text) -> tuple[float, float]:
         saved = datetime.fromtimestamp(note.modified, self._corpus.view.now.tzinfo)
-        end = saved.toordinal() * DAY + saved.hour * 3600 + saved.minute * 60 + saved.second
+        end: float = saved.toordinal() * DAY + saved.hour * 3600 + saved.minute * MINUTE
+        end += note.modified % MINUTE
         stated = None if is_quoted(note.path) else _stated_day(passage)
         if not (day := stated or (note.date and date.fromisoformat(note.date))):
             return end - UNDATED_DAYS * DAY, end
         start = day.toordinal() * DAY
         if is_quoted(note.path) and (clock := _CLOCK.search(passage.headings)):
-            moment = start + int(clock[1]) * 3600 + int(clock[2]) * 60
-            return moment, moment
+            moment = start + int(clock[1]) * 3600 + int(clock[2]) * MINUTE
+            return moment, end if moment <= end < moment + MINUTE else moment + MINUTE - 0.001
         return start, end if start <= end < start + DAY else start + DAY - 1
 
 
 def plain(lines: str) -> str:
     """A fact's words on one line, without its bullet, category or markup."""
-    return " ".join(_MARKUP.sub("", claim(lines)).split())
+    return " ".join(_MARKUP.sub("", _DATED.sub("", claim(lines))).split())
 
 
 def _stated_day(passage: Text) -> date | None:
-    """The day from which a line says that it holds, or that of the heading above it."""
+    """The day that a line bears or holds from, or that of the heading above it."""
     text = passage.content.lstrip("-*+ \t")
     label = inline.category(text)
     validity = split_validity(text[label.end() :])[0] if label else None
     if validity and validity.start and validity.kind in ("effective", "valid"):
         return validity.start
-    return date_in_name(passage.headings.rpartition("\n")[2].replace("/", "-"))
+    dated = _DATED.search(text)
+    return date_in_name(dated[0] if dated else passage.headings.rpartition("\n")[2])

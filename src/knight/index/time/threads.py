@@ -35,6 +35,8 @@ class Step(NamedTuple):
     claim: Claim
     link: Link
     cosine: float
+    earlier: Claim
+    """The sentence that it follows on."""
 
 
 class Threads:
@@ -56,9 +58,22 @@ class Threads:
     def contradiction(self, origin: Statement) -> Step | None:
         """The latest word on a statement's subject, unless there is none or it says the same."""
         steps = self.after(origin)
-        if not steps or any(agrees(claim, steps[-1].claim) for claim in origin.claims):
+        if not steps or agrees(steps[0].earlier, steps[-1].claim):
             return None
-        return steps[-1]._replace(link=min(step.link for step in steps))
+        weakest = min(steps, key=lambda step: (step.link, step.cosine))
+        return Step(*steps[-1][:2], weakest.link, weakest.cosine, steps[0].earlier)
+
+    def has_ended(self, origin: Statement) -> bool:
+        """Whether a fact that says the same was superseded after it. The corpus needs history."""
+        until = self.corpus.rows.until
+        ended = (until >= origin.first // DAY) & (until <= self.corpus.view.today)
+        return bool(ended[origin.row]) or any(
+            agrees(claim, other) and self.judge.share(other.words, claim.words) >= 0.5
+            for statement, _ in self.similar(origin.claims, None, self.corpus.visible & ended)
+            if until[statement.row] > origin.first // DAY
+            for claim in origin.claims
+            for other in statement.claims
+        )
 
     def focus(self, statement: Statement) -> list[Claim]:
         """The sentences of a passage that bear on the question."""
@@ -139,7 +154,7 @@ class Threads:
                         links, key=lambda pair: pair[0], default=(Link.NONE, claim)
                     )
                     if link > (Link.NONE if old.own else Link.LIKELY):
-                        steps.append(Step(new, sentence, link, cosine or 0))
+                        steps.append(Step(new, sentence, link, cosine or 0, claim))
         return self._next[old.row, claim]
 
     def _weight(self, term: str) -> float:
@@ -152,6 +167,8 @@ def _may_follow(old: Statement, new: Statement) -> bool:
     """What is said in one repository is no later word on what was said in another."""
     if not new.own or new.row == old.row or (old.note.id == new.note.id and not old.day):
         return False
+    if old.changes and not (new.day or new.changes):  # A file is saved long after its lines.
+        return False
     scopes = {old.note.scope, new.note.scope} - {EVERYWHERE}
     return len(scopes) < 2 and new.follows(old)
 
@@ -159,7 +176,13 @@ def _may_follow(old: Statement, new: Statement) -> bool:
 def _preference(step: Step) -> tuple[object, ...]:
     """The newest of the sure links, or else the closest guess."""
     is_sure = step.link > Link.LIKELY
-    return is_sure, 0 if is_sure else step.cosine, step.statement.order, step.link
+    return (
+        is_sure,
+        bool(step.statement.day),
+        0 if is_sure else step.cosine,
+        step.statement.order,
+        step.link,
+    )
 
 
 def reading(

@@ -11,6 +11,7 @@ from knight.workspace.secrets import redact
 from knight.workspace.text import plural
 
 if TYPE_CHECKING:
+    from knight.index.graph.tasks import Task
     from knight.learning.candidates import Candidate, Rule
 
 ALL_IS_WELL = "HEARTBEAT_OK"
@@ -25,6 +26,8 @@ class Report(Listener):
 
     candidates: "list[Candidate]" = field(default_factory=list)
     recurring: "list[Rule]" = field(default_factory=list)
+    due: "list[Task]" = field(default_factory=list)
+    """The tasks that are due today, or overdue."""
     problems: list[str] = field(default_factory=list)
     tasks: dict[str, bool] = field(default_factory=dict)
     """Each task that ran, and whether it succeeded."""
@@ -44,24 +47,33 @@ class Report(Listener):
             self.tasks[name] = True
 
     def news(self) -> dict[str, str]:
-        """Each candidate and recurring rule as a message, under a name that lasts."""
-        return {
+        """Each due task, candidate and recurring rule as a message, under a name that lasts."""
+        due = {f"task {task['due']} {task['text']}": f"Due: {_task(task)}" for task in self.due}
+        proposed = {
             f"candidate {c.id}": f"Knight proposes, for {c.target}:\n{_proposal(c)}\n"
             f"Decide with: knight rules review"
             for c in self.candidates
-        } | {f"recurring {rule.id}": _recurrence(rule) for rule in self.recurring}
+        }
+        return due | proposed | {f"recurring {r.id}": _recurrence(r) for r in self.recurring}
 
     def text(self) -> str:
         """The reply."""
-        lines = []
-        if self.candidates:
-            lines = [f"{plural(len(self.candidates), 'candidate')} for `knight rules review`:"]
-            lines += [f"- {_proposal(candidate)}" for candidate in self.candidates[:_SHOWN]]
-            if len(self.candidates) > _SHOWN:
-                lines.append(f"- and {len(self.candidates) - _SHOWN:,} more")
+        lines = _listed("task", "due", [_task(task) for task in self.due])
+        proposals = [_proposal(candidate) for candidate in self.candidates]
+        lines += _listed("candidate", "for `knight rules review`", proposals)
         lines += [*map(_recurrence, self.recurring), *self.problems]
         # A host drops a reply that has the token in it, and a user's words might.
         return "\n".join(lines).replace(ALL_IS_WELL, "heartbeat OK") or ALL_IS_WELL
+
+
+def _listed(noun: str, what: str, items: list[str]) -> list[str]:
+    more = [f"and {len(items) - _SHOWN:,} more"] if len(items) > _SHOWN else []
+    lines = [f"- {item}" for item in items[:_SHOWN] + more]
+    return [f"{plural(len(items), noun)} {what}:", *lines] if items else []
+
+
+def _task(task: "Task") -> str:
+    return f"{task['text']} ({task['due']}, {task['id']})"
 
 
 def _proposal(candidate: "Candidate") -> str:

@@ -1,0 +1,95 @@
+"""Keeping long-term memory true: what the user's later words contradict."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, time
+
+from knight.index import Index
+from knight.index.time.links import Link
+from knight.index.time.statements import Statement
+from knight.index.time.threads import Step, Threads, reading
+from knight.language.claims import Claim
+from knight.learning.evidence import Evidence
+from knight.learning.proposals import Proposal
+from knight.workspace import conventions, settings
+from knight.workspace.location import Workspace
+from knight.workspace.secrets import has_mark
+
+SOURCES = ("USER.md", "TOOLS.md", "PROJECTS.md", conventions.USER_PATTERNS, conventions.RULES)
+"""With the memory file, the sources that hold facts. What the agent is like is no such fact."""
+
+SURE_ENOUGH = 0.5
+"""The cosine from which a link that rests on meaning alone is worth the user's attention."""
+
+_LAST_NAMES = r"(?<!\w)(?:[A-Z]\w*(?:[ .-][A-Z]\w*)*)"
+
+
+def corrections(index: Index, workspace: Workspace) -> list[Proposal]:
+    """A proposal for each line of a source that the user's latest word seems to contradict."""
+
+    def find(threads: Threads) -> Iterator[Proposal]:
+        for name in dict.fromkeys((workspace.config[settings.MEMORY_FILE], *SOURCES)):
+            for line in threads.statements.of_file(name):
+                step = threads.contradiction(line)
+                if step and _is_worth_proposing(line, step):
+                    yield _proposal(line, step)
+
+    return index.ask(reading(index, lambda threads: list(find(threads))))
+
+
+def outdated(index: Index, evidence: Sequence[Evidence]) -> bool:
+    """Whether the newest of this evidence has since been contradicted or superseded."""
+    dated = [(item.time, str(item.record.get("context"))) for item in evidence if item.time]
+    path, _, line = max(dated)[1].rpartition(":") if dated else ("", "", "")
+    if not line.isdecimal():
+        return False
+
+    def check(threads: Threads) -> bool:
+        said = threads.statements.on_line(path, int(line))
+        return said is not None and bool(threads.contradiction(said) or threads.has_ended(said))
+
+    return index.ask(reading(index, check, history=True))
+
+
+def _is_worth_proposing(line: Statement, step: Step) -> bool:
+    later = step.statement
+    if not later.day or has_mark(line.passage.content + step.claim.text):
+        return False
+    if later.note.scope:  # What is said in a repository may hold only there.
+        return step.link is Link.REPLACES or bool(step.claim.subjects)
+    return step.link > Link.LIKELY or step.cosine >= SURE_ENOUGH
+
+
+def _proposal(line: Statement, step: Step) -> Proposal:
+    later, old = step.statement, line.passage.content
+    assert later.day
+    return Proposal(
+        line.note.path,
+        _with_new_name(old, step.earlier, step.claim) or _with_new_sentence(line, step),
+        old,
+        later.note.scope,
+        why=f"You said otherwise on {later.day}.",
+        quotation=step.claim.text,
+        source=f"{later.note.path}:{later.passage.start_line}",
+        time=datetime.combine(later.day, time(), UTC),
+    )
+
+
+def _with_new_name(lines: str, old: Claim, new: Claim) -> str:
+    """ "Lives in Berlin" as "Lives in Munich", where nothing but the name at its end can differ."""
+    before = re.search(rf"({_LAST_NAMES})\.?$", lines)
+    found = [name for name in re.findall(rf"(?<= ){_LAST_NAMES}", new.text) if name != "I"]
+    after = [name for name in found if name not in lines]
+    is_one_place = "home" in old.subjects & new.subjects and not new.left - old.names
+    if not (before and is_one_place and len(after) == 1 and len(old.frame) <= 2):
+        return ""
+    return f"{lines[: before.start(1)]}{after[0]}{lines[before.end(1) :]}"
+
+
+def _with_new_sentence(line: Statement, step: Step) -> str:
+    """The user's own sentence, dated, since it may say "last week"."""
+    lines, words = line.passage.content, f"{step.claim.text} ({step.statement.day})"
+    if len(line.claims) > 1 and step.earlier.text in lines:
+        return lines.replace(step.earlier.text, words, 1)
+    opening = re.match(r"\s*(?:(?:[-*+]|\d+[.)]) +)?(?:\[\w+\] |\*\*[^*\n]+\*\*:? )?", lines)
+    return f"{opening[0] if opening else ''}{words}"
