@@ -51,6 +51,10 @@ class Config:
         """The variable or file that a setting's value comes from, for messages."""
         return self._find(setting)[0]
 
+    def is_set(self, setting: Setting[T]) -> bool:
+        """Whether the user gave a setting a value."""
+        return self.origin(setting) != "the default"
+
     def _find(self, setting: Setting[T]) -> tuple[str, object]:
         if setting.variable and (value := os.environ.get(setting.variable)):
             return setting.variable, value

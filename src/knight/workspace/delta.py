@@ -1,5 +1,6 @@
 """The journal's record of one change: enough to reverse it, and no more of the file than that."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -8,6 +9,7 @@ from knight.workspace.plan import Change
 from knight.workspace.text import shared_length
 
 _LINE_BASED = (".md", ".markdown", ".jsonl")
+_MAX_CONTEXT_LINES = 8
 
 
 class Delta(NamedTuple):
@@ -32,6 +34,8 @@ class Delta(NamedTuple):
         if any(len(side) - tail > start and side[-tail - 1] != ord("\n") for side in (old, new)):
             line_end = old.find(b"\n", len(old) - tail)
             tail = len(old) - line_end - 1 if line_end >= 0 else 0
+        if len(new) - tail == start and change.after:
+            start = _with_context(new, start)
         return cls(
             str(change.path),
             fingerprint(change.before),
@@ -57,14 +61,37 @@ class Delta(NamedTuple):
         return Node(self.old_kind, old, self.old_mode)
 
     def reverse_among_later_edits(self, current: Node | None) -> Node | None:
-        """A note edited since, less this change; None unless its lines stand there just once."""
-        if not (current and current.kind == self.old_kind == "file" and self.inserted):
+        """A note edited since, less this change; None unless its lines can be told for certain."""
+        path = Path(self.path)
+        record = path.parent.name == "memory" and path.name.startswith(".")
+        if not (current and current.kind == "file" and (record or path.suffix in _LINE_BASED)):
             return None
-        if Path(self.path).suffix not in _LINE_BASED or not self.inserted.endswith(b"\n"):
+        start, removed, inserted = self.start, self.removed, self.inserted
+        if self.old_kind is None and (record or re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem)):
+            # Lines were added to a file that this change began, so its opening stays for them.
+            opening = re.match(rb"(?s)(?:---\r?\n.*?\n---\s*\n)?(?:# [^\n]*\n\s*)?", inserted)
+            removed = opening[0] if opening else b""
+        elif self.old_kind != "file" or not self.after:
             return None
-        head, *rest = (b"\n" + current.data).split(b"\n" + self.inserted[:-1])
-        if len(rest) != 1 or not rest[0].startswith(b"\n"):
+        if removed == inserted:
+            return current
+        if not inserted.endswith(b"\n") and (inserted or start or not removed.endswith(b"\n")):
             return None
-        tail = rest[0][1:]
-        gap = b"\n" if tail and self.removed and not self.removed.endswith(b"\n") else b""
-        return Node("file", (head + b"\n")[1:] + self.removed + gap + tail, current.mode)
+        data = b"\n" + current.data
+        if not data.startswith(b"\n" + inserted, start):
+            start = data.find(b"\n" + inserted)
+            if start < 0 or data.find(b"\n" + inserted, start + 1) >= 0:
+                return None
+        head, tail = current.data[:start], current.data[start + len(inserted) :]
+        gap = b"\n" if tail and removed and not removed.endswith(b"\n") else b""
+        return Node("file", head + removed + gap + tail, current.mode)
+
+
+def _with_context(data: bytes, start: int) -> int:
+    """Where lines were only removed, enough lines above them to find the place again."""
+    end = start
+    for _ in range(_MAX_CONTEXT_LINES):
+        if not start or (data[start:end].strip() and data.count(data[start:end]) == 1):
+            break
+        start = data.rfind(b"\n", 0, start - 1) + 1
+    return start

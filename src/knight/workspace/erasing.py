@@ -34,6 +34,10 @@ class Eraser:
         erased = "".join(kept)
         return self.erase(erased) if self.holds(erased) else erased
 
+    def mask(self, text: str, mark: str) -> str:
+        """A text with a mark in place of the words."""
+        return self._pattern.sub(mark, text)
+
     def erase_in_file(self, data: bytes, name: str) -> bytes:
         """A file's bytes, or whole lines of them, without the words. JSON stays valid."""
         if name.endswith((".json", ".jsonl")):

@@ -7,9 +7,9 @@ Open it only under the writer's lock.
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from knight.workspace.delta import Delta
@@ -19,8 +19,13 @@ MAX_ENTRIES = 1000
 """Of the user's own operations, and as many again of automatic ones."""
 MAX_BYTES = 64 * 2**20
 """Likewise for each kind. The newest entry is kept whatever its size."""
+KEPT_DAYS = 30
+"""For this long, a change that the user asked for can be undone whatever the two limits say."""
+_CHUNK_BYTES = 64 * 2**20
+"""SQLite takes no value over a gigabyte, so what is longer than this goes on in `overflow`."""
 
-_SCHEMA = """
+_MIGRATIONS = (
+    """
 PRAGMA auto_vacuum = FULL;
 BEGIN;
 CREATE TABLE entries (
@@ -32,7 +37,17 @@ CREATE TABLE deltas (
 CREATE INDEX deltas_by_entry ON deltas (entry);
 PRAGMA user_version = 1;
 COMMIT;
-"""
+""",
+    """
+BEGIN;
+CREATE TABLE overflow (
+    entry INTEGER REFERENCES entries ON DELETE CASCADE, delta INTEGER, removed BLOB, inserted BLOB);
+CREATE INDEX overflow_by_entry ON overflow (entry, delta);
+CREATE INDEX deltas_by_path ON deltas (path);
+PRAGMA user_version = 2;
+COMMIT;
+""",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +81,8 @@ class Journal:
     def _open(self) -> None:
         self._path.touch(mode=0o600)
         self._db = sqlite3.connect(self._path)
-        if not self._db.execute("PRAGMA user_version").fetchone()[0]:
-            self._db.executescript(_SCHEMA)
+        for script in _MIGRATIONS[self._db.execute("PRAGMA user_version").fetchone()[0] :]:
+            self._db.executescript(script)
         self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
         self._db.execute("SELECT count(*) FROM entries").fetchone()
 
@@ -97,25 +112,39 @@ class Journal:
         undoes: int | None,
     ) -> int:
         """Durably record what is about to happen, and drop the oldest entries."""
-        time = datetime.now(UTC).isoformat(timespec="seconds")
+        now = datetime.now(UTC)
+        time = now.isoformat(timespec="seconds")
+        promised_since = now + timedelta(days=1 if automatic else -KEPT_DAYS)
         size = sum(len(delta.removed) + len(delta.inserted) for delta in deltas)
         with self._db:
             entry: int = self._db.execute(
                 "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 (title, time, automatic, json.dumps(steps), undoes, token, size),
             ).fetchone()[0]
-            self._db.executemany(
-                "INSERT INTO deltas VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [(entry, os.fsencode(delta.path), *delta[1:]) for delta in deltas],
-            )
+            for delta in deltas:
+                self._insert(None, entry, delta)
             self._db.execute(
-                """DELETE FROM entries WHERE id IN (SELECT id FROM (
+                """DELETE FROM entries WHERE time < ? AND id IN (SELECT id FROM (
                     SELECT id, count(*) OVER newer AS rank, sum(size) OVER newer AS total
                     FROM entries WHERE automatic = ? WINDOW newer AS (ORDER BY id DESC))
                 WHERE rank > ? OR (rank > 1 AND total > ?))""",
-                (automatic, MAX_ENTRIES, MAX_BYTES),
+                (promised_since.isoformat(), automatic, MAX_ENTRIES, MAX_BYTES),
             )
         return entry
+
+    def _insert(self, number: int | None, entry: int, delta: Delta) -> None:
+        longest = max(len(delta.removed), len(delta.inserted), 1)
+        chunks = (
+            (delta.removed[at : at + _CHUNK_BYTES], delta.inserted[at : at + _CHUNK_BYTES])
+            for at in range(0, longest, _CHUNK_BYTES)
+        )
+        number = self._db.execute(
+            "REPLACE INTO deltas (rowid, entry, path, before, after, old_kind, old_mode, start, "
+            "removed, inserted) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (number, entry, os.fsencode(delta.path), *delta[1:-2], *next(chunks)),
+        ).lastrowid
+        rest = ((entry, number, *chunk) for chunk in chunks)
+        self._db.executemany("INSERT INTO overflow VALUES (?, ?, ?, ?)", rest)
 
     def finish(self, entry: int) -> None:
         """Record that every change of an entry was made."""
@@ -156,19 +185,62 @@ class Journal:
 
     def deltas(self, entry: int) -> list[Delta]:
         """An entry's changes, in the order they were applied."""
-        rows = self._db.execute("SELECT * FROM deltas WHERE entry = ? ORDER BY rowid", (entry,))
-        return [Delta(os.fsdecode(row[1]), *row[2:]) for row in rows]
+        return [delta for _, _, delta in self._select("entry = ? ORDER BY rowid", entry)]
 
-    def scrub(self, texts: Iterable[str]) -> int:
-        """Erase every entry that holds one of these texts, and return how many."""
-        query = """DELETE FROM entries WHERE instr(CAST(title AS BLOB), :text) OR id IN
-            (SELECT entry FROM deltas WHERE instr(removed, :text) OR instr(inserted, :text))"""
-        lines = {line.strip() for text in texts for line in text.split("\n")} - {""}
-        codecs = ("utf-8", "utf-16-le")
-        needles = [line.encode(codec, "replace") for line in lines for codec in codecs]
-        self._path.with_suffix(".damaged").unlink(missing_ok=True)
+    def deltas_of(self, path: str) -> list[tuple[int, int, Delta]]:
+        """The changes to one path, newest first, each after its own number and its entry's."""
+        return self._select("path = ? ORDER BY entry DESC", os.fsencode(path))
+
+    def _select(self, condition: str, value: object) -> list[tuple[int, int, Delta]]:
+        found = []
+        rest = "SELECT removed, inserted FROM overflow WHERE entry = ? AND delta = ? ORDER BY rowid"
+        for number, entry, path, *fields in self._db.execute(
+            f"SELECT rowid, * FROM deltas WHERE {condition}", (value,)
+        ):
+            chunks = zip(fields[-2:], *self._db.execute(rest, (entry, number)), strict=True)
+            fields[-2:] = map(b"".join, chunks)
+            found.append((number, entry, Delta(os.fsdecode(path), *fields)))
+        return found
+
+    def paths(self) -> list[str]:
+        """Every path that an entry changed."""
+        return [
+            os.fsdecode(path) for (path,) in self._db.execute("SELECT DISTINCT path FROM deltas")
+        ]
+
+    def latest_files(self, folder: str, limit: int) -> dict[str, str]:
+        """The files under a folder that were written last: relative paths and fingerprints."""
+        query = "SELECT path, after, max(entry) FROM deltas GROUP BY path ORDER BY 3 DESC"
+        rows = ((os.fsdecode(path), after) for path, after, _ in self._db.execute(query))
+        start = os.path.join(folder, "")
+        inside = [row for row in rows if row[0].startswith(start) and row[1].startswith("file:")]
+        return {path.removeprefix(start): after for path, after in inside[:limit]}
+
+    def replace_delta(self, number: int, delta: Delta) -> None:
+        """Put another record in place of one. It is saved with the next change."""
+        (entry,) = self._db.execute(
+            "SELECT entry FROM deltas WHERE rowid = ?", (number,)
+        ).fetchone()
+        self._db.execute("DELETE FROM overflow WHERE entry = ? AND delta = ?", (entry, number))
+        self._insert(number, entry, delta)
+
+    def move(self, old: str, new: str) -> None:
+        """Have the changes to a path, and to whatever is under it, name another."""
+        moved = [path for path in self.paths() if path == old or path.startswith(old + os.sep)]
         with self._db:
-            return sum(self._db.execute(query, {"text": needle}).rowcount for needle in needles)
+            self._db.executemany(
+                "UPDATE deltas SET path = ? WHERE path = ?",
+                [(os.fsencode(new + path[len(old) :]), os.fsencode(path)) for path in moved],
+            )
+
+    def retitle(self, change: Callable[[str], str]) -> None:
+        """Pass the title and steps of every entry through a function, and save the journal."""
+        with self._db:
+            for entry in self.entries():
+                title, steps = change(entry.title), list(map(change, entry.steps))
+                if (title, steps) != (entry.title, entry.steps):
+                    query = "UPDATE entries SET title = ?, steps = ? WHERE id = ?"
+                    self._db.execute(query, (title, json.dumps(steps), entry.id))
 
 
 def is_damage(error: sqlite3.Error) -> bool:

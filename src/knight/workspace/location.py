@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from knight.errors import KnightError, NotFoundError, RefusedError
-from knight.workspace import conventions, openclaw_config, paths, settings
+from knight.workspace import conventions, openclaw_config, paths, relocation, settings
 from knight.workspace.config import Config, user_config_path
 from knight.workspace.state import State
 from knight.workspace.text import read_text
@@ -31,12 +31,19 @@ class Workspace:
 
     @property
     def cache_dir(self) -> Path:
-        """Where this workspace's derived data lives. Create it with `paths.private_folder`."""
-        return paths.cache_home() / paths.folder_key(self.root)
+        """Where this workspace's derived data lives. Create it with `open_cache`."""
+        return paths.cache_home() / self.state.folder.name
 
-    @property
+    def open_cache(self) -> Path:
+        """Create the folder of derived data, so that it can follow the workspace, and return it."""
+        folder = self.cache_dir
+        relocation.record(self.root)
+        return paths.private_folder(folder)
+
+    @cached_property
     def state(self) -> State:
         """Where this machine keeps the journal and other records about this workspace."""
+        relocation.follow(self.root)
         return State(self.root)
 
     def zone(self) -> tzinfo | None:
@@ -133,4 +140,4 @@ def _has(folder: Path, name: str) -> bool:
 
 def _named_in(config: Path) -> Path | None:
     named = Config(config)[settings.WORKSPACE]
-    return paths.expand(named, config.parent) if named else None
+    return relocation.moved_to(paths.expand(named, config.parent)) if named else None

@@ -52,6 +52,13 @@ MODEL_POOLING = Setting(
 )
 QUERY_PREFIX = Setting("search.query_prefix", "", "Text that the model expects before a query.")
 PASSAGE_PREFIX = Setting("search.passage_prefix", "", "Text that it expects before a passage.")
+MULTILINGUAL_MODEL = Setting(
+    "search.multilingual_model",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "The model that joins the default one when your language or your notes are not English: "
+    "a Hugging Face name, a folder, or `none`.",
+    "KNIGHT_MULTILINGUAL_MODEL",
+)
 EXTRA_FOLDERS: Setting[list[str]] = Setting(
     "search.extra_folders", [], "Other folders to search and read, shown as `@name/…`."
 )

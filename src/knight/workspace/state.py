@@ -21,9 +21,13 @@ def hook_failures_folder() -> Path:
 class State:
     """The paths of one workspace's records. Create a folder with `paths.private_folder`."""
 
+    JOURNAL = "journal.db"
+    LOCATION = "location.json"
+    """Where the workspace was last seen, so that the folder can follow it when it is moved."""
+
     def __init__(self, root: Path) -> None:
         self.folder = folder = state_home() / paths.folder_key(root)
-        self.journal = folder / "journal.db"
+        self.journal = folder / self.JOURNAL
         self.conversations = folder / "conversations"
         """A record for each live conversation: its waiting prompts, and what it was given."""
         self.postponed_turns = folder / "postponed-turns"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from knight.errors import ChangedSinceReadError, KnightError, NotFoundError, RefusedError
-from knight.workspace import disk
+from knight.workspace import disk, relocation
 from knight.workspace.delta import Delta
 from knight.workspace.journal import Journal, JournalEntry, is_damage
 from knight.workspace.location import Workspace
@@ -84,12 +84,17 @@ class Writer:
                 return self._review(plan, entry)
             return Outcome(plan, entry, True, self._apply(journal, plan, undoes=entry.id))
 
-    def scrub(self, texts: Iterable[str]) -> int:
-        """Erase the journal entries that hold any line of these texts, and return how many."""
-        if self.preview:
-            return 0
-        with self._journal() as journal:
-            return journal.scrub(texts)
+    def scrub(self, texts: Iterable[str], *, entry: int | None = None) -> None:
+        """Erase each line of these texts from all of Knight's state but the search index.
+
+        `entry` is the change that took them out of the files; it cannot be undone afterwards.
+        Other changes still can, and then restore all but the erased words.
+        """
+        if not self.preview:
+            from knight.workspace.scrubbing import scrub_state
+
+            with self._journal() as journal:
+                scrub_state(self.workspace, journal, texts, entry)
 
     @property
     def _journal_path(self) -> Path:
@@ -125,6 +130,7 @@ class Writer:
         journal = None
         try:
             with locked(self.workspace.state.lock("write"), self.timeout):
+                relocation.record(self.workspace.root)
                 journal = Journal(self._journal_path, self.listener)
                 try:
                     for entry, token in journal.pending():
@@ -176,6 +182,7 @@ class Writer:
                     "Nothing was changed; check its permissions and the free space, and try again.",
                 ) from error
             self.listener.progress("Writing files", done + 1, len(changes))
+        relocation.record(self.workspace.root)  # again, for a plan that made the folder
         with suppress(sqlite3.OperationalError):  # the files are written; settling will see so
             journal.finish(entry)
         return entry
