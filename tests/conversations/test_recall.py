@@ -127,17 +127,19 @@ def test_the_brief_has_the_project_tasks_and_two_days(hub, root, say, claude, co
     (claude.folder / ".git").mkdir(parents=True)
     say(codex, "We decided to use Postgres. Small talk.")
     text = hub.conversations.brief(claude._replace(folder=claude.folder / "src"))
-    for wanted in ("room 5", "Order toner", "auditor", "ships in May", "Move house", "Postgres"):
+    for wanted in ("room 5", "Order toner", "auditor", "ships in May", "Postgres"):
         assert text.count(wanted) == 1, text
     for unwanted in ("long ago", "Another project", "Sell boat", "Small talk", "x9", "Old desk"):
         assert unwanted not in text
     assert hub.conversations.recall(claude, QUESTION) == ""
+    assert "Move house" not in text
+    assert "Move house" in hub.conversations.brief(claude._replace(folder=None))
 
 
 def test_a_long_day_does_not_crowd_the_brief(hub, root, claude, day):
     many = "".join(f"- Entry {number} {'words ' * 30}\n" for number in range(500))
     put(root, {day(0): many, day(1): "- Met the auditor.\n", "todo.md": "- [ ] Order toner\n"})
-    text = hub.conversations.brief(claude)
+    text = hub.conversations.brief(claude._replace(folder=None))
     assert len(text) <= 3_200
     assert all(wanted in text for wanted in ("Entry 499", "auditor", "Order toner"))
 

@@ -1,55 +1,95 @@
-"""What an agent is told at the start: its project, the open tasks, and the last two days."""
+"""What an agent is told at the start: where work stood, and the rules, pitfalls and tasks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
-from knight.conversations.conversation import Conversation
-from knight.conversations.conversation_notes import USER, conversation_key
-from knight.conversations.excerpts import Excerpts, Line
-from knight.index import Index
-from knight.index.graph import listings
+from knight.conversations import agenda
+from knight.conversations.conversation import USER, Conversation
+from knight.conversations.conversation_notes import conversation_key
+from knight.conversations.excerpts import Excerpts, Handed, Quote, one_line, quote, remark
+from knight.conversations.exchanges import Exchanges
+from knight.conversations.given import Item, Reason
+from knight.conversations.handoff import Handoff
+from knight.index.conversations import passage_on
+from knight.index.graph import listings, tasks
 from knight.index.store.view import NoteRef, View
 from knight.notes.names import slug, without_suffix
 from knight.workspace.conventions import PROJECTS_DIR
-from knight.workspace.scope import Viewer
 
 BUDGET = 3_200
-"""In characters; at three bytes each it still passes every agent's cap on a hook's text."""
+"""In characters. A repository's rules come on top, and are never cut."""
 
-_INDEXING_SECONDS = 1.0
+INDEXING_SECONDS = 1.0
 """How long it spends on files that changed, before it answers from the rest."""
+
+_RULES_NOTICE = "The user's own rules for this repository. Follow them."
 _LONGEST = 240
-_MOST_TASKS = 10
 _MOST_NOTES = 12
+_MOST_STATEMENTS = 8
 _DAILY = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d[^/]*\.md$")
 
-
-def brief(index: Index, viewer: Viewer, conversation: Conversation, shown: list[str]) -> str:
-    """The block for a new context. `shown` is added to."""
-    return index.ask(
-        lambda view: _brief(view, conversation, shown), viewer, time_limit=_INDEXING_SECONDS
-    )
+Offers = Iterator[tuple[str, Quote]]
 
 
-def _brief(view: View, conversation: Conversation, shown: list[str]) -> str:
-    excerpts = Excerpts("knight-brief", BUDGET, shown)
+class Lessons(NamedTuple):
+    """What has been learned in a repository. Only the rules are instructions."""
+
+    rules: Sequence[str] = ()
+    pitfalls: Sequence[str] = ()
+    waiting: str = ""
+    """The line that tells of candidates for the user to review."""
+
+
+def rules_block(rules: Sequence[str], known: Sequence[str]) -> Handed:
+    """The rules that an agent lacks, apart from any data."""
+    new = [rule for rule in map(remark, rules) if rule.digest not in known]
+    lines = [f"- {one_line(rule.text.removeprefix('- '))}" for rule in new]
+    text = "\n".join(["<knight-rules>", _RULES_NOTICE, *lines, "</knight-rules>"]) if new else ""
+    return Handed(text, [Item("", "rule")] * len(new), [rule.digest for rule in new])
+
+
+def brief(
+    view: View, conversation: Conversation, source: str, lessons: Lessons, known: Sequence[str]
+) -> Handed:
+    """The blocks for a context that starts, or for one that resumes and still has `known`."""
+    rules = rules_block(lessons.rules, known)
+    excerpts = Excerpts("knight-brief", BUDGET, known, beside=rules.text)
+    exchanges = Exchanges(view)
+    handoff = Handoff(exchanges, conversation)
+    pitfalls = [remark(pitfall) for pitfall in lessons.pitfalls]
+    with excerpts.keeping(sum(len(it.text) + 3 for it in pitfalls) + len(lessons.waiting) + 80):
+        if source == "compact":
+            handoff.tell_own(excerpts)
+        # Outside a repository, the last conversation is more often a chat than work to carry on.
+        work_only = view.viewer.repository is None
+        handoff.tell(excerpts, since_own=source == "resume", work_only=work_only)
+    for pitfall in pitfalls:
+        excerpts.add("Commands that have kept failing here:", [pitfall], "pitfall")
+    excerpts.add("For the user:", [remark(lessons.waiting)], "pitfall", last=True)
+    excerpts.fill(agenda.due(view, view.now.date() + tasks.SOON), "task", excerpts.room // 2)
+    if source != "resume":
+        _add_notes(excerpts, view, conversation)
+        handoff.tell_files(excerpts)
+    return rules.then(excerpts.handed())
+
+
+def _add_notes(excerpts: Excerpts, view: View, conversation: Conversation) -> None:
     project = _project_notes(view, conversation)
-    today, yesterday = (view.now.date() - timedelta(days) for days in (0, 1))
-    recent = [view.notes_of_day(day) for day in (today, yesterday)]
-    sections = [
-        _interleaved([_lines(view, note, "Project") for note in project]),
-        islice(_tasks(view), _MOST_TASKS),
-        _day(view, recent[0], "Today"),
-        _day(view, recent[1], "Yesterday"),
-        _statements(view, [*recent[0], *recent[1]]),
+    today, yesterday = (view.notes_of_day(view.now.date() - timedelta(days)) for days in (0, 1))
+    sections: list[tuple[Reason, Offers]] = [
+        ("task", agenda.undated(view)),
+        ("project", _interleaved([_lines(view, note, "Project") for note in project])),
+        ("recent", _day(view, today, "Today")),
+        ("recent", _day(view, yesterday, "Yesterday")),
+        ("recent", islice(_statements(view, [*today, *yesterday]), _MOST_STATEMENTS)),
     ]
     # Each section gets an equal share, and then what the others left.
     for share in (excerpts.room // len(sections), excerpts.room // 3, excerpts.room):
-        for section in sections:
-            excerpts.fill(section, share, _LONGEST)
-    return excerpts.text()
+        for reason, offers in sections:
+            excerpts.fill(offers, reason, share)
 
 
 def _project_notes(view: View, conversation: Conversation) -> list[NoteRef]:
@@ -81,47 +121,31 @@ def _bare(name: str) -> str:
     return re.sub(r"[\W_]", "", slug(name))
 
 
-def _tasks(view: View) -> Iterator[Line]:
-    tasks = listings.tasks(view, closed=False)
-    task_notes = {task["file_path"] for task in tasks if task["kind"] == "note"}
-    by_kind: dict[str, list[Line]] = {}
-    for task in tasks:
-        path, text = task["file_path"], task["text"]
-        if task["kind"] == "note":
-            step = f"; next: {task['next_step']}" if task["next_step"] else ""
-            text = f"{text} ({task['status']}{step})"
-        elif path in task_notes:
-            continue
-        line = Line("Open tasks:", path, 0, f"- [ ] {text}", f" ({path})")
-        by_kind.setdefault(task["kind"], []).append(line)
-    return _interleaved(list(by_kind.values()))
-
-
-def _day(view: View, notes: list[NoteRef], label: str) -> Iterator[Line]:
+def _day(view: View, notes: list[NoteRef], label: str) -> Offers:
     """The ends of a day's notes, where the latest was written."""
     own = [note for note in notes if not conversation_key(note.path) and _DAILY.search(note.path)]
     return _interleaved([_lines(view, note, label, latest=True) for note in own[:_MOST_NOTES]])
 
 
-def _statements(view: View, notes: list[NoteRef]) -> Iterator[Line]:
+def _statements(view: View, notes: list[NoteRef]) -> Offers:
     for note in notes:
         if conversation_key(note.path):
             for seen in reversed(listings.observations(view, (), note)):
-                if seen["context"] == USER:
-                    text = f"- [{seen['category']}] {seen['content']}"
-                    yield Line(f"{note.path} ({note.date})", note.path, seen["line"], text)
+                is_statement = seen["context"] == USER and seen["category"] != "task"
+                if is_statement and (passage := passage_on(view, note, seen["line"])):
+                    yield f"{note.path} ({note.date})", quote(note.path, *passage, _LONGEST)
 
 
-def _lines(view: View, note: NoteRef, label: str, *, latest: bool = False) -> list[Line]:
-    rows = view.lines_of(note, 60, last=latest)
-    source = f"{label}: {note.path}"
+def _lines(
+    view: View, note: NoteRef, label: str, *, latest: bool = False
+) -> list[tuple[str, Quote]]:
     return [
-        Line(source, note.path, line, content)
-        for line, content in rows
+        (f"{label}: {note.path}", quote(note.path, line, content, _LONGEST))
+        for line, content in view.lines_of(note, 60, last=latest)
         if not re.match(r"#{1,6} |<!--|title: |type: ", content)
     ]
 
 
-def _interleaved(lists: list[list[Line]]) -> Iterator[Line]:
+def _interleaved(lists: list[list[tuple[str, Quote]]]) -> Offers:
     """One from each in turn, so that no long list crowds out the others."""
     return filter(None, chain.from_iterable(zip_longest(*lists)))

@@ -1,12 +1,17 @@
-"""Recall, capture and import."""
+"""The brief, recall, and the record of what they handed over."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from knight.conversations.conversation import Conversation, recalls
-from knight.conversations.pending import Pending
+from knight.conversations.conversation import Conversation, recalls, short_digest
+from knight.conversations.given import Delivery, Given
 from knight.hub.capturing import Capturing
-from knight.hub.operations import for_anyone
+from knight.hub.operations import for_anyone, for_user
+from knight.workspace.scope import EVERYWHERE, Viewer
+
+if TYPE_CHECKING:
+    from knight.conversations.excerpts import Handed
+    from knight.conversations.why import DeliveryData
 
 
 class Conversations(Capturing):
@@ -14,49 +19,87 @@ class Conversations(Capturing):
 
     @for_anyone
     def brief(
-        self, conversation: Conversation, source: str = "startup", *, keep: bool = True
+        self, conversation: Conversation, source: str = "startup", *, again: bool = False
     ) -> str:
-        """What to tell an agent at the start and after compaction, or an empty text.
+        """What to tell an agent whose context starts, or an empty text.
 
-        Unless `source` is `resume`, the agent's context is new, so only this counts as shown.
+        With the `source` `compact`, it includes the conversation's own work. With `resume`, it is
+        only what the agent has not been told. `again` says that the last answer never arrived.
         """
-        from knight.conversations.brief import brief
+        from knight.conversations import brief
 
-        hub = self.hub
-        if not recalls(hub.workspace.config, conversation):
-            return ""
-        with self._shown(conversation) as shown:
-            if source != "resume" or not keep:
-                shown.clear()
-            return brief(hub.index, self._viewer(conversation), conversation, shown)
+        hub, viewer = self.hub, self._viewer(conversation)
+        record = Given.of(hub.workspace, conversation)
+        if again:
+            record.take_back(None)
+        known = record.known if source == "resume" else []
+        learned = hub.viewing(viewer).learning.briefing()
+        if recalls(hub.workspace.config, conversation):
+            lessons = brief.Lessons(learned.rules, learned.pitfalls, learned.waiting)
+            handed = hub.index.ask(
+                lambda view: brief.brief(view, conversation, source, lessons, known),
+                viewer,
+                time_limit=brief.INDEXING_SECONDS,
+            )
+        else:
+            handed = brief.rules_block(learned.rules, known)
+        keep = record.add if source == "resume" else record.start
+        keep(self._delivery(None, handed), handed.digests)
+        self._save(record, viewer)
+        return handed.text
 
     @for_anyone
     def recall(
-        self, conversation: Conversation, prompt: str, turn: str | None = None, *, keep: bool = True
+        self,
+        conversation: Conversation,
+        prompt: str,
+        turn: str | None = None,
+        *,
+        keep: bool = True,
+        again: bool = False,
+        event: Mapping[str, object] | None = None,
     ) -> str:
-        """The passages that bear on a prompt, or an empty text.
+        """The passages and exchanges that bear on a prompt, or an empty text.
 
-        With `keep`, the prompt waits for `capture`, which then needs only the reply.
+        With `keep`, the prompt waits for `capture`, which then needs only the reply. Without it,
+        the agent is taken to have kept nothing that was recalled before. `again` says that the
+        last answer never arrived. `event` is the hook's whole input.
         """
-        from knight.agents import loaded_context
-        from knight.conversations import recall
+        from knight.agents.loaded_context import LoadedContext
+        from knight.conversations.recall import recall
 
         hub = self.hub
-        words = self._hear(conversation, prompt, turn, keep=keep)  # A failed search loses no turn.
-        if not (recalls(hub.workspace.config, conversation) and recall.is_worth_searching(words)):
+        # This comes first, so that a failed search loses no turn.
+        words = self._hear(conversation, prompt, turn, keep=keep, event=event)
+        if not (words and recalls(hub.workspace.config, conversation)):
             return ""
-        viewer = self._viewer(conversation)
-        loaded = loaded_context.LoadedContext(viewer, conversation.agent)
-        with self._shown(conversation) as shown:
-            return recall.recall(hub.index, viewer, conversation, words, shown, loaded.has)
+        viewer, mark = self._viewer(conversation), short_digest(words, 6)
+        record = Given.of(hub.workspace, conversation)
+        if again:
+            record.take_back(mark)
+        if not keep:
+            record.recalled = []
+        loaded = LoadedContext(viewer, conversation.agent)
+        handed = recall(hub.index, viewer, conversation, words, record.known, loaded.has)
+        record.add(self._delivery(mark, handed), handed.digests)
+        self._save(record, viewer)
+        return handed.text
 
-    @contextmanager
-    def _shown(self, conversation: Conversation) -> Iterator[list[str]]:
-        """What the agent has been given so far. Additions to the list are saved."""
-        shown = Pending.of(self.hub.workspace, conversation).shown
-        before = list(shown)
-        yield shown
-        if shown != before and not self.hub.preview:
-            record = Pending.of(self.hub.workspace, conversation)
-            record.shown = shown
+    @for_user("see what agents were given")
+    def why(self, limit: int = 5, scope: str | None = None) -> "list[DeliveryData]":
+        """What the latest prompts and briefs were given and for what reason, newest first.
+
+        `scope` is a repository's id, or an empty text for conversations outside any repository.
+        """
+        from knight.conversations.why import deliveries
+
+        return self.hub.index.ask(lambda view: deliveries(view, limit, scope))
+
+    def _delivery(self, prompt: str | None, handed: "Handed") -> Delivery:
+        now = self.hub.workspace.now().isoformat()
+        return Delivery(now, prompt, handed.items, len(handed.text), handed.silence)
+
+    def _save(self, record: Given, viewer: Viewer) -> None:
+        record.scope = viewer.repository.id if viewer.repository else EVERYWHERE
+        if not self.hub.preview:
             record.save()

@@ -7,7 +7,7 @@ SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "agents": ("connect", "disconnect"),
         "imports": ("import",),
     },
-    "Context": {"context": ("sync", "status", "inspect", "adapters", "export")},
+    "Context": {"context": ("sync", "status", "inspect", "adapters", "export"), "why": ("why",)},
     "Scope": {"repositories": ("repositories", "seal", "unseal")},
     "Notes": {
         "search": ("search", "index", "watch"),

@@ -1,0 +1,142 @@
+"""The passages that bear on a prompt: which searches are made, and which hits are kept."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from knight.conversations.conversation import Conversation
+from knight.conversations.conversation_notes import conversation_key
+from knight.conversations.exchanges import Exchange, Exchanges
+from knight.conversations.imported_files import note_prefix
+from knight.conversations.prompts import Prompt
+from knight.index import Index, conversations
+from knight.index.search.filters import Filters
+from knight.index.search.results import RELEVANT, Request, Result, looks_back, result_text
+from knight.index.store.view import View
+from knight.language.terms import content_terms, terms, words
+from knight.workspace import settings
+from knight.workspace.notices import Notice
+from knight.workspace.scope import Viewer
+
+if TYPE_CHECKING:
+    from knight.index.search.corpus import Corpus
+
+PAGE = 40
+
+_INDEXING_SECONDS = 0.15
+"""How long it spends on files that changed, before it answers from the rest."""
+_CONTEXT_CHARACTERS = 200
+_SAME_ERROR = 0.7
+_HOW_TO_WORK = re.compile(
+    r"(?:AGENTS|CLAUDE|GEMINI|HEARTBEAT|BOOT|BOOTSTRAP)(?:\.\w+)?\.md"
+    r"|memory/(?:templates/|TEMPLATE|repositories/[^/]+/ai-patterns\.md).*"
+)
+_QUOTED = re.compile(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,60})['"`’”]""")
+
+
+class Found(NamedTuple):
+    """Hits that the agent does not have from its own conversation or files, best first."""
+
+    hits: list[Result]
+    same_error: list[Result]
+    """Those that hold an error which the prompt holds too."""
+
+
+class Finder:
+    """The searches for one prompt. Only the first one looks for changed files."""
+
+    def __init__(self, index: Index, viewer: Viewer, conversation: Conversation) -> None:
+        self._index, self._viewer, self._key = index, viewer, conversation.key
+        self._own_files = tuple(note_prefix(conversation, it) for it in (None, viewer.repository))
+        notes = index.peek(lambda view: conversations.notes_of(view, self._key), viewer)
+        self._filters = Filters(exclude_paths=[note.path for note in notes or ()])
+        self._fresh = True
+
+    def find(self, prompt: Prompt) -> Found:
+        """Search for the prompt, and for what it pastes or leans on."""
+        query, hits = prompt.query, self._search(prompt.query)
+        if prompt.is_terse and not prompt.is_routine and (topic := self._topic()):
+            # The topic alone would find again what its own prompt was given, and then worse.
+            asked = prompt.subject or frozenset(content_terms(query))
+            in_context = [
+                hit
+                for hit in self._search(f"{topic} {query}")
+                if not asked.isdisjoint(terms(f"{hit['heading']} {hit['content']}"))
+            ]
+            if in_context:
+                query, hits = f"{topic} {query}", in_context
+        if sum(bool(conversation_key(hit["file_path"])) for hit in hits) > PAGE // 2:
+            hits += self._search(query, notes_only=True)  # They may have pushed out a note.
+        same_error = [
+            hit
+            for error in prompt.errors
+            for hit in self._search(error)
+            if any(is_same_error(error, line) for line in hit["content"].split("\n"))
+        ]
+        return Found(_distinct(hits), _distinct(same_error))
+
+    def _topic(self) -> str:
+        """What the conversation was last asked, in a prompt that named its subject."""
+
+        def read(view: View) -> str:
+            turns = reversed(Exchanges(view).of_conversation(self._key, 1))
+            asked = (it.request.text for it in turns if it.request and not it.is_follow_up)
+            return next(asked, "")[:_CONTEXT_CHARACTERS]
+
+        return self._index.peek(read, self._viewer) or ""
+
+    def _search(self, query: str, *, notes_only: bool = False) -> list[Result]:
+        index, fresh = self._index, self._fresh
+        filters = Filters(exclude_types=["conversation"]) if notes_only else self._filters
+        filters = filters._replace(history=looks_back(query, index.workspace.now()))
+        request = Request(query, filters, page_size=PAGE, syntax=False)
+        found = index.search(
+            request, self._viewer, download=False, time_limit=_INDEXING_SECONDS, fresh=fresh
+        )
+        self._fresh = False
+        wants_model = index.workspace.config[settings.MODEL].lower() != "none"
+        if fresh and ((wants_model and found["mode"] == "keyword") or index.freshness.stale):
+            index.listener.warn(Notice("recall", " ".join(found["notices"])))
+        return [
+            hit | {"content": result_text(hit)}
+            for hit in found["results"]
+            if hit["relevance"] >= RELEVANT and not self.is_own(hit)
+        ]
+
+    def is_own(self, hit: Result) -> bool:
+        """Whether the agent said, heard or loaded this itself."""
+        path = hit["file_path"]
+        return (
+            conversation_key(path) == self._key
+            or path.startswith(self._own_files)
+            or _HOW_TO_WORK.fullmatch(path) is not None
+        )
+
+
+def is_same_error(error: str, line: str) -> bool:
+    """Whether a line has an error's words, whatever its numbers, and every name that it quotes."""
+    present = set(words(line))
+    wanted = [word for word in words(error) if not word.isdecimal()][:16]
+    names = (word for name in _QUOTED.findall(error) for word in words(name)[-1:])
+    shared = sum(word in present for word in wanted)
+    return shared >= max(_SAME_ERROR * len(wanted), 3) and present.issuperset(names)
+
+
+def coverage(
+    corpus: "Corpus", subject: Iterable[str], thread: Sequence[Exchange]
+) -> tuple[float, float]:
+    """The share of a prompt's subject that some turns mention, with rare terms counting more."""
+    rows = thread[0].section.rows.start, thread[-1].section.rows.stop
+    passages = int(corpus.visible.sum())
+    covered = total = 0.0
+    for term in subject:
+        found = corpus.postings(term).rows
+        weight = math.log(1 + passages / (1 + len(found)))
+        first, stop = found.searchsorted(rows)
+        covered, total = covered + weight * (stop > first), total + weight
+    return (covered / total if total else 1), covered / math.log(1 + passages)
+
+
+def _distinct(hits: Iterable[Result]) -> list[Result]:
+    return list({hit["id"]: hit for hit in hits}.values())

@@ -1,0 +1,145 @@
+"""Where work stood: the last conversations in a repository, whichever agent had them."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from knight.conversations.conversation import Conversation
+from knight.conversations.conversation_notes import conversation_key
+from knight.conversations.excerpts import Excerpts, Quote, remark
+from knight.conversations.exchanges import Exchange, Exchanges, answer, listed, source_of
+from knight.conversations.given import Reason
+from knight.conversations.prompts import read_prompt
+from knight.index import conversations
+
+_NOTES = 60
+"""How many of a repository's newest conversation notes are looked at."""
+_NOTES_EACH = 3
+_CONVERSATIONS = 8
+"""How many conversations are read for the files that were changed lately."""
+_OUTCOME = (600, 250)
+"""Characters for how the last conversation ended, and for the one before it."""
+_MOST_FILES = 10
+_MOST_OTHER_FILES = 16
+_MOST_LEFT = 6
+_MOST_STATEMENTS = 3
+_UNFINISHED = "requests.UNFINISHED"
+
+
+class Handoff:
+    """The earlier conversations that matter to one conversation."""
+
+    def __init__(self, exchanges: Exchanges, conversation: Conversation) -> None:
+        self._exchanges, self._key = exchanges, conversation.key
+        self._branch = ""
+        view = exchanges.view
+        self._headings: dict[str, str] = {}
+        """The heading of each conversation's last turn, newest conversation first."""
+        for note, heading in conversations.latest_notes(
+            view, conversations.own_scopes(view), _NOTES
+        ):
+            self._headings.setdefault(conversation_key(note.path) or self._key, heading)
+        self._told: set[str] = set()
+
+    def tell_own(self, excerpts: Excerpts) -> None:
+        """Add the conversation's own work, which a compaction may have lost."""
+        if turns := self._exchanges.of_conversation(self._key, _NOTES_EACH):
+            self._tell(excerpts, "This conversation", turns, _OUTCOME[0], "own")
+
+    def tell(self, excerpts: Excerpts, *, since_own: bool = False, work_only: bool = False) -> None:
+        """Add the last two conversations. The last one on the current branch is always among them.
+
+        `since_own` leaves out those that ended before this one's last turn, and `work_only` those
+        that changed no file and left nothing to do.
+        """
+        keys = list(self._headings)
+        if since_own and self._key in keys:
+            keys = keys[: keys.index(self._key)]
+        on_branch = [key for key in keys if f" on `{self._branch}`" in self._headings[key]]
+        chosen = dict(list(self._worth_telling(on_branch, work_only, 1)))
+        others = [key for key in keys if key not in chosen]
+        chosen |= self._worth_telling(others, work_only, len(_OUTCOME) - len(chosen))
+        for at, (key, turns) in enumerate(chosen.items()):
+            label = "Another recent conversation" if at else "Last conversation"
+            if not at and keys.index(key) > min(map(keys.index, chosen)):
+                label += " on this branch"
+            self._tell(excerpts, label, turns, _OUTCOME[at], "handoff")
+
+    def tell_files(self, excerpts: Excerpts) -> None:
+        """Add the files that the conversations before those changed: where work is going on."""
+        weights: dict[str, float] = {}
+        for back, key in enumerate(list(self._headings)[:_CONVERSATIONS]):
+            for name in _files(self._exchanges.of_conversation(key, 1)):
+                weights[name] = weights.get(name, 0) + 0.85**back
+        names = sorted(weights.keys() - self._told, key=lambda name: (-weights[name], name))
+        for most in (_MOST_OTHER_FILES, _MOST_OTHER_FILES // 2):
+            line = remark(", ".join(names[:most]))
+            if excerpts.add("Other files changed lately:", [line], "handoff"):
+                break
+
+    def _worth_telling(
+        self, keys: Sequence[str], work_only: bool, most: int
+    ) -> Iterator[tuple[str, list[Exchange]]]:
+        for key in keys[:_CONVERSATIONS]:
+            if key == self._key or not most:
+                continue
+            turns = self._exchanges.of_conversation(key, _NOTES_EACH)
+            worked = any(it.changed or it.turn.of("left") for it in turns)
+            if worked or (not work_only and any(it.turn.by_person for it in _tasks(turns))):
+                most -= 1
+                yield key, turns
+
+    def _tell(
+        self, excerpts: Excerpts, label: str, turns: list[Exchange], room: int, reason: Reason
+    ) -> None:
+        last, view = turns[-1], self._exchanges.view
+        days = view.today - date.fromisoformat(last.note.date).toordinal() if last.note.date else 0
+        ago = {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
+        source = f"{label}, {ago} at {last.turn.time:%H:%M}: {source_of(last)}"
+        files, is_first = _files(turns), room == _OUTCOME[0]
+        lines = [*_summary(turns, room, is_first), *_changed(turns, files)]
+        for at, line in enumerate(lines):
+            excerpts.add(source, [line._replace(line=at)], reason)
+        self._told.update(files[:_MOST_FILES])
+
+
+def _tasks(turns: Sequence[Exchange]) -> list[Exchange]:
+    """The turns that raised a subject."""
+    return [
+        it
+        for it in turns
+        if it.request
+        and not it.is_follow_up
+        and not read_prompt(it.request.text).asks_where_we_were
+    ]
+
+
+def _summary(turns: list[Exchange], room: int, in_full: bool) -> Iterator[Quote]:
+    """What was asked first and last, how that ended, and what is left."""
+    tasks, last = _tasks(turns) or turns[:1], turns[-1]
+    since = turns[turns.index(tasks[-1]) :]
+    outcome = next((it for it in reversed(since) if it.changed), since[0])
+    yield from tasks[0].asked()
+    if in_full:
+        stated = [it.quote(line, code=False) for it in turns for line in it.turn.statements]
+        yield from stated[-_MOST_STATEMENTS:]
+    yield from tasks[-1].asked()
+    yield from answer([outcome], room, cue=_UNFINISHED)
+    if last is not outcome:
+        yield from last.asked() if in_full or not last.turn.reply else ()
+        yield from answer([last], room // 3, cue=_UNFINISHED)
+    stuck = [line for line in last.turn.of("failed") if line.failure and not line.failure.worked]
+    yield from map(last.quote, stuck[-1:] if in_full else ())
+    for it in reversed(turns[turns.index(outcome) :]):
+        if left := it.turn.of("left"):
+            yield from map(it.quote, left[:_MOST_LEFT])
+            break
+
+
+def _files(turns: Sequence[Exchange]) -> list[str]:
+    """The files that some turns changed, the latest first."""
+    return list(dict.fromkeys(name for it in reversed(turns) for name in it.changed))
+
+
+def _changed(turns: Sequence[Exchange], files: list[str]) -> list[Quote]:
+    lines = [line for it in turns for line in it.files(_MOST_FILES)]
+    return [it._replace(text=f"Changed: {listed(files, _MOST_FILES)}") for it in lines[-1:]]

@@ -1,0 +1,110 @@
+"""Reading a prompt for recall: what to search for, and what kind of request it is."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from knight.conversations import quoting
+from knight.language.cues import pattern, word_set
+from knight.language.terms import content_terms, terms
+from knight.workspace.secrets import without_marks
+
+_QUERY_CHARACTERS = 600
+_ERROR_CHARACTERS = 200
+_MOST_ERRORS = 2
+_MOST_FILES = 20
+_TERSE = 3
+"""A prompt with no more terms of its own than this may lean on what was said before it."""
+
+_ERROR = re.compile(
+    r"\b[A-Z]\w{2,40}(?:Error|Exception)\b|\b(?:E[A-Z]{4,12}:|ERR[!_]|ERROR\b|FATAL\b|FAIL(?:ED)?\b)"
+    r"|(?i:\b(?:error(?:\[\w+\]| \w+\d)?|fatal|panic|exception):"
+    r"|(?:\S{1,60}: )?(?:command not found|no such file|permission denied|connection refused)"
+    r"|\b(?:segmentation fault|undefined reference|cannot find|failed to|unable to|could not) )"
+)
+_FILE = re.compile(r"(?<![\w./@-])@?((?:[\w.@-]*+/)*+[\w.-]*\w\.[A-Za-z]\w{0,9})\b")
+
+
+class Prompt(NamedTuple):
+    """What the user just sent."""
+
+    query: str
+    subject: frozenset[str]
+    """The query's terms, less courtesies and the words of routine chores."""
+    errors: list[str]
+    """The error messages that were pasted into it."""
+    files: list[str]
+    """What it names that may be a file, as it spells them."""
+    is_question: bool
+    """Whether it asks for knowledge, rather than for something to be done."""
+    is_long: bool
+    """Whether the query is only a part of it."""
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is a chore such as `commit and push`, which old conversations cannot help."""
+        return not (self.subject or self.is_question or self.errors)
+
+    @property
+    def is_terse(self) -> bool:
+        """Whether it may not say what it is about."""
+        return len(self.subject) <= _TERSE and not (self.errors or self.is_long)
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether it refers to an earlier conversation."""
+        return not self.is_long and pattern("requests.PAST").search(self.query) is not None
+
+    @property
+    def asks_where_we_were(self) -> bool:
+        """Whether it asks where the work stood."""
+        return not self.is_long and pattern("requests.LEFT_OFF").search(self.query) is not None
+
+
+def read_prompt(words: str) -> Prompt:
+    """Read a clean prompt. The request in a long one is at its start or end, not in its code."""
+    text = without_marks(words)
+    pieces = list(quoting.pieces(text))
+    prose = [piece for piece in pieces if piece.language is None] or pieces
+    query, half = " ".join(piece.text for piece in prose), _QUERY_CHARACTERS // 2
+    if is_long := len(query) > _QUERY_CHARACTERS:
+        query = f"{query[:half]} {query[-half:]}"
+    return Prompt(
+        query,
+        subject_of(query),
+        errors_in(text),
+        list(dict.fromkeys(_FILE.findall(text)))[:_MOST_FILES],
+        not is_long and pattern("requests.QUESTION").search(query) is not None,
+        is_long,
+    )
+
+
+def possible_names(text: str) -> str:
+    """A text less its everyday words: `the garden` is not the repository called garden."""
+    return pattern("requests.EVERYDAY").sub(" ", text)
+
+
+def subject_of(text: str) -> frozenset[str]:
+    """The terms that say what a text is about."""
+    return frozenset(content_terms(text)) - _terms_of("COURTESIES", "requests.ROUTINE")
+
+
+def substance_of(reply: str) -> frozenset[str]:
+    """The terms by which a reply says more than that the work is done."""
+    return subject_of(reply) - _terms_of("requests.PLEASANTRIES")
+
+
+def errors_in(text: str) -> list[str]:
+    """A text's first and last error message, each from its first telling word."""
+    found = [
+        line[match.start() : match.start() + _ERROR_CHARACTERS].strip()
+        for line in text.split("\n")
+        if (match := _ERROR.search(line))
+    ]
+    telling = list(dict.fromkeys(error for error in found if len(error.split()) > 2))
+    return telling if len(telling) <= _MOST_ERRORS else [telling[0], telling[-1]]
+
+
+@cache
+def _terms_of(*cues: str) -> frozenset[str]:
+    return frozenset(term for cue in cues for term in terms(" ".join(word_set(cue))))

@@ -1,0 +1,132 @@
+"""Earlier work on the files in play: those that a prompt names, or its conversation has changed.
+
+In real conversations, shared files tell far better than shared words which earlier turn bears on
+the present one. docs/recall.md gives the figures.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from knight.conversations.conversation_notes import conversation_key
+from knight.conversations.exchanges import Exchange, Exchanges
+from knight.conversations.turn_reader import read_turns
+from knight.index import conversations
+from knight.index.search.corpus import Corpus
+from knight.index.search.results import Result
+from knight.index.store.view import NoteRef
+from knight.language.terms import terms
+
+WEIGHTS = {"base": -3.1, "changed": 5.0, "named": 6.0, "words": 1.0, "age": -0.3}
+"""Their sum is the log of the odds that a turn changed a file which this one will change."""
+LIKELY = 0.2
+
+_CHANGED = "- Changed: "
+_FADING = 0.7
+"""A file that this conversation changed counts this much less with each turn since."""
+_OWN_TURNS = 8
+_MOST_FILES = 20
+_MOST_TURNS = 40
+"""For each file, only the turns that changed it last are weighed."""
+
+
+class Related(NamedTuple):
+    """An earlier turn, how likely it is to matter, and the files in play that it changed."""
+
+    exchange: Exchange
+    chance: float
+    files: list[str]
+
+
+class _Change(NamedTuple):
+    note: NoteRef
+    line: int
+    files: tuple[str, ...]
+
+
+def related_work(
+    corpus: Corpus,
+    exchanges: Exchanges,
+    own: Sequence[Exchange],
+    named: Sequence[str],
+    hits: Sequence[Result],
+) -> Iterator[Related]:
+    """The turns of this repository that are likely to matter, the likeliest first."""
+    changed = {
+        name: _FADING**back
+        for back, exchange in reversed(list(enumerate(own[: -_OWN_TURNS - 1 : -1])))
+        for name in exchange.changed
+    }
+    changed = dict(sorted(changed.items(), key=lambda it: -it[1])[:_MOST_FILES])
+    key = conversation_key(own[0].note.path) if own else None
+    changes = [
+        change
+        for change in _changes(corpus, [*changed, *named])
+        if conversation_key(change.note.path) != key
+    ]
+    counts: dict[str, int] = {}
+    for name in (name for change in changes for name in change.files):
+        counts[name] = counts.get(name, 0) + 1
+    meant = {name: 1.0 for name in counts if any(_is_called(name, word) for word in named)}
+    in_play = {"changed": _shares(changed, counts), "named": _shares(meant, counts)}
+    notes = sorted({(it.note.date or "", it.note.modified) for it in changes}, reverse=True)
+    scored = []
+    for change in changes:
+        signals = {
+            signal: sum(shares.get(name, 0) for name in change.files) / len(change.files) ** 0.15
+            for signal, shares in in_play.items()
+        }
+        signals["base"] = 1
+        signals["age"] = math.log(1 + notes.index((change.note.date or "", change.note.modified)))
+        signals["words"] = max(
+            (it["relevance"] for it in hits if it["file_path"] == change.note.path), default=0
+        )
+        odds = sum(WEIGHTS[signal] * value for signal, value in signals.items())
+        scored.append((1 / (1 + math.exp(-odds)), change))
+    for chance, change in sorted(scored, key=lambda it: (it[0], it[1].line), reverse=True):
+        if chance >= LIKELY and (exchange := exchanges.at(change.note.path, change.line)):
+            yield Related(exchange, chance, [f for f in change.files if f in meant or f in changed])
+
+
+def _changes(corpus: Corpus, names: Sequence[str]) -> list[_Change]:
+    """The lists of changed files, in the viewer's repository, that may hold one of these names."""
+    rows: set[int] = set()
+    label = terms(_CHANGED)
+    for name in names:
+        parts = [*label, *filter(str.isalnum, terms(name.rpartition("/")[2]))]
+        found = reduce(_common, (corpus.postings(part).rows for part in parts))
+        rows.update(
+            found[np.argsort(corpus.rows.day[found], kind="stable")][-4 * _MOST_TURNS :].tolist()
+        )
+    lines = conversations.lines_at(corpus.view, rows, _CHANGED)
+    notes = corpus.notes(np.array(list(lines), np.intp))
+    scopes = conversations.own_scopes(corpus.view)
+    changes = []
+    for row, (line, text) in lines.items():
+        note = notes[corpus.rows.note[row]]
+        files = read_turns(f"## 00:00\n{text}")[0].work.changed
+        if files and note.scope in scopes and conversation_key(note.path):
+            changes.append(_Change(note, line, files))
+    return changes
+
+
+def _common(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return rows[np.isin(rows, others, assume_unique=True)]
+
+
+def _is_called(path: str, word: str) -> bool:
+    """Whether a prompt's word is the end of a path, or the path is the end of the word."""
+    word = word.removeprefix("./")
+    return f"/{path}".endswith(f"/{word}") or ("/" in path and word.endswith(f"/{path}"))
+
+
+def _shares(weights: dict[str, float], counts: dict[str, int]) -> dict[str, float]:
+    """Weights as a unit vector, in which a file that is seldom changed counts for more."""
+    scaled = {
+        name: w * math.log(1 + 200 / (1 + counts.get(name, 0))) for name, w in weights.items()
+    }
+    length = math.hypot(*scaled.values())
+    return {name: value / length for name, value in scaled.items()}
