@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from knight.conversations import quoting
 from knight.conversations.conversation import Conversation, Turn
 from knight.conversations.conversation_notes import FULL_NOTE, Mark, marks_in, plan_turns
+from knight.conversations.places import Place
 from knight.errors import BusyError
 from knight.hub import Caller, Hub
 from knight.notes.parse import parse_note
@@ -174,7 +175,7 @@ def test_no_text_changes_a_notes_structure(root, prompt, reply, limit):
     turns = [odd, odd, Turn("I prefer tabs.", "Noted.", now)]
     plan = Plan(root, "")
     marked = [(turn, Mark.of(conversation, turn)) for turn in turns]
-    (path,) = plan_turns(plan, conversation, marked, lambda _: [], title=reply)
+    (path,) = plan_turns(plan, Place(conversation, None), marked, lambda *_: [], title=reply)
     text = redact(plan.read_text(path)).text
     note = parse_note(path, text)
     assert [(seen.category, seen.text) for seen in note.observations] == [

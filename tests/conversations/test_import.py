@@ -159,7 +159,7 @@ def test_heartbeats_and_command_noise_are_left_out(root, home, knight, stored):
     turns = [
         (f"{command}<command-args>the login</command-args>", "Fixed."),
         ("Read HEARTBEAT.md if it exists.", "NOISE"),
-        ("<task-notification>NOISE</task-notification>", "NOISE"),
+        ("/model", "NOISE"),
     ]
     put(home, {"s1.jsonl": histories.claude(turns)})
     knight("import", "s1.jsonl")
@@ -254,7 +254,12 @@ KILLED_AT_THE_SECOND_NOTE = """
 import os, sys
 from knight.cli import main
 replace, written = os.replace, []
-os.replace = lambda *paths: os._exit(9) if written else written.append(replace(*paths))
+def dying(source, path):
+    if written:
+        os._exit(9)
+    replace(source, path)
+    written.extend(filter(None, [str(path).endswith(".md")]))
+os.replace = dying
 main(["import", "all"])
 """
 

@@ -3,14 +3,17 @@ from datetime import datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knight.conversations.conversation import Conversation, Turn
-from knight.conversations.turn_format import render
+from knight.conversations.conversation import Turn
+from knight.conversations.turn_format import body, heading
 from knight.conversations.turn_reader import read_turns, turn_at
 from knight.conversations.work import Call, Failure, Interjection, Work
 
-CLAUDE = Conversation("claude", "s")
 NOON = datetime(2026, 5, 1, 12, 0)
 MARK = "<!-- knight:turn a b c -->"
+
+
+def render(turn, links=()):
+    return f"\n{heading(turn, links)}\n{MARK}\n\n{body(turn, 'Claude')}\n"
 
 
 def test_a_turn_is_read_back_with_its_lines():
@@ -28,7 +31,7 @@ def test_a_turn_is_read_back_with_its_lines():
     refusal = Interjection("refused", Call("npm i left"), "No, we use pnpm here.")
     reply = "Run this:\n```sh\npnpm i\n\n## 10:00\n```\nDone."
     turn = Turn("Add [[it]].", reply, NOON, interjections=(refusal,), work=work)
-    text = "---\ntype: conversation\n---\n" + render(CLAUDE, turn, MARK, ["[[A]]"]) * 2
+    text = "---\ntype: conversation\n---\n" + render(turn, ["[[A]]"]) * 2
 
     first, second = read_turns(text)
 
@@ -52,5 +55,5 @@ calls = st.builds(Call, one_line, st.sampled_from(["", "Edit"]))
 )
 def test_any_work_is_read_back_as_written(branch, files, failure):
     work = Work(branch, tuple(files), (failure,))
-    [turn] = read_turns(render(CLAUDE, Turn("Go on.", "Done.", NOON, work=work), MARK, []))
+    [turn] = read_turns(render(Turn("Go on.", "Done.", NOON, work=work)))
     assert turn.work == work

@@ -1,72 +1,50 @@
 """Storing each finished turn of a live conversation, exactly once."""
 
-import os
+from collections.abc import Mapping
 from datetime import datetime
+from typing import NamedTuple
 
-from knight.conversations import injected, pending, quoting
-from knight.conversations.conversation import Conversation, Turn, short_digest
-from knight.conversations.conversation_notes import (
-    Links,
-    Mark,
-    list_notes,
-    marks_in,
-    months_in,
-    plan_turns,
-)
+from knight.conversations import pending, speakers
+from knight.conversations.conversation import Author, Conversation, Turn, short_digest
+from knight.conversations.conversation_notes import Links, Mark, plan_left_out, plan_turns
 from knight.conversations.pending import Pending
+from knight.conversations.places import Places, current_branch
+from knight.conversations.stored_turns import StoredTurns
 from knight.errors import KnightError
+from knight.workspace.location import Workspace
 from knight.workspace.plan import Plan
-from knight.workspace.text import read_text
 from knight.workspace.writer import Writer
 
-MAX_PROMPT = 16_000
-MAX_REPLY = 4_000
 
-_OWN_ID = "knight:"
-_RECENT_MONTHS = 3
+class Stop(NamedTuple):
+    """What an agent tells at the end of a turn. `event` is a hook's whole input."""
 
-
-def clean_prompt(prompt: str, conversation: Conversation) -> str:
-    """The user's own words as they are stored."""
-    return quoting.safe(injected.own_words(prompt, conversation.label), MAX_PROMPT)
+    prompt: str | None
+    reply: str
+    turn: str | None
+    event: Mapping[str, object]
 
 
-def clean_reply(reply: str) -> str:
-    """A reply as it is stored."""
-    return quoting.safe(injected.reply_words(reply), MAX_REPLY)
-
-
-def hear(record: Pending, words: str, now: datetime, turn: str | None) -> None:
-    """Keep a clean prompt until its turn ends. The same one, still unanswered, is kept once."""
-    record.last_prompt = short_digest(words, 12)
-    if record.waiting and record.waiting[-1].prompt == words:
-        record.waiting.pop()
-    earlier = [waiting for waiting in record.waiting if waiting.prompt][1 - pending.MAX_WAITING :]
-    record.waiting = [*earlier, Turn(words, "", now, turn or _OWN_ID + os.urandom(8).hex())]
-
-
-def capture(
-    writer: Writer,
-    conversation: Conversation,
-    finished: tuple[str | None, str, str | None],
-    links: Links,
-) -> str | None:
-    """Store a turn, given as prompt, reply and id. Returns its note, or None if nothing is new."""
+def capture(writer: Writer, conversation: Conversation, stop: Stop, links: Links) -> str | None:
+    """Store the turn that just ended. Returns its note, or None if nothing is new."""
     workspace = writer.workspace
     record = Pending.of(workspace, conversation)
-    turns = _finished_turns(record, *finished, now=workspace.now())
+    turns = _finished_turns(record, stop, workspace.now())
     backlog = pending.postponed(workspace)
+    places = Places(workspace)
 
     def build(plan: Plan) -> str | None:
         for late in backlog:
-            _plan_new(plan, late.conversation, late.waiting, links)
-        return _plan_new(plan, conversation, turns, links)
+            _plan_new(plan, places, late.conversation, with_work(workspace, late), links)
+        return _plan_new(plan, places, conversation, turns, links)
 
     try:
         path = writer.commit("capture", build, automatic=True).value if turns or backlog else None
     except (KnightError, OSError):
         if turns and not writer.preview:
-            pending.postpone(workspace, conversation, turns)
+            pending.postpone(
+                workspace, conversation, [t for t in turns if places.of(conversation, t)]
+            )
             _settle(writer, record)
         raise
     if not writer.preview:
@@ -74,6 +52,16 @@ def capture(
             late.path.unlink(missing_ok=True)
         _settle(writer, record)
     return path
+
+
+def with_work(workspace: Workspace, record: Pending) -> list[Turn]:
+    """The waiting turns of a conversation that no hook has ended, with what was done so far."""
+    if record.transcript is None:
+        return record.waiting
+    from knight.conversations.transcripts.tail import with_transcript
+
+    event = {"transcript_path": record.transcript}
+    return with_transcript(record.conversation, record.waiting, event, workspace.now())
 
 
 def _settle(writer: Writer, record: Pending) -> None:
@@ -84,50 +72,66 @@ def _settle(writer: Writer, record: Pending) -> None:
         latest.save()
 
 
-def _finished_turns(
-    record: Pending, prompt: str | None, reply: str, turn: str | None, *, now: datetime
-) -> list[Turn]:
-    """The turn that just ended, after any prompts that were interrupted before it."""
-    words = None if prompt is None else clean_prompt(prompt, record.conversation)
-    earlier = list(record.waiting)
-    if earlier and words in (None, earlier[-1].prompt):
-        heard = earlier.pop()
-        current = heard._replace(id=turn or heard.id)
-        skipped = not heard.prompt
-    elif words is None:
-        current = Turn("", "", now, turn)
-        skipped = record.last_prompt is not None  # Its prompt was heard, and has had its reply.
+def _finished_turns(record: Pending, stop: Stop, now: datetime) -> list[Turn]:
+    """The turn that just ended, after any that were interrupted before it."""
+    conversation = record.conversation
+    turns = _heard_turns(record, stop, now)
+    if stop.event and (turns or stop.reply):
+        from knight.conversations.transcripts.tail import with_transcript
+
+        turns = with_transcript(conversation, turns, stop.event, now)
+    if not turns:
+        return []
+    last = turns[-1]
+    branch = last.work.branch or current_branch(conversation.folder)
+    turns[-1] = last._replace(
+        reply=speakers.clean_reply(stop.reply) or last.reply,
+        work=last.work._replace(branch=branch),
+        last_folder=conversation.folder,
+    )
+    return [turn for turn in turns if speakers.is_worth_storing(turn) or _passes_for_typed(turn)]
+
+
+def _heard_turns(record: Pending, stop: Stop, now: datetime) -> list[Turn]:
+    """The prompts that have had no reply, as the hooks gave them."""
+    conversation, turns = record.conversation, list(record.waiting)
+    if stop.prompt is None:
+        current = Turn("", "", now, stop.turn, folder=conversation.folder)
+        is_new = (
+            record.last_prompt is None
+        )  # Otherwise its prompt was heard, and has had its reply.
     else:
-        current = Turn(words, "", now, turn)
-        skipped = not words or (not turn and record.last_prompt == short_digest(words, 12))
-    turns = [turn for turn in earlier if turn.prompt and not injected.is_command(turn.prompt)]
-    if not skipped and not injected.is_quiet(reply):
-        turns.append(current._replace(reply=clean_reply(reply)))
-    return [turn for turn in turns if turn.prompt or turn.reply]
+        current = speakers.heard(conversation, stop.prompt, now, stop.turn, stop.event)
+        is_repeat = not stop.turn and record.last_prompt == short_digest(current.prompt, 12)
+        is_new = not is_repeat and not _is_blank(current)
+    if turns and (stop.prompt is None or current.prompt == turns[-1].prompt):
+        current = turns.pop()
+        current, is_new = current._replace(id=stop.turn or current.id), not _is_blank(current)
+    if is_new:
+        return [*turns, current]
+    # The reply is to a prompt that is not stored, so it must not be given to an earlier one.
+    return [*turns, current._replace(prompt="", author=Author.UNATTENDED)] if turns else []
+
+
+def _is_blank(turn: Turn) -> bool:
+    return not turn.prompt and turn.author is Author.USER
+
+
+def _passes_for_typed(turn: Turn) -> bool:
+    """Whether only its hook could tell that no person wrote a prompt, so that an import cannot."""
+    return turn.author is Author.UNATTENDED and bool(turn.prompt)
 
 
 def _plan_new(
-    plan: Plan, conversation: Conversation, turns: list[Turn], links: Links
+    plan: Plan, places: Places, conversation: Conversation, turns: list[Turn], links: Links
 ) -> str | None:
-    stored = [
-        mark
-        for path in list_notes(plan.root, months_in(plan.root)[-_RECENT_MONTHS:], conversation.key)
-        for mark in marks_in(read_text(plan.root / path) or "")
-    ]
-    marked = [(turn, Mark.of(conversation, turn)) for turn in turns]
-    new = [(turn, mark) for turn, mark in marked if not _is_stored(turn, mark, stored)]
-    paths = plan_turns(plan, conversation, new, links)
-    return paths[-1] if paths else None
-
-
-def _is_stored(turn: Turn, mark: Mark, stored: list[Mark]) -> bool:
-    # A message sent while the agent works can share the id of the turn that it joins.
-    same_id = [other for other in stored if turn.id and other.id == mark.id]
-    if any(other.imported or other.prompt == mark.prompt or not turn.prompt for other in same_id):
-        return True
-    if not stored or stored[-1].reply != mark.reply:
-        return False
-    if turn.prompt and stored[-1].prompt != mark.prompt:
-        return False
-    # With no id from the agent, only the words can tell that an import or a hook got here first.
-    return not turn.id or (turn.id.startswith(_OWN_ID) and stored[-1].imported)
+    marks = [Mark.of(conversation, turn) for turn in turns]
+    missing = StoredTurns.of(plan.root, conversation.key).missing(conversation.key, marks)
+    path = None
+    for turn, mark in ((turns[at], marks[at]) for at in missing):
+        place = places.of(conversation, turn)
+        if place and speakers.is_worth_storing(turn):
+            path = next(iter(plan_turns(plan, place, [(turn, mark)], links)), path)
+        elif place and _passes_for_typed(turn):
+            plan_left_out(plan, [(conversation.key, mark)])
+    return path

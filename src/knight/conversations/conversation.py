@@ -1,6 +1,7 @@
 """A conversation, its turns, and the settings that switch capture and recall off."""
 
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +14,15 @@ from knight.workspace.repositories import Repository, find_repository
 from knight.workspace.text import digest
 
 USER = "User"
+OWN_ID = "knight:"
+"""Opens the id that Knight gives a turn when the agent gives none."""
 
 _SPEAKERS = {
     "claude-ai": "Claude",
     "chatgpt": "ChatGPT",
     "opencode": "OpenCode",
     "openclaw": "OpenClaw",
+    "vscode": "VSCode",
 }
 
 
@@ -55,6 +59,20 @@ class Conversation(NamedTuple):
         return None if self.label == "openclaw" else find_repository(workspace, self.folder)
 
 
+class Author(StrEnum):
+    """Who wrote a prompt."""
+
+    USER = "user"
+    PLAN = "plan"
+    """The agent: it is the plan that the user approved."""
+    PROGRAM = "program"
+    """A program that runs the agent from a template."""
+    REPORT = "report"
+    """The agent's host, to say that work in the background has ended."""
+    UNATTENDED = "unattended"
+    """A schedule, a channel, a heartbeat or another agent."""
+
+
 class Turn(NamedTuple):
     """What the user said and the agent's final reply. `id` is the agent's, where it has one."""
 
@@ -62,10 +80,12 @@ class Turn(NamedTuple):
     reply: str
     time: datetime
     id: str | None = None
-    author: str = USER
-    """Who wrote the prompt: one of the names in `speakers`."""
+    author: Author = Author.USER
     interjections: tuple[Interjection, ...] = ()
     work: Work = Work()
+    folder: Path | None = None
+    """Where it began. A session can move."""
+    last_folder: Path | None = None
 
 
 def captures(config: Config, conversation: Conversation) -> bool:

@@ -11,17 +11,19 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from knight.conversations import quoting
+from knight.conversations import quoting, turn_format
+from knight.conversations.conversation import OWN_ID, Conversation, Turn, short_digest
 from knight.conversations.conversation import USER as USER
-from knight.conversations.conversation import Conversation, Turn, short_digest
-from knight.conversations.turn_format import render
+from knight.conversations.places import Place
+from knight.editing.retractions import Retractions
 from knight.errors import RefusedError
 from knight.notes.scopes import scope_line
 from knight.workspace.conventions import CONVERSATIONS_DIR, DELETED_TURNS, RECORD_MARK
-from knight.workspace.location import Workspace
 from knight.workspace.paths import names_in
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import Repository
+from knight.workspace.scope import KEY
+from knight.workspace.secrets import redact
 from knight.workspace.text import decode
 
 FULL_NOTE = 32_000
@@ -29,8 +31,8 @@ FULL_NOTE = 32_000
 
 NO_PROMPT = short_digest("", 6)
 
-Links = Callable[[str], list[str]]
-"""Gives the wikilinks of the notes that a text mentions."""
+Links = Callable[[str, Repository | None], list[str]]
+"""Gives the wikilinks of the notes that a text mentions, among those seen from a repository."""
 
 _MARK = re.compile(rf"^{RECORD_MARK}turn (\w+) (\w+) ([\w-]+)( imported)? -->", re.M)
 _NAME = re.compile(r"\d{4}-\d\d-\d\d-(.+-[0-9a-f]{10})(?:-(\d+))?\.md")
@@ -44,6 +46,8 @@ class Mark(NamedTuple):
     reply: str
     id: str
     imported: bool = False
+    invented: bool = False
+    """Whether the id is Knight's own, which no transcript has. This is not written."""
 
     @classmethod
     def of(cls, conversation: Conversation, turn: Turn, *, imported: bool = False) -> "Mark":
@@ -51,7 +55,8 @@ class Mark(NamedTuple):
         name = turn.id or ""
         scope = "" if len(name) >= _UNIQUE_ID else conversation.key
         number = short_digest(scope + name, 10) if name else "-"
-        return cls(short_digest(turn.prompt, 6), short_digest(turn.reply, 4), number, imported)
+        prompt, reply = short_digest(turn.prompt, 6), short_digest(turn.reply, 4)
+        return cls(prompt, reply, number, imported, name.startswith(OWN_ID))
 
     def __str__(self) -> str:
         origin = " imported" if self.imported else ""
@@ -85,47 +90,63 @@ def list_notes(root: Path, months: Iterable[str], key: str = "") -> list[str]:
 
 
 def plan_turns(
-    plan: Plan,
-    conversation: Conversation,
-    turns: Iterable[tuple[Turn, Mark]],
-    links: Links,
-    title: str = "",
+    plan: Plan, place: Place, turns: Iterable[tuple[Turn, Mark]], links: Links, title: str = ""
 ) -> list[str]:
     """Append turns to their days' notes, and return those notes' paths."""
+    retractions, key = Retractions.read(plan.root), place.conversation.key
     added: dict[str, tuple[str, list[str]]] = {}
     day, part, size, path = "", 0, 0, ""
     for turn, mark in turns:
+        if not (text := turn_text(place, turn, mark, retractions, links)):
+            continue
         if day != turn.time.date().isoformat():
             day, part, size = turn.time.date().isoformat(), 0, FULL_NOTE
         while size >= FULL_NOTE:
             part += 1
-            name = f"{day}-{conversation.key}{f'-{part}' if part > 1 else ''}.md"
-            path = f"{CONVERSATIONS_DIR}/{day[:7]}/{name}"
-            size = _size(plan, path)
-        text = render(conversation, turn, str(mark), links(f"{turn.prompt}\n{turn.reply}"))
+            path = f"{CONVERSATIONS_DIR}/{day[:7]}/{day}-{key}{f'-{part}' if part > 1 else ''}.md"
+            size = _size(plan, path, place)
         added.setdefault(path, (day, []))[1].append(text)
         size += len(text.encode())
     for path, (day, texts) in added.items():
-        plan.append(
-            path,
-            "".join(texts),
-            opening=_opening(
-                conversation, conversation.repository(Workspace(plan.root)), day, title
-            ),
-        )
+        plan.append(path, "".join(texts), opening=_opening(place, day, title, retractions))
     return list(added)
+
+
+def turn_text(
+    place: Place, turn: Turn, mark: Mark, retractions: Retractions, links: Links | None = None
+) -> str:
+    """What a note gets for a clean turn, less whatever the user has forgotten since it was said."""
+    if retractions.bars(place.scope, turn.time):
+        return ""
+    # Splitting and joining can form a secret's shape anew, and readers filter whole notes.
+    whole = redact(turn_format.body(turn, place.conversation.speaker)).text
+    body = retractions.strike(whole, place.scope, turn.time)
+    if retractions.strike(turn.work.branch, place.scope, turn.time) != turn.work.branch:
+        turn = turn._replace(work=turn.work._replace(branch=""))
+    said = f"{turn.prompt}\n{turn.reply}" if body == whole else body
+    mentioned = links(said, place.repository) if links else []
+    return f"\n{turn_format.heading(turn, mentioned)}\n{mark}\n\n{body}\n"
 
 
 def keep_marks(plan: Plan) -> None:
     """Record the turns of the notes that a plan deletes, so that no import brings them back."""
-    lines = [
-        f"{mark} {key}\n"
-        for change in plan.changes
-        if change.before and not change.after and (key := conversation_key(plan.name(change.path)))
-        for mark in marks_in(decode(change.before.data))
-    ]
-    if lines:
-        plan.append(DELETED_TURNS, "".join(lines), why="so that an import leaves them out")
+    plan_left_out(
+        plan,
+        [
+            (key, mark)
+            for change in plan.changes
+            if change.before and not change.after
+            if (key := conversation_key(plan.name(change.path)))
+            for mark in marks_in(decode(change.before.data))
+        ],
+    )
+
+
+def plan_left_out(plan: Plan, marks: list[tuple[str, Mark]]) -> None:
+    """Record turns, each with its conversation's key, that no import is to store."""
+    if marks:
+        lines = "".join(f"{mark} {key}\n" for key, mark in marks)
+        plan.append(DELETED_TURNS, lines, why="so that an import leaves them out")
 
 
 def frontmatter(repository: Repository | None, **values: str) -> str:
@@ -139,20 +160,27 @@ def frontmatter(repository: Repository | None, **values: str) -> str:
     return f"---\n{''.join(lines)}{scope_line(repository.id if repository else '')}---\n"
 
 
-def _size(plan: Plan, path: str) -> int:
-    """A note that cannot be added to without damage counts as full."""
+def _size(plan: Plan, path: str, place: Place) -> int:
+    """A note counts as full if it has another scope, or cannot be added to without damage."""
     try:
-        return len((plan.read_text(path) or "").encode())
+        text = plan.read_text(path) or ""
     except RefusedError:
         return FULL_NOTE
+    head = text.replace("\r\n", "\n").partition("\n---\n")[0] + "\n"
+    if place.repository:
+        fits = f"\n{scope_line(place.scope)}" in head
+    else:  # Before there were scopes, a note only named its folder.
+        named = "\nproject:" in head and place.conversation.label != "openclaw"
+        fits = not named and f"\n{KEY}:" not in head
+    return len(text.encode()) if fits or not text else FULL_NOTE
 
 
-def _opening(
-    conversation: Conversation, repository: Repository | None, day: str, title: str
-) -> str:
-    place = repository or (conversation.folder if conversation.label == "openclaw" else None)
-    project = place.name if place else ""
+def _opening(place: Place, day: str, title: str, retractions: Retractions) -> str:
+    conversation, repository = place
+    named = repository or (conversation.folder if conversation.label == "openclaw" else None)
+    project = named.name if named else ""
     where = f" in {project}" if project else ""
+    title = title and retractions.strike(title, place.scope, None)
     return frontmatter(
         repository,
         title=f"{title} ({conversation.speaker})"

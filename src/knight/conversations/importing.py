@@ -1,20 +1,26 @@
 """Writing a history of any size into notes, as a series of plans that each fit in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import groupby
+from itertools import chain, groupby, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
-from knight.conversations.conversation import Conversation, Turn, is_inside
+from knight.conversations import speakers
+from knight.conversations.conversation import Author, Conversation, Turn
 from knight.conversations.conversation_notes import Links, Mark, plan_turns
-from knight.conversations.imported_files import MemoryFile, plan_file
-from knight.conversations.messages import Message, turns_of
+from knight.conversations.imported_files import plan_file
+from knight.conversations.messages import Message, drafts_of
+from knight.conversations.places import Place, Places
 from knight.conversations.stored_turns import StoredTurns
+from knight.conversations.transcripts.records import MemoryFile
+from knight.editing.retractions import Retractions
 from knight.errors import RefusedError
 from knight.workspace import settings
 from knight.workspace.notices import Listener, Notice
 from knight.workspace.plan import Plan
+from knight.workspace.repositories import register
 from knight.workspace.text import plural
 from knight.workspace.writer import Writer
 
@@ -71,7 +77,7 @@ class Report:
 
 
 class _Run(NamedTuple):
-    conversation: Conversation
+    place: Place
     title: str
     turns: list[Turn]
 
@@ -101,9 +107,11 @@ class Importer:
         self._links = links
         self._workspace = writer.workspace
         self._stored = StoredTurns(self._workspace.root)
-        self._skipped = self._workspace.config[settings.CAPTURE_SKIP_FOLDERS]
+        self._places = Places(self._workspace)
+        self._retractions = Retractions.read(self._workspace.root)
+        self._registered: set[Path | None] = set()
         self._runs: list[_Run] = []
-        self._files: list[tuple[MemoryFile, str]] = []
+        self._files: list[tuple[Place, MemoryFile, str]] = []
         self._size = 0
         self._in_batches = False
         self._keys: set[str] = set()
@@ -112,23 +120,22 @@ class Importer:
 
     def add_messages(self, messages: Iterable[Message], saved: datetime) -> None:
         """Queue the turns of one file, which was last saved at that time."""
-        now, zone = self._workspace.now(), self._workspace.zone()
-        for (conversation, title), group in groupby(messages, lambda m: (m.conversation, m.title)):
-            if is_inside(self._skipped, conversation.folder):
-                self.report.excluded += 1
-                continue
-            for turn in turns_of(group, zone, saved, now):
-                if not self._runs or self._runs[-1].conversation is not conversation:
-                    self._runs.append(_Run(conversation, title, []))
-                self._runs[-1].turns.append(turn)
-                self._grow(len(turn.prompt) + len(turn.reply) + 100)
+        said = self._without_memories(messages, saved)
+        for _, session in groupby(said, lambda message: message.conversation[:2]):
+            excluded = False
+            for opening, turn in self._finished_turns(session, saved):
+                place = self._places.of(opening.conversation, turn)
+                excluded |= place is None
+                if place and self._admits(place, turn.time):
+                    self._add_turn(place, opening.title, turn)
+            self.report.excluded += excluded
 
-    def add_file(self, file: MemoryFile, text: str) -> None:
+    def add_file(self, file: MemoryFile, text: str, saved: datetime) -> None:
         """Queue an instruction or memory file."""
-        if is_inside(self._skipped, file.folder):
-            self.report.excluded += 1
-        else:
-            self._files.append((file, text))
+        place = self._places.at(Conversation(file.agent, "", file.folder))
+        self.report.excluded += place is None
+        if place and self._admits(place, saved):
+            self._files.append((place, file, text))
             self._grow(len(text))
 
     def problem(self, message: str, *, failed: bool = False) -> None:
@@ -147,6 +154,42 @@ class Importer:
             plan.remarks += [f"In all, {plural(len(self._paths), 'note')}:", *self.report.lines()]
             self._writer.preview(plan)
         return self.report
+
+    def _without_memories(self, messages: Iterable[Message], saved: datetime) -> Iterator[Message]:
+        for message in messages:
+            if message.role == "memory":
+                name = Path("export", message.title.replace("/", " "))
+                self.add_file(MemoryFile(message.conversation.agent, name), message.text, saved)
+            else:
+                yield message
+
+    def _finished_turns(
+        self, session: Iterable[Message], saved: datetime
+    ) -> Iterator[tuple[Message, Turn]]:
+        now, zone = self._workspace.now(), self._workspace.zone()
+        for draft, following in pairwise(chain(drafts_of(session, saved), [None])):
+            if draft and (following or not draft.is_running(now)):
+                turn = draft.turn()._replace(time=draft.time.astimezone(zone))
+                is_blank = not turn.prompt and turn.author is Author.USER
+                if speakers.is_worth_storing(turn) and (not is_blank or turn.work.changed):
+                    yield draft.opening, turn
+
+    def _admits(self, place: Place, said: datetime) -> bool:
+        """Whether what was said there by then may be stored. If so, its folder is registered."""
+        if self._retractions.bars(place.scope, said):
+            return False
+        if place.repository and not self._writer.preview:
+            if (folder := place.conversation.folder) not in self._registered:
+                register(self._workspace, folder)
+            self._registered.add(folder)
+        return True
+
+    def _add_turn(self, place: Place, title: str, turn: Turn) -> None:
+        last = self._runs[-1].place if self._runs else None
+        if not last or (last.conversation[:2], last.scope) != (place.conversation[:2], place.scope):
+            self._runs.append(_Run(place, title, []))
+        self._runs[-1].turns.append(turn)
+        self._grow(len(turn.prompt) + len(turn.reply) + sum(map(len, turn.work.ran)) + 100)
 
     def _grow(self, characters: int) -> None:
         self._size += characters
@@ -168,7 +211,7 @@ class Importer:
             self.report.changes += [outcome.entry] if outcome.entry else []
         for item in planned:
             self._count(item)
-        for (file, _), path in zip(self._files, files, strict=True):
+        for (_, file, _), path in zip(self._files, files, strict=True):
             self.report.agents.setdefault(file.agent, Tally()).files += path is not None
         self._paths.update(filter(None, files))
         self._runs, self._files, self._size = [], [], 0
@@ -177,26 +220,26 @@ class Importer:
         self._stored.refresh({f"{turn.time:%Y-%m}" for run in self._runs for turn in run.turns})
         planned, in_batch = [], set()
         for run in self._runs:
-            marks = [Mark.of(run.conversation, turn, imported=True) for turn in run.turns]
+            marks = [Mark.of(run.place.conversation, turn, imported=True) for turn in run.turns]
             new = []
-            for at in self._stored.missing(run.conversation.key, marks):
+            for at in self._stored.missing(run.place.conversation.key, marks):
                 if (identity := (marks[at].id, marks[at].prompt)) not in in_batch:
                     in_batch.add(identity)
                     new.append((run.turns[at], marks[at]))
-            paths = plan_turns(plan, run.conversation, new, self._links, run.title)
+            paths = plan_turns(plan, run.place, new, self._links, run.title)
             planned.append(_Planned(run, new, paths))
-        return planned, [self._plan_file(plan, file, text) for file, text in self._files]
+        return planned, [self._plan_file(plan, *file) for file in self._files]
 
-    def _plan_file(self, plan: Plan, file: MemoryFile, text: str) -> str | None:
+    def _plan_file(self, plan: Plan, place: Place, file: MemoryFile, text: str) -> str | None:
         try:
-            return plan_file(plan, file, text, self._workspace.now().date())
+            return plan_file(plan, self._workspace, place, file, text)
         except RefusedError as error:
             self.problem(str(error), failed=True)
             return None
 
     def _count(self, item: _Planned) -> None:
-        key = item.run.conversation.key
-        tally = self.report.agents.setdefault(item.run.conversation.label, Tally())
+        key = item.run.place.conversation.key
+        tally = self.report.agents.setdefault(item.run.place.conversation.label, Tally())
         tally.already_stored += len(item.run.turns) - len(item.new)
         if not item.new:
             return

@@ -10,6 +10,7 @@ from knight.errors import KnightError
 from knight.index import Index
 from knight.index.graph import listings
 from knight.workspace import conventions
+from knight.workspace.repositories import Repository
 from knight.workspace.scope import Viewer
 from knight.workspace.secrets import is_private
 from knight.workspace.text import read_text
@@ -30,14 +31,28 @@ class _Name(NamedTuple):
 
 
 class Mentions:
-    """Call it with a text. It reads the index as it stands, and never waits for or builds one."""
+    """Links for turns. A turn names only notes that an agent in its repository may know of."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._names: dict[Repository | None, _Names] = {}
+
+    def __call__(self, text: str, repository: Repository | None) -> list[str]:
+        """A link for each note that the text names without ambiguity, in order."""
+        if repository not in self._names:
+            viewer = Viewer(self._index.workspace, conventions.Caller.AGENT, repository)
+            self._names[repository] = _Names(self._index, viewer)
+        return self._names[repository].links(text)
+
+
+class _Names:
+    """It reads the index as it stands, and never waits for or builds one."""
 
     def __init__(self, index: Index, viewer: Viewer) -> None:
         self._index, self._viewer, self._workspace = index, viewer, index.workspace
         self._tables: dict[str, dict[str, list[_Name]]] = {}
 
-    def __call__(self, text: str) -> list[str]:
-        """A link for each note that the text names without ambiguity, in order."""
+    def links(self, text: str) -> list[str]:
         if not self._by_first_word:
             return []
         words = _WORD.findall(text)

@@ -3,19 +3,24 @@
 import json
 import os
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from knight.conversations.conversation import Conversation, Turn
+from knight.conversations.conversation import OWN_ID, Author, Conversation, Turn, short_digest
+from knight.conversations.work import Call, Failure, Interjection, Work
 from knight.workspace.disk import replace_private
 from knight.workspace.location import Workspace
-from knight.workspace.paths import private_folder
+from knight.workspace.paths import names_in, private_folder
 
 MAX_WAITING = 8
 MAX_SHOWN = 2000
 KEPT_SECONDS = 14 * 86_400
+ABANDONED_SECONDS = 2 * 86_400
+"""After this long, a turn that no hook has ended is stored as it stands."""
 
 
 @dataclass
@@ -30,6 +35,8 @@ class Pending:
     """A digest of the latest prompt heard, stored or not."""
     shown: list[str] = field(default_factory=list)
     """Digests of the lines that the agent has been given since its context began."""
+    transcript: str | None = None
+    """Where the agent records what it does about the waiting prompts."""
 
     @classmethod
     def of(cls, workspace: Workspace, conversation: Conversation) -> "Pending":
@@ -39,19 +46,28 @@ class Pending:
         found.conversation = conversation
         return found
 
+    def hear(self, turn: Turn) -> None:
+        """Keep a prompt until its turn ends. The same one, still unanswered, is kept once."""
+        self.last_prompt = short_digest(turn.prompt, 12)
+        if self.waiting and self.waiting[-1].prompt == turn.prompt:
+            self.waiting.pop()
+        earlier = [waiting for waiting in self.waiting if waiting.prompt][1 - MAX_WAITING :]
+        self.waiting = [*earlier, turn._replace(id=turn.id or OWN_ID + os.urandom(8).hex())]
+
     def save(self) -> None:
         """Replace the record atomically."""
         if not self.path.exists():
             private_folder(self.path.parent.parent)
-            _drop_stale(private_folder(self.path.parent))
-        agent, session, folder = self.conversation
+            private_folder(self.path.parent)
         record = {
-            "conversation": [agent, session, folder and str(folder)],
-            "waiting": [dict(zip(Turn._fields[:5], turn, strict=False)) for turn in self.waiting],
+            "conversation": self.conversation,
+            "waiting": [turn._asdict() for turn in self.waiting],
             "last_prompt": self.last_prompt,
             "shown": self.shown[-MAX_SHOWN:],
+            "transcript": self.transcript,
         }
-        replace_private(self.path, json.dumps(record, default=str).encode())
+        text = json.dumps(record, default=str, ensure_ascii=False)
+        replace_private(self.path, text.encode(errors="backslashreplace"))
 
 
 def postpone(workspace: Workspace, conversation: Conversation, turns: list[Turn]) -> None:
@@ -62,7 +78,39 @@ def postpone(workspace: Workspace, conversation: Conversation, turns: list[Turn]
 
 def postponed(workspace: Workspace) -> list[Pending]:
     """The oldest few postponed records."""
-    paths = sorted((workspace.state.postponed_turns).glob("*.json"))[:MAX_WAITING]
+    return _load_all(workspace.state.postponed_turns, MAX_WAITING)
+
+
+def live(workspace: Workspace) -> list[Pending]:
+    """The record of every recent conversation."""
+    return _load_all(workspace.state.conversations)
+
+
+def tidy(workspace: Workspace) -> None:
+    """Postpone the turns that were abandoned, and drop the records that nothing needs."""
+    for path in _older_than(ABANDONED_SECONDS, workspace.state.conversations):
+        if (record := _load(path)) and record.waiting:
+            late = private_folder(workspace.state.postponed_turns)
+            with suppress(FileNotFoundError):  # Another hook may be tidying too.
+                os.replace(path, late / f"{time.time_ns()}-{path.name}")
+    drop_stale(workspace.state.conversations)
+
+
+def drop_stale(folder: Path) -> None:
+    """Delete the files in a folder of state that have not changed for two weeks."""
+    for path in _older_than(KEPT_SECONDS, folder):
+        path.unlink(missing_ok=True)
+
+
+def _older_than(seconds: int, folder: Path) -> Iterator[Path]:
+    for path in (folder / name for name in names_in(folder)):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - seconds and path.is_file():
+                yield path
+
+
+def _load_all(folder: Path, most: int | None = None) -> list[Pending]:
+    paths = sorted(folder.glob("*.json"))[:most]
     return [record for path in paths if (record := _load(path))]
 
 
@@ -70,19 +118,25 @@ def _load(path: Path) -> Pending | None:
     try:
         record = json.loads(path.read_bytes())
         agent, session, folder = record["conversation"]
-        waiting = [
-            Turn(**turn | {"time": datetime.fromisoformat(turn["time"])})
-            for turn in record["waiting"]
-        ]
         conversation = Conversation(agent, session, folder and Path(folder))
-        return Pending(path, conversation, waiting, record["last_prompt"], record["shown"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        waiting = list(map(_turn, record["waiting"]))
+        last, transcript = record["last_prompt"], record.get("transcript")
+        return Pending(path, conversation, waiting, last, record.get("shown", []), transcript)
+    except (FileNotFoundError, IsADirectoryError, ValueError, KeyError, TypeError):
         return None
 
 
-def _drop_stale(folder: Path) -> None:
-    oldest = time.time() - KEPT_SECONDS
-    for entry in os.scandir(folder):
-        with suppress(FileNotFoundError):  # Another hook may be tidying too.
-            if entry.is_file() and entry.stat().st_mtime < oldest:
-                os.unlink(entry)
+def _turn(values: dict[str, Any]) -> Turn:
+    turn = Turn(**values)
+    work = Work(*turn.work)
+    failures = (Failure(Call(*call), why, fix and Call(*fix)) for call, why, fix in work.failures)
+    return turn._replace(
+        time=datetime.fromisoformat(values["time"]),
+        author=Author(turn.author),
+        interjections=tuple(Interjection(k, Call(*c), w) for k, c, w in turn.interjections),
+        work=Work(
+            work.branch, tuple(work.changed), tuple(failures), tuple(work.ran), tuple(work.left)
+        ),
+        folder=turn.folder and Path(turn.folder),
+        last_folder=turn.last_folder and Path(turn.last_folder),
+    )

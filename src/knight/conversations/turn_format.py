@@ -20,37 +20,54 @@ import re
 from collections.abc import Iterator
 
 from knight.conversations import quoting
-from knight.conversations.conversation import Conversation, Turn
-from knight.conversations.speakers import USER, voices
+from knight.conversations.conversation import USER, Author, Turn
+from knight.conversations.pastes import split_prompt
 from knight.conversations.work import Call, Work
 from knight.language.statements import split_statements
 from knight.workspace.conventions import RECORD_MARK
-from knight.workspace.secrets import redact
 
 RAN = f"{RECORD_MARK}ran "
 
+_PROGRAM_LINES = 5
+_UNQUOTED = {
+    Author.REPORT: "(work in the background ended)",
+    Author.UNATTENDED: "(a schedule, a channel or another agent began this turn)",
+}
+_LABELS = (USER, "Pasted", "Plan", "Program", "Refused", "Asked", "Changed", "Failed", "Left")
 
-def render(conversation: Conversation, turn: Turn, mark: str, links: list[str]) -> str:
-    """The text to append to a note for a clean turn."""
+
+def heading(turn: Turn, links: list[str]) -> str:
+    """The line that opens a turn."""
+    branch = f" on {_code(turn.work.branch)}" if turn.work.branch else ""
+    return f"## {turn.time:%H:%M}{branch}" + (f" · {', '.join(links)}" if links else "")
+
+
+def body(turn: Turn, speaker: str) -> str:
+    """The lines of a clean turn. `speaker` is the agent's name."""
     lines = list(_prompt(turn.prompt, turn.author))
     for kind, call, words in turn.interjections:
         subject = _call(call) if kind == "refused" else quoting.escape(call.text)
-        lines += [f"- {kind.capitalize()}: {subject}", *_prompt(words, USER)]
-    lines += [*quoting.quote_all(conversation.speaker, turn.reply), *_work(turn.work)]
+        lines += [f"- {kind.capitalize()}: {subject}", *_prompt(words, Author.USER)]
+    lines += quoting.quote_all("Agent" if speaker in _LABELS else speaker, turn.reply)
+    lines += _work(turn.work)
     if turn.work.ran:
         lines += ["", *(f"{RAN}{_in_comment(command)} -->" for command in turn.work.ran)]
-    heading = f"## {turn.time:%H:%M}"
-    heading += f" on {_code(turn.work.branch)}" if turn.work.branch else ""
-    heading += f" · {', '.join(links)}" if links else ""
-    # Splitting and joining can form a secret's shape anew, and readers filter whole notes.
-    body = redact("\n".join(lines)).text
-    return f"\n{heading}\n{mark}\n\n{body}\n"
+    return "\n".join(lines)
 
 
-def _prompt(text: str, author: str) -> Iterator[str]:
-    for speaker, piece in voices(text, author):
-        if speaker != USER or piece.language is not None:
-            yield quoting.quote(speaker, piece)
+def _prompt(text: str, author: Author) -> Iterator[str]:
+    if author is Author.PLAN:
+        yield from quoting.quote_all("Plan", text)
+    elif author is not Author.USER:
+        yield from quoting.quote_all("Program", _UNQUOTED.get(author, text))[:_PROGRAM_LINES]
+    else:
+        yield from _typed_and_pasted(text)
+
+
+def _typed_and_pasted(text: str) -> Iterator[str]:
+    for piece, typed in split_prompt(text):
+        if not typed or piece.language is not None:
+            yield quoting.quote("Pasted", piece)
             continue
         # A statement is written once, in its place, so that search finds it once.
         for category, words in split_statements(piece.text):

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from knight.conversations import capture
-from knight.conversations.conversation import Conversation, captures
+from knight.conversations import injected, pending, speakers
+from knight.conversations.conversation import Author, Conversation
 from knight.conversations.pending import Pending
+from knight.conversations.places import captures
 from knight.hub.operations import Operations, for_anyone, for_user
 from knight.workspace.conventions import Caller
 from knight.workspace.repositories import register
@@ -33,13 +34,15 @@ class Capturing(Operations):
         Without `prompt`, it is the one last given to `recall`. `turn` is the agent's id for it.
         `event` is the hook's whole input, which names the transcript and tells who is speaking.
         """
+        from knight.conversations.capture import Stop, capture
         from knight.conversations.mentions import Mentions
 
-        if not self._captures(conversation):
+        if speakers.is_subagent(event or {}) or not self._captures(conversation):
             return None
         self.hub.workspace.require_folder()
-        links = Mentions(self.hub.index, self._viewer(conversation))
-        return capture.capture(self.hub.writer, conversation, (prompt, reply, turn), links)
+        self._viewer(conversation)
+        stop = Stop(prompt, reply, turn, event or {})
+        return capture(self.hub.writer, conversation, stop, Mentions(self.hub.index))
 
     @for_user("import")
     def import_history(self, sources: Sequence[str] = ()) -> "Report":
@@ -53,7 +56,7 @@ class Capturing(Operations):
         found = find_sources(hub.workspace, sources, home_of)
         if found and not hub.preview:
             hub.index.ask(lambda _: None, time_limit=2)  # so that mentions can become links
-        importer = Importer(hub.writer, Mentions(hub.index, Viewer(hub.workspace, Caller.AGENT)))
+        importer = Importer(hub.writer, Mentions(hub.index))
         read_sources(found, importer, hub.listener)
         return importer.finish()
 
@@ -66,16 +69,22 @@ class Capturing(Operations):
         keep: bool,
         event: Mapping[str, object] | None = None,
     ) -> str:
-        """The user's own words in a prompt. With `keep`, they wait for the turn to end."""
-        workspace, words = self.hub.workspace, capture.clean_prompt(prompt, conversation)
+        """The text of a prompt to search with. With `keep`, it waits for its turn to end."""
+        workspace, event = self.hub.workspace, event or {}
+        if speakers.is_subagent(event):
+            return ""
+        heard = speakers.heard(conversation, prompt, workspace.now(), turn, event)
         if keep and self.hub.caller is not Caller.SHARED and not self.hub.preview:
             record = Pending.of(workspace, conversation)
+            if record.last_prompt is None:
+                pending.tidy(workspace)
             # A turn that began in a skipped folder stays out, wherever it ends.
-            capture.hear(
-                record, words if self._captures(conversation) else "", workspace.now(), turn
-            )
+            skipped = heard._replace(prompt="", author=Author.USER)
+            record.hear(heard if self._captures(conversation) else skipped)
+            record.transcript = str(event.get("transcript_path") or "") if event else None
             record.save()
-        return words
+        unasked = heard.author is Author.UNATTENDED or injected.is_bare_command(heard.prompt)
+        return "" if unasked else heard.prompt
 
     def _viewer(self, conversation: Conversation) -> Viewer:
         """What is handed to a conversation is read by an agent, whoever asked for it."""
@@ -87,4 +96,4 @@ class Capturing(Operations):
 
     def _captures(self, conversation: Conversation) -> bool:
         shared = self.hub.caller is Caller.SHARED
-        return not shared and captures(self.hub.workspace.config, conversation)
+        return not shared and captures(self.hub.workspace, conversation)

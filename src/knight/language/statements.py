@@ -23,15 +23,9 @@ from knight.language.terms import words
 from knight.workspace.secrets import has_mark
 
 MAX_SENTENCE = 400
-PASTED_LINES = 40
-"""A prompt this long is mostly a paste; only its first and last lines are surely the user's."""
 
 _SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]++(?![”’」）])\s*")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t]+")
-_INTRODUCES_A_PASTE = re.compile(
-    r"(?i)\b(?:wrote|says?|said|sent|translate|summari[sz]e|proofread|rewrite|review|e-?mail"
-    r"|message|article|text|draft|output|log|file|readme|transcript)\b[^.!?]{0,80}:$"
-)
 
 
 def category_of(sentence: str) -> str | None:
@@ -70,14 +64,6 @@ def sentences_of(text: str) -> list[str]:
     short = {match.end() for match in pattern("statements.ABBREVIATION", 0).finditer(text)}
     ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.start() + 1 not in short]
     return [text[a:b] for a, b in zip([0, *ends], [*ends, len(text)], strict=True) if a < b]
-
-
-def own_lines(lines: list[str]) -> set[int]:
-    """The positions of a prompt's lines that are the user speaking, rather than a paste."""
-    end = next((at for at, line in enumerate(lines) if _INTRODUCES_A_PASTE.search(line)), None)
-    if end is not None:
-        return set(range(min(end + 1, PASTED_LINES)))
-    return {0, len(lines) - 1} if len(lines) > PASTED_LINES else set(range(len(lines)))
 
 
 def _category_in(code: str, text: str) -> str | None:

@@ -2,29 +2,57 @@
 
 import re
 import sqlite3
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from types import SimpleNamespace
-from typing import IO
+from typing import IO, cast
 
 import ijson
 
 from knight.conversations.messages import Message
-from knight.conversations.transcripts import claude, codex, exports, gemini, opencode
+from knight.conversations.transcripts import (
+    claude,
+    codex,
+    copilot,
+    exports,
+    gemini,
+    hermes,
+    opencode,
+)
+from knight.conversations.transcripts import records as read
 from knight.conversations.transcripts.records import JsonObject, Warn, as_text, objects_in_lines
 from knight.errors import KnightError
 from knight.workspace.notices import Notice
 from knight.workspace.paths import shorten
 from knight.workspace.text import UNDECODABLE, decode
 
-EXPORT_NAME = re.compile(r"conversations[\w-]*\.json")
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
-_READERS = (gemini, codex, opencode, exports, claude)
+_NESTED_NAME = re.compile(r"(?i)^(?!files|dall-?e|images)")
+"""An export also has archives of uploads and pictures, which are large and hold no conversation."""
+_EXPORT_NAME = re.compile(r"(?:conversations[\w-]*|memories|projects)\.json")
+
+_READERS = (gemini, codex, copilot, opencode, exports, claude)
+_MOST_NESTED = 2
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 _SNIFFED = 50
-_DAMAGE = (ijson.JSONError, sqlite3.Error, zipfile.BadZipFile, zlib.error, EOFError, UnicodeError)
+_DAMAGE = (
+    ijson.JSONError,
+    sqlite3.Error,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstd.ZstdError,
+    EOFError,
+    UnicodeError,
+)
 
 
 class UnrecognisedError(KnightError):
@@ -33,7 +61,7 @@ class UnrecognisedError(KnightError):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"{name} holds no conversation that Knight recognises.",
-            "Name a transcript of Claude Code, Codex, Gemini CLI or OpenCode, "
+            "Name a transcript of Claude Code, Codex, Gemini CLI, OpenCode, Copilot CLI or Hermes, "
             "or a ChatGPT or Claude data export.",
         )
 
@@ -72,19 +100,39 @@ class Reader:
     def _messages(self, file: IO[bytes]) -> Iterator[Message]:
         magic = file.read(16)
         if magic.startswith(b"SQLite format 3"):
-            return opencode.database_messages(self._path)
+            return self._database()
         if magic.startswith(b"PK"):
             return self._archive(file)
+        file.seek(0)
+        if magic.startswith(b"\x28\xb5\x2f\xfd"):
+            return self._json(cast(IO[bytes], zstd.ZstdFile(file)), is_lines=True)
         return self._json(file, is_lines=self._path.suffix.lower() != ".json")
 
-    def _archive(self, file: IO[bytes]) -> Iterator[Message]:
-        with zipfile.ZipFile(file) as archive:
-            members = [
-                m for m in archive.infolist() if EXPORT_NAME.fullmatch(Path(m.filename).name)
-            ]
-            if not members:
+    def _database(self) -> Iterator[Message]:
+        with read.open_database(self._path) as db:
+            tables = [name for (name,) in db.execute(_TABLES)]
+            reader = next((each for each in (opencode, hermes) if each.TABLE in tables), None)
+            if reader is None:
                 raise UnrecognisedError(self._name)
-            for member in members:
+            yield from reader.database_messages(db)
+
+    def _archive(self, file: IO[bytes]) -> Iterator[Message]:
+        recognised = False
+        for member in self._members(file, _MOST_NESTED):
+            with suppress(UnrecognisedError):
+                yield from self._json(member, is_lines=False)
+                recognised = True
+        if not recognised:
+            raise UnrecognisedError(self._name)
+
+    def _members(self, file: IO[bytes], depth: int) -> Iterator[IO[bytes]]:
+        """The files of an export in an archive, and in the archives within it."""
+        with zipfile.ZipFile(file) as archive:
+            for member in archive.infolist():
+                path = Path(member.filename)
+                is_nested = depth and path.suffix == ".zip" and _NESTED_NAME.search(path.name)
+                if path.name.startswith("._") or not (is_nested or is_export(path)):
+                    continue
                 try:
                     opened = archive.open(member)
                 except RuntimeError:  # encrypted, or compressed by a method that Python lacks
@@ -92,7 +140,7 @@ class Reader:
                         f"Cannot unpack {self._name}.", "Unpack it, and import the folder."
                     ) from None
                 with opened:
-                    yield from self._json(opened, is_lines=False)
+                    yield from self._members(opened, depth - 1) if is_nested else [opened]
 
     def _json(self, file: IO[bytes], *, is_lines: bool) -> Iterator[Message]:
         file.seek(0)
@@ -107,11 +155,21 @@ class Reader:
         sniffed = []
         for record in islice(records, _SNIFFED):
             sniffed.append(record)
+            if "data_files" in record:
+                raise KnightError(
+                    f"{self._name} is the list of a Claude export's files, and holds none of them.",
+                    "Download each `export_url` in it with your browser, and import those files.",
+                )
             if reader := next((r for r in _READERS if r.recognises(record)), None):
                 yield from reader.messages(chain(sniffed, records), self._path)
                 return
         if sniffed or is_lines:
             raise UnrecognisedError(self._name)
+
+
+def is_export(path: Path) -> bool:
+    """Whether a file is named as part of a data export."""
+    return bool(_EXPORT_NAME.fullmatch(path.name)) or path.match("projects/*.json")
 
 
 def _json_values(file: IO[bytes], opening: bytes) -> Iterator[JsonObject]:

@@ -1,13 +1,14 @@
 """Gemini CLI: a header, then messages that later lines replace or patch."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from knight.conversations.calls import ToolCall
 from knight.conversations.conversation import Conversation
-from knight.conversations.imported_files import MemoryFile
 from knight.conversations.messages import Message
 from knight.conversations.transcripts import records as read
-from knight.conversations.transcripts.records import JsonObject
+from knight.conversations.transcripts.records import JsonObject, MemoryFile
 from knight.workspace.text import dig, read_text
 
 NAME = "gemini"
@@ -22,6 +23,13 @@ def find(home: Path) -> Iterator[Path | MemoryFile]:
         yield MemoryFile(NAME, path, _folder_of(path) or Path(path.parts[-3]))
     for pattern in ("tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl"):
         yield from sorted(home.glob(pattern))
+
+
+def sessions(home: Path) -> Iterator[Conversation]:
+    """Where it has worked."""
+    for path in home.glob("tmp/*/chats/session-*.jsonl"):
+        session = read.string(next(read.first_objects(path), None), "sessionId")
+        yield Conversation(NAME, session, _folder_of(path))
 
 
 def recognises(record: JsonObject) -> bool:
@@ -39,6 +47,9 @@ def messages(records: Iterable[JsonObject], path: Path) -> Iterator[Message]:
             if record.get("kind") == "subagent":
                 return
             conversation = conversation._replace(session=read.string(record, "sessionId"))
+        if (rewound := read.string(record, "$rewindTo")) in recent:
+            while recent.popitem()[0] != rewound:
+                pass
         for entry in (record, *read.objects(record.get("$set", record), "messages")):
             if (name := read.string(entry, "id")) and name not in passed:
                 recent[name] = list(_said(conversation, entry))
@@ -52,13 +63,28 @@ def messages(records: Iterable[JsonObject], path: Path) -> Iterator[Message]:
 def _said(conversation: Conversation, entry: JsonObject) -> Iterator[Message]:
     time = read.moment(entry.get("timestamp"))
     # `content` has the files that the user named with `@` pasted in; `displayContent` has not.
-    text = read.words(entry.get("displayContent") or entry.get("content"))
-    if entry.get("type") == "user" and text:
+    text = read.prompt_words(entry.get("displayContent") or entry.get("content"))
+    is_result = any("functionResponse" in block for block in read.objects(entry, "content"))
+    if entry.get("type") == "user" and text and not is_result:
         yield Message(conversation, "user", text, time, read.string(entry, "id"))
     elif entry.get("type") == "gemini":
         yield Message(conversation, "agent", text, time)
-        if entry.get("toolCalls"):
-            yield Message(conversation, "tool", "", time)
+        for call in read.objects(entry, "toolCalls"):
+            yield Message(conversation, "tool", "", time, call=_call(call))
+
+
+def _call(call: JsonObject) -> ToolCall | None:
+    result = dig(next(iter(read.objects(call, "result")), None), "functionResponse", "response")
+    output = read.string(result, "error") or read.string(result, "output")
+    name, status = read.string(call, "name"), call.get("status")
+    if status == "cancelled" and re.search("User denied|did not allow|Plan rejected", output):
+        status = "declined"
+    if status not in ("success", "error", "declined"):
+        return None
+    # A command that exits with an error still counts as the tool's success.
+    code = name == "run_shell_command" and re.search(r"(?m)^Exit Code: (-?\d+)$", output[-400:])
+    outcome = read.outcome(status, int(code[1]) if code else None)
+    return ToolCall(name, read.parse_object(call.get("args")), outcome, output)
 
 
 def _folder_of(path: Path) -> Path | None:

@@ -1,17 +1,54 @@
 """Reading JSON of uncertain shape, as it streams from a file."""
 
 import io
+import os
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal, NamedTuple
 
 from knight.workspace.notices import Notice
 from knight.workspace.text import dig, encoding_of, json_lines, json_or_none
 
+IMAGE = "(an image)"
+"""Stands for a prompt that has no words."""
+
 JsonObject = dict[str, object]
 Warn = Callable[[Notice], None]
+
+
+class MemoryFile(NamedTuple):
+    """A file that an agent loads by itself: everywhere, or only in `folder`."""
+
+    agent: str
+    path: Path
+    folder: Path | None = None
+
+
+def first_objects(path: Path) -> Iterator[JsonObject]:
+    """The first few objects of a JSON Lines file; none, if it cannot be read."""
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            yield from islice(objects_in_lines(as_text(file), "", lambda _: None), 50)
+
+
+def last_objects(path: Path, size: int) -> tuple[list[JsonObject], bool]:
+    """The objects in the last bytes of a JSON Lines file, and whether those are all of it."""
+    with path.open("rb") as file:
+        start = file.seek(max(os.fstat(file.fileno()).st_size - size, 0))
+        lines = file.read(size).split(b"\n")[bool(start) :]
+    return [record for line in lines if (record := parse_object(line))], not start
+
+
+def open_database(path: Path) -> closing[sqlite3.Connection]:
+    """An agent's database, for reading only."""
+    # Even a reader creates a write-ahead log's files; with no log, nobody is writing.
+    access = "mode=ro" if os.path.exists(f"{path}-wal") else "immutable=1"
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?{access}", uri=True, timeout=1))
 
 
 def as_text(file: IO[bytes]) -> io.TextIOWrapper:
@@ -27,8 +64,8 @@ def objects_in_lines(text: IO[str], name: str, warn: Warn) -> Iterator[JsonObjec
 
 
 def parse_object(text: object) -> JsonObject:
-    """The object that a text holds, or an empty one."""
-    value = json_or_none(text) if isinstance(text, str | bytes) else None
+    """An object, or the one that a text holds, or else an empty one."""
+    value = json_or_none(text) if isinstance(text, str | bytes) else text
     return value if isinstance(value, dict) else {}
 
 
@@ -51,10 +88,24 @@ def words(content: object) -> str:
     texts = [
         string(block, "text")
         for block in objects([content] if isinstance(content, dict) else content)
-        if string(block, "type").lower() in ("", "text")
+        if string(block, "type").lower() in ("", "text", "input_text")
         and not any(block.get(flag) for flag in ("thought", "synthetic", "ignored"))
     ]
     return "\n".join(filter(None, texts))
+
+
+def prompt_words(content: object) -> str:
+    """The text of a prompt, which may be only an image."""
+    blocks = objects(content)
+    has_image = any("image" in string(b, "type").lower() or "inlineData" in b for b in blocks)
+    return words(content) or (IMAGE if has_image else "")
+
+
+def outcome(status: object, exit_code: object) -> Literal["worked", "failed", "refused"]:
+    """How a call ended, from its status in any agent's words and a command's exit code."""
+    if status in ("declined", "rejected"):
+        return "refused"
+    return "failed" if status in ("failed", "error") or exit_code not in (None, 0) else "worked"
 
 
 def folder_at(value: object, *keys: str) -> Path | None:

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from knight.conversations.imported_files import MAX_CHARACTERS, MemoryFile
+from knight.conversations.imported_files import MAX_CHARACTERS
 from knight.conversations.importing import Importer
-from knight.conversations.transcripts import claude, codex, gemini, opencode
-from knight.conversations.transcripts.files import EXPORT_NAME, Reader, UnrecognisedError
+from knight.conversations.transcripts import claude, codex, copilot, gemini, hermes, opencode
+from knight.conversations.transcripts.files import Reader, UnrecognisedError, is_export
+from knight.conversations.transcripts.records import MemoryFile
 from knight.errors import NotFoundError
 from knight.workspace import settings
 from knight.workspace.conventions import is_generated, is_note_path
@@ -18,7 +19,7 @@ from knight.workspace.notices import Listener
 from knight.workspace.paths import expand, shorten
 from knight.workspace.text import decode, encoding_warning
 
-AGENTS = {module.NAME: module for module in (claude, codex, gemini, opencode)}
+AGENTS = {module.NAME: module for module in (claude, codex, gemini, opencode, copilot, hermes)}
 
 _INSTRUCTIONS = {
     "CLAUDE.md": "claude",
@@ -28,7 +29,7 @@ _INSTRUCTIONS = {
     "GEMINI.md": "gemini",
 }
 _SKIPPED_FOLDERS = {".git", ".venv", "node_modules", "plugins", "extensions", "skills", "subagents"}
-_TRANSCRIPT_CUES = ('"mapping"', '"chat_messages"', '"projectHash"', '"info"')
+_TRANSCRIPT_CUES = ('"mapping"', '"chat_messages"', '"projectHash"', '"info"', '"data_files"')
 
 
 class Source(NamedTuple):
@@ -73,11 +74,15 @@ def read_sources(sources: list[Source], importer: Importer, listener: Listener) 
             _read_memory(source.file, size, importer)
         elif size:
             reader = Reader(source.path, importer.problem, progress)
-            importer.add_messages(reader, datetime.fromtimestamp(source.path.stat().st_mtime, UTC))
+            importer.add_messages(reader, _saved(source.path))
             if reader.error and (source.named or not isinstance(reader.error, UnrecognisedError)):
                 importer.problem(str(reader.error), failed=True)
         done += size
     listener.progress("Importing (MB)", 1, 1)
+
+
+def _saved(path: Path) -> datetime:
+    return datetime.fromtimestamp(path.stat().st_mtime, UTC)
 
 
 def _read_memory(file: MemoryFile, size: int, importer: Importer) -> None:
@@ -94,7 +99,7 @@ def _read_memory(file: MemoryFile, size: int, importer: Importer) -> None:
     if warning := encoding_warning(name, text):
         importer.problem(warning)
     if not is_generated(text):
-        importer.add_file(file, text)
+        importer.add_file(file, text, _saved(file.path))
 
 
 def _sources(name: str, home_of: Callable[[str], Path]) -> Iterator[Source]:
@@ -129,13 +134,14 @@ def _walk(top: Path, home_of: Callable[[str], Path]) -> Iterator[Path | MemoryFi
 
 
 def _may_hold_conversations(path: Path) -> bool:
-    if path.suffix == ".json" and not EXPORT_NAME.fullmatch(path.name):
+    if path.suffix == ".json" and not is_export(path):
         if not (path.is_file() and os.access(path, os.R_OK)):
             return False
         with path.open("rb") as file:
             opening = decode(file.read(2048))
         return any(cue in opening for cue in _TRANSCRIPT_CUES)
-    return path.suffix in (".jsonl", ".json", ".zip") or path.match("opencode*.db")
+    patterns = ("*.jsonl", "*.jsonl.zst", "*.json", "*.zip", "opencode*.db", "state.db")
+    return any(map(path.match, patterns))
 
 
 def _memory_file(path: Path, home_of: Callable[[str], Path]) -> MemoryFile:
