@@ -41,7 +41,7 @@ def test_courtesies_are_known_in_every_language(text):
 
 
 def test_every_language_has_a_name_and_stop_words():
-    assert list(cues("NAME")) == list(cues("STOP_WORDS")) == codes()
+    assert list(cues("NAMES")) == list(cues("STOP_WORDS")) == codes()
     assert word_set("NEGATIONS", "de") < word_set("NEGATIONS")
 
 

@@ -1,13 +1,14 @@
 """The index as the rest of Knight uses it. Every answer first catches up with the files."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from knight.index.embedding.model import Download, NoModelError, find_model
+from knight.index.embedding.model import Download, NoModelError, choose_models
 from knight.index.store.connection import Store
 from knight.index.store.database import Database
 from knight.index.store.freshness import SHARED_SECONDS, Freshness
@@ -16,7 +17,6 @@ from knight.workspace.listing import Scanner
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener, Notice
 from knight.workspace.scope import Viewer
-from knight.workspace.text import plural
 
 if TYPE_CHECKING:
     from knight.index.embedding.embedder import Floats
@@ -43,7 +43,8 @@ class Index:
         self.workspace, self.listener, self.timeout = workspace, listener, timeout
         self.store = Store(workspace, listener, timeout)
         self.freshness = Freshness(self.store.db, workspace)
-        self._meaning: Embeddings | None = None
+        self._meanings: list[Embeddings] = []
+        self._choosing = threading.Lock()
         self._background: Background | None = None
 
     def ask(
@@ -59,19 +60,18 @@ class Index:
         Past `time_limit`, the answer is from what has been indexed, with a notice on the view.
         With `complete` there is no such answer: it waits, or fails.
         """
-        deadline = None if complete else self._deadline(time_limit)
 
         def fresh(db: Database) -> T:
-            self._catch_up(deadline, complete)
+            self.catch_up(time_limit, complete)
             with db.reading():
-                return question(self._view(viewer))
+                return question(self.view(viewer))
 
         return self.store.use(fresh)
 
     def peek(self, question: Callable[[View], T], viewer: Viewer) -> T | None:
         """Answer from the index as it stands, which may be behind. None where there is no index."""
         return (
-            self.store.read(lambda _: question(self._view(viewer)))
+            self.store.read(lambda _: question(self.view(viewer)))
             if self.store.db.path.exists()
             else None
         )
@@ -89,49 +89,13 @@ class Index:
 
         A search that follows another at once can skip the check of the files with `fresh=False`.
         """
-        from knight.index.search.query import Query, parse_query
-        from knight.language.dates import without_dates
+        from knight.index.search.searching import Search
 
-        query = parse_query(request.query) if request.syntax else Query(request.query.strip())
-        model, problem = None, ""
-        if query.text and request.search_type in ("hybrid", "vector", "semantic"):
-            model, problem = self._start_loading(download)
-        from knight.index.search.pages import search
-
-        def ranked(db: Database, meaning: "Embeddings | None", cause: str) -> "Results":
-            sense = None
-            if meaning:
-                sense = meaning.embedder.query(without_dates(query.text, self.workspace.now()))
-            if meaning and fresh:
-                # Its own share, since waiting for the model may have used up the rest.
-                meaning.top_up(None if time_limit is None else self._deadline(time_limit / 2))
-            with db.reading():
-                view = self._view(viewer)
-                corpus = self.corpus(view, meaning, request.filters.sees_history)
-                if cause:
-                    view.notices.insert(
-                        0, Notice("keyword-only", f"Searched by keyword only. {cause}")
-                    )
-                if meaning and (waiting := int(corpus.visible[meaning.follow(db)].sum())):
-                    step = "" if self._background else "Run `knight index` to finish."
-                    view.notices.append(
-                        Notice(
-                            "embedding",
-                            f"{plural(waiting, 'passage')} can be found only by keyword so far.",
-                            step,
-                        )
-                    )
-                return search(corpus, request, query, sense)
-
-        def answer(db: Database) -> "Results":
-            if fresh:
-                self._catch_up(self._deadline(time_limit), complete=False)
-            try:
-                return ranked(db, model, problem)
-            except NoModelError as error:
-                return ranked(db, None, str(error))
-
-        return self.store.use(answer)
+        # A server downloads in the background, so that no answer waits for the network.
+        may_download = download and not self.is_serving
+        return Search(self, request, viewer).run(
+            "once" if may_download else "never", time_limit, fresh
+        )
 
     def corpus(
         self, view: View, meaning: "Embeddings | None" = None, history: bool = False
@@ -144,7 +108,7 @@ class Index:
 
     def refresh(self) -> None:
         """Make keyword search and the graph current, however long that takes."""
-        self.store.use(lambda _: self._catch_up(None, complete=True))
+        self.store.use(lambda _: self.catch_up(None, complete=True))
 
     def changed(self, paths: Iterable[str | Path]) -> None:
         """Index these files now, without looking at the others. It never waits for long."""
@@ -156,19 +120,22 @@ class Index:
         def update(_: Database) -> None:
             self.freshness.add(filter(scanner.may_belong, known))
             if self.freshness.stale:
-                self.freshness.step(0.05)
+                self.freshness.step(0.05, hurried=True)
 
         self.store.use(update)
 
     def embed_all(self, download: Download = "now") -> None:
         """Embed every passage, sharing the work with any other process that is doing so."""
-        meaning = self.meaning(download)
-        while meaning:
-            waiting, total = meaning.backlog()
-            self.listener.progress("Embedding passages", total - waiting, total)
-            if not waiting:
-                break
-            meaning.work(wait=1)
+        meanings, problem = self.meanings(download)
+        for meaning in meanings:
+            while True:
+                waiting, total = meaning.backlog()
+                self.listener.progress("Embedding passages", total - waiting, total)
+                if not waiting:
+                    break
+                meaning.work(wait=1)
+        if problem:
+            raise problem
 
     def embed(self, texts: Sequence[str], *, download: bool = False) -> "Floats | None":
         """A cached unit vector for each text, as the rows of a matrix; None with no model."""
@@ -179,15 +146,33 @@ class Index:
             return None
 
     def meaning(self, download: Download) -> "Embeddings | None":
-        """The configured model's part of the index; None if the model is `none`."""
-        model = find_model(self.workspace, download, self.listener)
-        if not model:
-            return None
-        from knight.index.embedding.embeddings import Embeddings
+        """The part of the index of the model that reads most; None if the model is `none`."""
+        meanings, problem = self.meanings(download)
+        if problem and not meanings:
+            raise problem
+        return meanings[0] if meanings else None
 
-        if not self._meaning or self._meaning.model != model:
-            self._meaning = Embeddings(self.store, self._rows, model)
-        return self._meaning
+    def meanings(self, download: Download) -> "tuple[list[Embeddings], NoModelError | None]":
+        """The part of each model in use, the multilingual one first, and why any is missing."""
+        models, problem = choose_models(self.workspace, self.languages, download, self.listener)
+        with self._choosing:
+            if models != [meaning.model for meaning in self._meanings]:
+                from knight.index.embedding.embeddings import Embeddings
+
+                kept = {meaning.model: meaning for meaning in self._meanings}
+                self._meanings = [
+                    kept.get(model) or Embeddings(self.store, self._rows, model) for model in models
+                ]
+            return self._meanings, problem
+
+    def languages(self) -> dict[str, int]:
+        """How many passages each language has, by its code, in the index as it stands."""
+
+        def count(db: Database) -> dict[str, int]:
+            self._rows.follow(db)
+            return self._rows.languages()
+
+        return self.store.read(count) if self.store.db.path.exists() else {}
 
     def purge(self) -> None:
         """Remove all that remains of text that is no longer in any file."""
@@ -203,9 +188,12 @@ class Index:
         from knight.index.store import compact
 
         compact.drop_other_formats(self.store.db)
-        meaning = self._meaning
-        if meaning and (
-            old := self.store.read(lambda db: compact.other_models(db, meaning.vectors))
+        meanings, problem = self.meanings("never")
+        kept = [meaning.vectors for meaning in meanings]
+        if (
+            kept
+            and not problem
+            and (old := self.store.read(lambda db: compact.other_models(db, kept)))
         ):
             self.store.write(lambda db: compact.drop_models(db, old))
         self.compact_if_due()
@@ -221,8 +209,8 @@ class Index:
 
     @property
     def encoded(self) -> int:
-        """How many texts this process has run through the current model."""
-        return self._meaning.encoded if self._meaning else 0
+        """How many texts this process has run through the models in use."""
+        return sum(meaning.encoded for meaning in self._meanings)
 
     def discard(self) -> None:
         """Delete the index. The next question builds a new one."""
@@ -243,39 +231,36 @@ class Index:
         with self.store.lock:
             self.store.db.close()
 
+    @property
+    def is_serving(self) -> bool:
+        """Whether this process indexes and embeds in the background."""
+        return self._background is not None
+
+    def deadline(self, time_limit: float | None) -> float | None:
+        """When an answer stops waiting. A server's always does, since the work goes on."""
+        if time_limit is None and self.is_serving:
+            time_limit = SHARED_SECONDS
+        return None if time_limit is None else time.monotonic() + time_limit
+
+    def catch_up(self, time_limit: float | None, complete: bool = False) -> None:
+        """Index the files that changed, inside `store.use`."""
+        self.workspace.require_folder()
+        deadline = None if complete else self.deadline(time_limit)
+        self.freshness.catch_up(deadline, self.listener, complete)
+
+    def view(self, viewer: Viewer | None) -> View:
+        """What a viewer may see, inside a read transaction."""
+        view = View(self.store.db, self.workspace, viewer or Viewer(self.workspace))
+        if self.freshness.stale:
+            # What was deleted or made private must not be served while it waits its turn.
+            view.withhold(self.freshness.stale)
+            cause = "Indexing has not finished, so some notes are missing."
+            step = "" if self.is_serving else "Run `knight index` to finish."
+            view.notices.append(Notice("indexing", cause, step))
+        return view
+
     @cached_property
     def _rows(self) -> "Rows":
         from knight.index.store.rows import Rows
 
         return Rows()
-
-    def _deadline(self, time_limit: float | None) -> float | None:
-        if time_limit is None and self._background:
-            time_limit = SHARED_SECONDS
-        return None if time_limit is None else time.monotonic() + time_limit
-
-    def _start_loading(self, download: bool) -> "tuple[Embeddings | None, str]":
-        """The model, or why there is none. It loads while the files are checked."""
-        try:
-            # A server downloads in the background, so that no answer waits for the network.
-            meaning = self.meaning("once" if download and not self._background else "never")
-        except NoModelError as error:
-            return None, str(error)
-        if not meaning:
-            return None, "No model is configured."
-        self.store.load(meaning.model)
-        return meaning, ""
-
-    def _catch_up(self, deadline: float | None, complete: bool) -> None:
-        self.workspace.require_folder()
-        self.freshness.catch_up(deadline, self.listener, complete)
-
-    def _view(self, viewer: Viewer | None) -> View:
-        view = View(self.store.db, self.workspace, viewer or Viewer(self.workspace))
-        if self.freshness.stale:
-            # What was deleted or made private must not be served while it waits its turn.
-            view.withhold(self.freshness.stale)
-            view.notices.append(
-                Notice("indexing", "Indexing has not finished, so some notes are missing.")
-            )
-        return view

@@ -4,74 +4,95 @@ import re
 from collections import Counter
 from functools import cache
 
-from knight.language.cues import ENGLISH, codes, cues
-from knight.language.spelling import fold
+from knight.language.cues import ENGLISH, codes, cues, word_set
 
-UNKNOWN = "und"
-"""The code of a text whose script no language's module claims."""
+UNKNOWN = "xx"
+"""The code of a language that has no module."""
 
 _SAMPLE = 2000
 _LATIN = "a-z\u00c0-\u024f\u1e00-\u1eff"
-_LATIN_WORD = 5
-"""A Latin word counts as this many letters of another script would, divided by `_FOREIGN_LEAD`."""
-_FOREIGN_LEAD = 4
-"""Writers of other scripts use many Latin names and commands, and English writers few of theirs."""
+_BETWEEN_WORDS = str.maketrans(dict.fromkeys(",;?!¿¡'’„“”«»،؟।", " "))
+_LETTERS_TO_A_WORD = 1.25
+"""Another script leads with this many letters for each Latin word. Its writers use many Latin
+names and commands, and English writers few of its words."""
+_WORDS_TO_A_VOTE = 12
+"""In a longer run of words, one stop word is chance."""
 
 
 def language_of(text: str, default: str = ENGLISH) -> str:
-    """The code of a text's language, or `default` if it is in Latin letters and gives no sign."""
-    sample = fold(text[:_SAMPLE])
+    """The code of a text's language, or `default` if the text has its script and no other sign."""
+    sample = text[:_SAMPLE].lower()
     rivals = _written_in(sample)
-    if not rivals:
-        return UNKNOWN
-    if len(rivals) == 1:
-        return rivals[0]
-    votes = _votes(sample)
+    if len(rivals) < 2:
+        return rivals[0] if rivals else UNKNOWN
+    found = _words(sample)
+    if default == ENGLISH == rivals[0] and _foreign_words().isdisjoint(found):
+        return ENGLISH
     leader = default if default in rivals else rivals[0]
-    # Another language needs a clear lead, since "die", "a" and "no" are words of several.
+    votes = _votes(found)
     best = max(rivals, key=votes.__getitem__)
-    return best if votes[best] > max(votes[leader], leader == ENGLISH) else leader
+    # Another language needs a clear lead, since "die", "a" and "no" are words of several.
+    chance = 0 if best == ENGLISH else max(1, len(found) / _WORDS_TO_A_VOTE)
+    return best if votes[best] > max(votes[leader], chance) else leader
 
 
 def possible_languages(text: str) -> list[str]:
     """The likeliest language, then any other of which a short or mixed text has some sign."""
-    sample = fold(text[:_SAMPLE])
-    signs = [code for code, _ in _votes(sample, stop_words(ENGLISH)).most_common()]
+    sample = text[:_SAMPLE].lower()
+    signs = [code for code, _ in _votes(_words(sample) & _foreign_words()).most_common()]
     if not sample.isascii():
         signs += [code for code, own in cues("SCRIPT").items() if re.search(f"[{own}]", sample)]
     return list(dict.fromkeys([language_of(text), *signs]))
 
 
-@cache
-def stop_words(code: str) -> frozenset[str]:
-    """A language's commonest words, folded."""
-    return frozenset(fold(cues("STOP_WORDS").get(code, "")).split())
+def code_of(name: str) -> str:
+    """The code for a language as a user names it: `de`, `zh-CN`, `German` or `中文`."""
+    given: list[str] = re.findall(r"[^\W\d_]+", name.lower()) or [ENGLISH]
+    if given[0] in codes():
+        return given[0]
+    named = (code for code in codes() if any(w in given for w in word_set("NAMES", code)))
+    return next(named, UNKNOWN)
 
 
-def _votes(sample: str, ignored: frozenset[str] = frozenset()) -> Counter[str]:
-    """How many distinct stop words of each language a text has."""
-    found = dict.fromkeys(re.findall(r"[^\W\d_]+", sample))
-    return Counter(code for w in found if w not in ignored for code in _speakers().get(w, ()))
+def same_script(code: str, other: str) -> bool:
+    """Whether two languages are written with the same letters."""
+    return cues("SCRIPT").get(code) == cues("SCRIPT").get(other)
+
+
+def _words(sample: str) -> set[str]:
+    """Only words that stand alone count, which leaves out the parts of paths and identifiers."""
+    return set(sample.translate(_BETWEEN_WORDS).replace(". ", " ").removesuffix(".").split())
+
+
+def _votes(found: set[str]) -> Counter[str]:
+    """How many stop words of each language there are. One with a special letter counts twice."""
+    found = {word for word in found if len(word) > 1 or not word.isascii()}
+    votes = Counter[str]()
+    for code in codes():
+        if shared := found & word_set("STOP_WORDS", code):
+            votes[code] = sum(1 if word.isascii() else 2 for word in shared)
+    return votes
 
 
 def _written_in(sample: str) -> list[str]:
     """The languages that use the sample's main script."""
     other = "" if sample.isascii() else re.sub(rf"[\W\d_{_LATIN}]+", "", sample)
+    if len(other) < 2 or len(other) <= _LETTERS_TO_A_WORD * len(re.findall(f"[{_LATIN}]+", sample)):
+        return _latin_languages()
     scripts = cues("SCRIPT")
-    if _FOREIGN_LEAD * len(other) <= _LATIN_WORD * len(re.findall(f"[{_LATIN}]+", sample)):
-        return [code for code in codes() if code not in scripts]
-    counts = {script: len(re.findall(f"[{script}]", other)) for script in set(scripts.values())}
-    most = max(counts.values())
+    counts = {script: len(re.findall(f"[{script}]", other)) for script in scripts.values()}
     # Japanese has all the characters of Chinese and more, so the narrowest script that fits wins.
-    fitting = min((script for script, count in counts.items() if count == most), key=len)
-    return [code for code in scripts if scripts[code] == fitting and 2 * most > len(other)]
+    fitting = max(counts, key=lambda script: (counts[script], -len(script)))
+    if 2 * counts[fitting] <= len(other):
+        return []
+    return [code for code, script in scripts.items() if script == fitting]
 
 
 @cache
-def _speakers() -> dict[str, list[str]]:
-    """The languages of which each word is a stop word."""
-    found: dict[str, list[str]] = {}
-    for code in cues("STOP_WORDS"):
-        for word in stop_words(code):
-            found.setdefault(word, []).append(code)
-    return found
+def _latin_languages() -> list[str]:
+    return [code for code in codes() if code not in cues("SCRIPT")]
+
+
+@cache
+def _foreign_words() -> frozenset[str]:
+    return word_set("STOP_WORDS") - word_set("STOP_WORDS", ENGLISH)

@@ -1,6 +1,6 @@
 """Russian."""
 
-NAME = "Russian"
+NAMES = "russian русский"
 STEMMER = "russian"
 SCRIPT = "\u0400-\u04ff"
 

@@ -2,31 +2,23 @@
 
 import re
 import threading
+import unicodedata
 from functools import cache, lru_cache
 from itertools import chain
 
 from Stemmer import Stemmer
 
 from knight.language import en
-from knight.language.cues import word_set
-from knight.language.identify import language_of, stop_words
-from knight.language.spelling import fold
-
-__all__ = [
-    "STOP_WORDS",
-    "content_terms",
-    "fold",
-    "is_courtesy",
-    "query_terms",
-    "stem",
-    "terms",
-    "words",
-]
+from knight.language.cues import ENGLISH, cues, word_set
+from knight.language.identify import language_of
+from knight.language.spelling import fold as fold
 
 STOP_WORDS = frozenset(en.STOP_WORDS.split())
 """Those of English. They are indexed, and never stemmed, but seldom looked up."""
 
 MAX_TERM = 80
+OWN_STEM = "~"
+"""Opens a term of `own_stems`, before the code of its language."""
 
 # Scripts that are written without spaces, and Hangul, whose particles join their word.
 _UNSPACED = re.compile(
@@ -39,13 +31,27 @@ _NAMES = re.compile(rf"{_WORD}(?:(?:[-./@]|_++|::?){_WORD})*+")
 _HUMPS = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _HAS_HUMP = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 
-_stemmer = Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
-def terms(text: str) -> list[str]:
-    """Every term of a text, with repeats: `max_retries` gives itself, `max` and `retri`."""
-    return list(chain.from_iterable(map(_terms_of, text.split())))
+def terms(text: str, language: str = ENGLISH) -> list[str]:
+    """Every term of a text, with repeats: `max_retries` gives itself, `max` and `retri`.
+
+    These are the same in any language, so a word is found as written whatever its note is taken
+    for. A text in another language has the terms of `own_stems` besides.
+    """
+    found = list(chain.from_iterable(map(_terms_of, text.split())))
+    return found + [own for _, own in own_stems(text, language)]
+
+
+def own_stems(text: str, language: str) -> list[tuple[str, str]]:
+    """Each word's term, with the term that all its forms share in a language other than English."""
+    if language == ENGLISH or language not in cues("STEMMER"):
+        return []
+    idle = word_set("STOP_WORDS", language)
+    # The stemmers need the accents that `fold` takes off.
+    found = _WORDS.findall(unicodedata.normalize("NFC", text).lower())
+    return [_own_stem(word, language) for word in found if word not in idle and not word.isdigit()]
 
 
 def content_terms(text: str, language: str | None = None) -> list[str]:
@@ -65,9 +71,9 @@ def content_terms(text: str, language: str | None = None) -> list[str]:
     ]
 
 
-def query_terms(text: str) -> list[str]:
+def query_terms(text: str, language: str | None = None) -> list[str]:
     """The distinct terms worth looking up, in order. Stop words are, where there are no others."""
-    return content_terms(text) or list(dict.fromkeys(terms(text)))
+    return content_terms(text, language) or list(dict.fromkeys(terms(text)))
 
 
 def is_courtesy(text: str) -> bool:
@@ -86,15 +92,26 @@ def stem(word: str) -> str:
     if word in STOP_WORDS:
         return word
     with _stemming:
-        stemmed: str = _stemmer.stemWord(word[:MAX_TERM])
+        stemmed: str = _stemmer(ENGLISH).stemWord(word[:MAX_TERM])
     return word if stemmed in STOP_WORDS else stemmed
 
 
 @cache
 def _idle_terms(language: str) -> frozenset[str]:
     """The terms of a language's stop words. Those of English turn up in any language's notes."""
-    own = stop_words(language)
-    return STOP_WORDS | own | frozenset(map(stem, own))
+    return STOP_WORDS | {stem(fold(word)) for word in word_set("STOP_WORDS", language)}
+
+
+@cache
+def _stemmer(language: str) -> Stemmer:
+    return Stemmer(cues("STEMMER")[language], 0)
+
+
+@lru_cache(maxsize=1 << 14)
+def _own_stem(word: str, language: str) -> tuple[str, str]:
+    with _stemming:
+        stemmed: str = _stemmer(language).stemWord(word[:MAX_TERM])
+    return stem(fold(word)), f"{OWN_STEM}{language}{fold(stemmed)}"
 
 
 @cache

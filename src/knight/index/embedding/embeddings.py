@@ -1,5 +1,6 @@
 """The half of an index that needs numpy: loading the model, and keeping passages embedded."""
 
+import threading
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -12,12 +13,12 @@ from knight.index.embedding.model import Model
 from knight.index.embedding.vectors import Vectors, quantise, unit_vectors
 from knight.index.store.database import EACH, Database, each, hash64
 from knight.index.store.passages import prose
-from knight.index.store.rows import Ints, Rows
+from knight.index.store.rows import Ints, Mask, Rows
+from knight.language.cues import ENGLISH
 from knight.workspace.lock import locked
 
 if TYPE_CHECKING:
     from knight.index.store.connection import Store
-    from knight.index.store.view import View
 
 STEP_TEXTS = 256
 STEP_ROWS = 4096
@@ -37,30 +38,36 @@ class Embeddings:
         self.vectors = Vectors(store.db, model.identity)
         self.encoded = 0
         """How many passages this process has run through the model."""
+        self._loading = threading.Lock()
+        self._embedder: Embedder | None = None
         self._lock_path = store.db.path.with_name("embedding.lock")
 
     @property
     def embedder(self) -> Embedder:
         """The model, loaded on first use."""
-        return self._store.load(self.model)
+        return self.load()
+
+    def load(self) -> Embedder:
+        """Start to load the model, unless that has been done."""
+        with self._loading:
+            self._embedder = self._embedder or Embedder(self.model)
+            return self._embedder
 
     def follow(self, db: Database) -> Ints:
         """Catch up with the stored index, and return the rows that are waiting for a vector."""
         self._rows.follow(db)
         self.vectors.follow(self._rows)
-        return np.flatnonzero((self._rows.note > 0) & ~self.vectors.embedded)
+        return np.flatnonzero(self._wanted() & ~self.vectors.embedded)
+
+    def readable(self) -> Mask:
+        """The rows in a language that the model reads."""
+        return self._rows.written_in(filter(self.model.reads, {ENGLISH, *self._rows.languages()}))
 
     def backlog(self) -> tuple[int, int]:
         """How many passages wait for a vector, and how many there are."""
         return self._store.read(
-            lambda db: (len(self.follow(db)), int(np.count_nonzero(self._rows.note)))
+            lambda db: (len(self.follow(db)), int(np.count_nonzero(self._wanted())))
         )
-
-    def count(self, view: "View") -> int:
-        """How many of a view's passages are embedded."""
-        self.follow(view.db)
-        seen = (self._rows.audience >= view.audience) & ~np.isin(self._rows.note, view.unseen())
-        return int(np.count_nonzero(self.vectors.embedded & seen))
 
     def work(self, wait: float = 0) -> int:
         """Embed the newest waiting passages, unless another process is at it. Returns how many."""
@@ -95,11 +102,19 @@ class Embeddings:
             stored |= {key: quantise(found.vector) for key, found in encoded.items()}
         return unit_vectors([stored[key] for key in keys]) if keys else np.zeros((0, 0), np.float32)
 
+    def _wanted(self) -> Mask:
+        if all(map(self.model.reads, self._rows.languages())):
+            return self._rows.embed
+        return self._rows.embed & self.readable()
+
     def _step(self, count: int, most: int | None, deadline: float | None) -> int:
         """Give up to `count` rows their vectors, running the model on at `most` so many texts."""
 
         def choose(db: Database) -> tuple[int, Ints, list[int], dict[int, str]]:
             rows = self.follow(db)
+            if self.model.multilingual and len(rows) > count:  # English may have its own model.
+                foreign = rows[~self._rows.written_in([ENGLISH])[rows]]
+                rows = foreign if len(foreign) else rows
             if len(rows) > count:
                 age = self._rows.saved[rows].astype(np.int64) * len(self._rows) + rows
                 rows = rows[np.argpartition(-age, count)[:count]]

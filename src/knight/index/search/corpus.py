@@ -1,17 +1,21 @@
 """What ranking reads: passages by row, their terms and their vectors, for one search."""
 
+import copy
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knight.index.embedding.embedder import Floats
 from knight.index.embedding.vectors import NOT_EMBEDDED, Vectors, unit_vectors
 from knight.index.graph.resolver import Resolver
 from knight.index.store.database import BUCKET_ROWS, EACH, each
+from knight.index.store.passages import CONTEXT
 from knight.index.store.rows import Ints, Mask, Rows
 from knight.index.store.view import NoteRef, View
-from knight.language.terms import fold
+from knight.language.identify import same_script
+from knight.language.terms import fold, own_stems
 
 MAX_COMPLETIONS = 40
 
@@ -50,12 +54,31 @@ class Corpus:
         self.in_buckets = f"bucket IN ({', '.join(map(str, range(len(rows) // BUCKET_ROWS + 1)))})"
         """A query on `postings` needs this condition to use its index."""
         self._postings: dict[str, Postings] = {}
+        self._forms: dict[str, set[str]] = {}
+
+    def with_vectors(self, vectors: Vectors) -> "Corpus":
+        """The same passages, as one model has embedded them."""
+        other = copy.copy(self)
+        other._vectors = vectors
+        return other
+
+    def inflect(self, question: str, language: str) -> None:
+        """Let the terms of a question also find the other forms of its words.
+
+        A few words do not tell their language, so any of the notes' languages may be meant.
+        """
+        for code in self.rows.languages():
+            if same_script(code, language):
+                for term, own in own_stems(question, code):
+                    self._forms.setdefault(term, set()).add(own)
 
     def postings(self, term: str) -> Postings:
         """Where a term occurs."""
         if term not in self._postings:
-            sql = f"SELECT rows FROM postings WHERE {self.in_buckets} AND term = ? ORDER BY bucket"
-            repeated = np.frombuffer(b"".join(self.view.db.column(sql, term)), np.int32)
+            repeated, word = self._stored(term), term.lstrip(CONTEXT)
+            for form in self._forms.get(word, ()):
+                more = self._stored(term.removesuffix(word) + form)
+                repeated = np.sort(np.concatenate([repeated[~np.isin(repeated, more)], more]))
             edges = np.ones(len(repeated) + 1, np.bool_)
             np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
             starts = np.flatnonzero(edges)
@@ -116,6 +139,10 @@ class Corpus:
         numbers = np.asarray(notes, np.intp)
         chosen[numbers[numbers < len(chosen)]] = True
         return chosen[self.rows.note]
+
+    def _stored(self, term: str) -> NDArray[np.int32]:
+        sql = f"SELECT rows FROM postings WHERE {self.in_buckets} AND term = ? ORDER BY bucket"
+        return np.frombuffer(b"".join(self.view.db.column(sql, term)), np.int32)
 
     def _load(self, rows: Ints) -> list[tuple[bytes, bytes]]:
         if not self._vectors:

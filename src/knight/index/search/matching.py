@@ -10,7 +10,7 @@ import numpy as np
 
 from knight.index.search.corpus import Corpus
 from knight.index.search.filters import notes_with
-from knight.index.search.query import Clause
+from knight.index.search.query import Clause, Query
 from knight.index.store.passages import CONTEXT
 from knight.index.store.rows import Mask
 from knight.language.terms import STOP_WORDS, fold, query_terms, stem, words
@@ -25,12 +25,12 @@ def spellings(corpus: Corpus, term: str) -> list[str]:
     return _starting(corpus, term, 5) or [term]
 
 
-def ranked_terms(corpus: Corpus, text: str, condition: Clause | None) -> list[str]:
+def ranked_terms(corpus: Corpus, query: Query, language: str) -> list[str]:
     """The terms to score. Only a short query is taken to have unfinished words."""
-    found = query_terms(text)
+    found = query_terms(query.text, language)
     if len(found) <= 3:
         found = [spelling for term in found for spelling in spellings(corpus, term)]
-    for leaf in condition.wanted() if condition else ():
+    for leaf in query.condition.wanted() if query.condition else ():
         if leaf.kind == "prefix":
             found += _starting(corpus, fold(leaf.text), 20)
     return list(dict.fromkeys(found))

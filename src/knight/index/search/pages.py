@@ -1,5 +1,8 @@
 """One search: narrow the rows, have them ranked, and fetch a page."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 
 from knight.index.embedding.embedder import Sense
@@ -21,22 +24,34 @@ DEPTH = 60
 """Hits are ranked this many at a time, so that the pages of one search agree."""
 
 
-def search(corpus: Corpus, request: Request, query: Query, meaning: Sense | None) -> Results:
-    """A page of results."""
+class Lane(NamedTuple):
+    """The rows that one model ranks, or that keywords alone do."""
+
+    corpus: Corpus
+    meaning: Sense | None
+    rows: Mask
+
+
+def search(lanes: list[Lane], request: Request, query: Query, language: str) -> Results:
+    """A page of results, for a query in some language."""
+    corpus, meaning, _ = lanes[0]
     page = page_of(request.page, request.page_size)
     filters = request.filters._replace(tags=[*request.filters.tags, *query.tags])
     allowed, statements = _narrow(corpus, filters)
     by_meaning = meaning is not None and request.search_type != "hybrid"
     if request.search_type in ("title", "permalink") and query.text:
-        hits = _by_name(corpus, request, query, allowed)
+        hits = _by_name(corpus, request, query, language, allowed)
         total = len(hits)
     else:
         if query.condition:
             allowed = allowed & matching(corpus, query.condition)
         if query.text:
-            terms = [] if by_meaning else ranked_terms(corpus, query.text, query.condition)
-            question = Question(query.text, terms, meaning)
-            hits, total = _ranked(corpus, request, question, allowed, page.stop)
+            terms = [] if by_meaning else ranked_terms(corpus, query, language)
+            question = Question(query.text, terms, None)
+            hits, total = _merged(
+                _ranked(own, request, question._replace(meaning=sense), allowed & rows, page.stop)
+                for own, sense, rows in lanes
+            )
             if query.condition and total == len(hits) and not request.min_similarity:
                 # Such as the tagged notes of `tag:x OR word`, which have no word to be ranked by.
                 rest = allowed & ~corpus.rows_of_notes([corpus.rows.note[hit.row] for hit in hits])
@@ -45,7 +60,7 @@ def search(corpus: Corpus, request: Request, query: Query, meaning: Sense | None
         else:
             hits, total = _listed(corpus, allowed, statements, page.stop)
     return Results(
-        results=_results(corpus, hits[page]),
+        results=results_of(corpus, hits[page]),
         current_page=request.page,
         page_size=request.page_size,
         total=total,
@@ -89,6 +104,20 @@ def _ranked(
     return _ties_by_path(corpus, hits), total
 
 
+def _merged(rankings: Iterable[tuple[list[Hit], int]]) -> tuple[list[Hit], int]:
+    """Two models' scores do not compare, so their hits take turns by relevance, each in order."""
+    lists, totals = zip(*rankings, strict=True)
+    if len(lists) == 1:
+        return lists[0], totals[0]
+    turns: list[tuple[float, Hit]] = []
+    for hits in lists:
+        best_to_come = np.maximum.accumulate([hit.relevance for hit in hits][::-1])[::-1]
+        turns += zip(best_to_come.tolist(), hits, strict=True)
+    turns.sort(key=lambda turn: -turn[0])
+    scores = sorted((hit.score for _, hit in turns), reverse=True)
+    return [h._replace(score=s) for (_, h), s in zip(turns, scores, strict=True)], sum(totals)
+
+
 def _ties_by_path(corpus: Corpus, hits: list[Hit]) -> list[Hit]:
     """Equal scores are ordered by path and line, not by the order in which files were indexed."""
     scores = [round(hit.score, 5) for hit in hits]
@@ -110,14 +139,16 @@ def _listed(corpus: Corpus, allowed: Mask, every_row: bool, needed: int) -> tupl
     return [Hit(row, 1.0, 1.0) for row in rows[:needed].tolist()], len(rows)
 
 
-def _by_name(corpus: Corpus, request: Request, query: Query, allowed: Mask) -> list[Hit]:
+def _by_name(
+    corpus: Corpus, request: Request, query: Query, language: str, allowed: Mask
+) -> list[Hit]:
     view = corpus.view
     scored: list[tuple[float, NoteRef]] = []
     if request.search_type == "permalink":
         scored = [(1.0, note) for note in notes_at(view, request.query)]
     elif wanted := words(query.text):
         named = corpus.named(query.text)
-        rows = rows_with_any(corpus, ranked_terms(corpus, query.text, query.condition))
+        rows = rows_with_any(corpus, ranked_terms(corpus, query, language))
         for note in {*named, *corpus.notes(np.flatnonzero(rows)).values()}:
             share = max(_share(wanted, name) for name in (note.title, *view.aliases(note)))
             if share or note in named:
@@ -136,7 +167,8 @@ def _share(wanted: list[str], name: str) -> float:
     return min(len(wanted) / len(present), 1) if has_all else 0
 
 
-def _results(corpus: Corpus, hits: list[Hit]) -> list[Result]:
+def results_of(corpus: Corpus, hits: list[Hit]) -> list[Result]:
+    """Hits as callers get them."""
     rows = np.array([hit.row for hit in hits], np.intp)
     notes, texts, results = corpus.notes(rows), corpus.texts(rows), []
     for hit in hits:
@@ -161,3 +193,6 @@ def _results(corpus: Corpus, hits: list[Hit]) -> list[Result]:
             )
         )
     return results
+
+
+_results = results_of

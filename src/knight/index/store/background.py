@@ -5,7 +5,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from knight.errors import explain
+from knight.errors import KnightError, explain
 from knight.index.store.database import TURN_SECONDS, Database
 from knight.index.store.watcher import start_watcher
 from knight.workspace.listing import Scanner
@@ -48,9 +48,8 @@ class Background:
                 # A step that runs into the interpreter's shutdown fails for no fault of its own.
                 error = explain(failure) if threading.main_thread().is_alive() else None
                 pause = 5 * IDLE_SECONDS
-                if error and str(error) != self._failure:
-                    self._failure = str(error)
-                    self._index.listener.warn(Notice.of(error))
+                if error:
+                    self._report(error)
 
     def _step(self) -> bool:
         """Whether there is more to do at once."""
@@ -60,10 +59,17 @@ class Background:
             index.compact_if_due()
         if index.store.use(self._index_some):
             return True
-        meaning = index.meaning("once")
-        if meaning:
-            index.store.load(meaning.model)
-        return bool(meaning and meaning.work()) or bool(index.freshness.stale)
+        # What can be embedded comes before any download, so that search works meanwhile.
+        if any(meaning.load() and meaning.work() for meaning in index.meanings("never")[0]):
+            return True
+        if problem := index.meanings("once")[1]:
+            self._report(problem)
+        return bool(index.freshness.stale)
+
+    def _report(self, error: KnightError) -> None:
+        if str(error) != self._failure:
+            self._failure = str(error)
+            self._index.listener.warn(Notice.of(error))
 
     def _index_some(self, _: Database) -> bool:
         freshness = self._index.freshness

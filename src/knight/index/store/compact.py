@@ -49,9 +49,9 @@ def compact(db: Database) -> None:
         db.execute(f"DELETE FROM {vectors.name} WHERE key IN {EACH}", unused)
 
 
-def other_models(db: Database, kept: Vectors) -> list[str]:
+def other_models(db: Database, kept: list[Vectors]) -> list[str]:
     """The tables of models that are no longer configured."""
-    return [name for name in _vector_tables(db) if name != kept.name]
+    return [name for name in _vector_tables(db) if all(name != it.name for it in kept)]
 
 
 def drop_models(db: Database, names: list[str]) -> None:

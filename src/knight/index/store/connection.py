@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from knight.errors import BusyError, KnightError
 from knight.index.store.database import Database, is_damage
@@ -11,23 +11,17 @@ from knight.workspace import paths
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener, Notice
 
-if TYPE_CHECKING:
-    from knight.index.embedding.embedder import Embedder
-    from knight.index.embedding.model import Model
-
 T = TypeVar("T")
 
 
 class Store:
-    """The connection and the loaded model, each behind its own lock."""
+    """The connection, behind a lock."""
 
     def __init__(self, workspace: Workspace, listener: Listener, timeout: float) -> None:
         self.db = Database(workspace.cache_dir, timeout)
         self.lock = threading.RLock()
         self._listener = listener
         self._in_use = False
-        self._loading = threading.Lock()
-        self._embedder: Embedder | None = None
 
     def use(self, work: Callable[[Database], T]) -> T:
         """Run `work` with the database open. If that proves damaged, run it on an empty one."""
@@ -72,15 +66,6 @@ class Store:
                 return work(db)
 
         return self.use(inside)
-
-    def load(self, model: "Model") -> "Embedder":
-        """A model, ready to run. Only the latest is kept in memory."""
-        from knight.index.embedding.embedder import Embedder
-
-        with self._loading:
-            if not self._embedder or self._embedder.model != model:
-                self._embedder = Embedder(model)
-            return self._embedder
 
     def _opened(self) -> Database:
         try:

@@ -15,7 +15,7 @@ from knight.errors import BusyError
 from knight.workspace.lock import locked
 from knight.workspace.secrets import FILTER_VERSION
 
-FORMAT = 4
+FORMAT = 5
 """Raise it when tables, terms or passages change: the index is built anew."""
 
 _SCHEMA = """
@@ -28,6 +28,7 @@ CREATE TABLE notes (
     date TEXT, modified REAL, touched REAL, audience INTEGER, markdown INTEGER, withholds INTEGER,
     first_row INTEGER, rows INTEGER, aliases TEXT, metadata TEXT, scope TEXT);
 CREATE INDEX notes_scope ON notes (scope) WHERE scope != '';
+CREATE INDEX notes_first_row ON notes (first_row);
 CREATE INDEX notes_modified ON notes (modified);
 CREATE TABLE names (name INTEGER, note INTEGER, PRIMARY KEY (name, note)) WITHOUT ROWID;
 CREATE INDEX names_note ON names (note);
@@ -160,6 +161,9 @@ class Database:
     def reading(self) -> Iterator[None]:
         """See one state of the index throughout. Writers are not held up, nor waited for."""
         assert self._connection
+        if self._connection.in_transaction:
+            yield
+            return
         self.execute("BEGIN")
         try:
             yield

@@ -22,6 +22,9 @@ BATCH_SECONDS = 0.5
 SHARED_SECONDS = 5.0
 """How long an answer waits for indexing that will go on without it."""
 
+BYTES_A_SECOND = 1_000_000
+"""About how fast a note is indexed. One of up to half this size is never put off."""
+
 
 class Freshness:
     """The paths still to be checked. The caller holds the index's lock."""
@@ -76,8 +79,11 @@ class Freshness:
             self.stale.pop(path, None)
             self.stale[path] = None
 
-    def step(self, seconds: float) -> bool:
-        """Check queued files for a while. False if another process kept the index locked."""
+    def step(self, seconds: float, *, hurried: bool = False) -> bool:
+        """Check queued files for a while. False if none was, as when the index stayed locked.
+
+        A `hurried` step leaves out any file that would take far longer than it has.
+        """
         from knight.index.store.update import Batch
 
         scanner, done = Scanner(self._workspace), []
@@ -86,6 +92,8 @@ class Freshness:
             with self._db.writing(min(seconds, BATCH_SECONDS)):
                 batch = Batch(self._db, self._workspace, scanner)
                 for path in reversed(self.stale):
+                    if hurried and _is_too_large(scanner, path, seconds):
+                        continue
                     batch.check(path)
                     done.append(path)
                     if time.monotonic() > deadline:
@@ -97,7 +105,7 @@ class Freshness:
         for path in done:
             del self.stale[path]
         self.changed += batch.changed
-        return True
+        return bool(done)
 
     def _forget_done(self) -> None:
         """Drop from the queue what other processes have indexed meanwhile."""
@@ -115,7 +123,11 @@ class Freshness:
         total, started = len(self.stale), time.monotonic()
         progressed, version = started, self._version()
         while self.stale:
-            stepped = self.step(max((deadline or math.inf) - time.monotonic(), 0.01))
+            left = max((deadline or math.inf) - time.monotonic(), 0.01)
+            if all(_is_too_large(Scanner(self._workspace), path, left) for path in self.stale):
+                self._forget_done()
+                break
+            stepped = self.step(left, hurried=True)
             now, before, version = time.monotonic(), version, self._version()
             if version != before:
                 progressed = now
@@ -150,3 +162,12 @@ class Freshness:
             return True
         sql = "SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1"
         return scanner.file_of(path).is_dir() or bool(self._db.value(sql, f"{path}/", f"{path}0"))
+
+
+def _is_too_large(scanner: Scanner, path: str, seconds: float) -> bool:
+    """A note is indexed whole or not at all, so one that outlasts a hook would do so every time."""
+    most = BYTES_A_SECOND * max(seconds, 0.5)
+    try:
+        return most < math.inf and scanner.file_of(path).stat().st_size > most
+    except OSError:
+        return False

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knight.language.terms import STOP_WORDS, terms, words
+from knight.index.store.turns import TurnReader
+from knight.language.cues import ENGLISH
+from knight.language.identify import language_of
+from knight.language.terms import STOP_WORDS, own_stems, terms, words
 from knight.notes.model import Block, Note
-from knight.workspace.conventions import RECORD_MARK, is_quoted
+from knight.workspace.conventions import CONVERSATIONS_DIR, RECORD_MARK, is_quoted
 
 CONTEXT = "^"
 """Opens a term that comes from a title, alias, tag or heading rather than the passage itself."""
@@ -22,9 +25,15 @@ MAX_LINE = 2000
 PIECE = 500
 """A line longer than `MAX_CHARS` is matched in runs of sentences of up to this size."""
 
+_TELLING_BLOCKS = 20
+"""A note's language is told from this many blocks at its start."""
 _BOOKKEEPING = frozenset(("title", "type", "permalink", "tags", "aliases", "created", "modified"))
 _BOOKKEEPING |= {"date", "shareable", "private"}
-_MARKUP = re.compile(r"^[ \t]*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>", re.M)
+_MARKUP = re.compile(
+    r"^[ \t]*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>"
+    r"|(?<=^- )\[fact\]|@(?:effective|valid)\[[\d,-]*\)",
+    re.M,
+)
 _PIECE = re.compile(
     rf".{{1,{PIECE}}}$|.{{{PIECE // 2},{PIECE}}}(?:[.!?]\s|[。！？])|.{{1,{PIECE}}}\s|.{{{PIECE}}}"
 )
@@ -44,6 +53,9 @@ class Passage(NamedTuple):
     """How many of its own terms are not stop words."""
     text: str = ""
     """What is embedded, where that is not `prose(content)`."""
+    language: str = ENGLISH
+    embed: bool = True
+    """False for a passage that is found by keyword alone."""
 
 
 def prose(content: str) -> str:
@@ -59,10 +71,12 @@ def headline_term(text: str) -> str:
 def split_note(note: Note, text: str) -> list[Passage]:
     """A note's passages in order. There is always one, so that its title can be found."""
     passages: list[Passage] = []
+    language = language_of("\n".join(block.text for block in note.blocks[:_TELLING_BLOCKS]))
+    turns = TurnReader() if note.path.startswith(f"{CONVERSATIONS_DIR}/") else None
     context = [note.title, *note.aliases, *note.tags]
     if note.metadata.keys() - _BOOKKEEPING and not is_quoted(note.path):
         lines = text.replace("\r\n", "\n").split("\n", note.body_line)[1 : note.body_line - 2]
-        passages += split_lines(2, "\n".join(lines))
+        passages += split_lines(2, "\n".join(lines), language=language)
     said = [block for block in note.blocks if not _is_plumbing(block)]
     # A title that is only the file's name is not embedded: it is often a number or a date.
     above = [note.title] if "title" in note.metadata else []
@@ -70,26 +84,41 @@ def split_note(note: Note, text: str) -> list[Passage]:
         if block.kind == "heading":
             context.append(block.headings[-1])
             above.append(block.headings[-1])
-        elif found := split_lines(block.start_line, block.text):
+            turns = turns and TurnReader()
+        elif found := split_lines(block.start_line, block.text, language=language):
+            if turns:
+                found, above = [_in_turn(passage, block, turns) for passage in found], []
             passages += [_opening(found[0], context, above), *found[1:]]
             context, above = [], []
     if not passages:
-        passages.append(Passage(1, 1, text.partition("\n")[0].rstrip("\r"), [], 0, note.title))
-    passages[-1].terms.extend(CONTEXT + term for term in terms(" ".join(context)))
+        first = text.partition("\n")[0].rstrip("\r")
+        passages.append(Passage(1, 1, first, [], 0, note.title, language_of(note.title)))
+    passages[-1].terms.extend(CONTEXT + term for term in terms(" ".join(context), language))
     top = [block.headings[-1] for block in said if block.kind == "heading" and block.level == 1]
     names = [note.title, *note.aliases]
     if len(top) == 1:  # A lone top heading is the title that a reader sees.
         names += top
         passages[0].terms.append(headline_term(top[0]))
-    passages[0].terms.extend(TITLE + term for term in set(terms(" ".join(names))))
+    passages[0].terms.extend(TITLE + term for term in set(terms(" ".join(names), language)))
     return passages
 
 
-def split_lines(first_line: int, content: str, text: str = "") -> list[Passage]:
-    """One block of any kind of file as passages of a bounded size."""
+def split_lines(
+    first_line: int, content: str, text: str = "", language: str = ENGLISH
+) -> list[Passage]:
+    """One block of any kind of file as passages of a bounded size.
+
+    `language` is that of the file, and of a block that gives no sign of another.
+    """
+    language = language_of(text or content, language)
     if len(content) <= MAX_CHARS or (text and len(content) <= 4 * MAX_LINE):
-        return [_passage(first_line, content, text)]
-    return list(_pieces(first_line, content))
+        return [_passage(first_line, content, language, text)]
+    return list(_pieces(first_line, content, language))
+
+
+def _in_turn(passage: Passage, block: Block, turns: TurnReader) -> Passage:
+    text = turns.worth_embedding(block, passage.text or prose(passage.content))
+    return passage._replace(text=text) if text else passage._replace(embed=False)
 
 
 def _is_plumbing(block: Block) -> bool:
@@ -102,17 +131,19 @@ def _is_plumbing(block: Block) -> bool:
 def _opening(passage: Passage, context: list[str], above: list[str]) -> Passage:
     """The first passage under a heading stands for it, and lends it to its neighbours."""
     if context:
-        passage.terms.extend([SECTION, *(CONTEXT + term for term in terms(" ".join(context)))])
+        found = terms(" ".join(context), passage.language)
+        passage.terms.extend([SECTION, *(CONTEXT + term for term in found)])
     if not above:
         return passage
     parts = (*above, passage.text or passage.content)
     return passage._replace(text=". ".join(dict.fromkeys(map(prose, parts))))
 
 
-def _passage(line: int, content: str, text: str = "") -> Passage:
+def _passage(line: int, content: str, language: str, text: str = "") -> Passage:
     found = terms(text or content)
     length = len(found) - sum(map(STOP_WORDS.__contains__, found))
-    return Passage(line, line + content.count("\n"), content, found, length, text)
+    found += (own for _, own in own_stems(text or content, language))
+    return Passage(line, line + content.count("\n"), content, found, length, text, language)
 
 
 def _worth_returning(blocks: list[Block]) -> Iterator[Block]:
@@ -125,20 +156,22 @@ def _worth_returning(blocks: list[Block]) -> Iterator[Block]:
             yield block._replace(kind="paragraph")
 
 
-def _pieces(first_line: int, content: str) -> Iterator[Passage]:
+def _pieces(first_line: int, content: str, language: str) -> Iterator[Passage]:
     held: list[str] = []
     size = 0
     for number, line in enumerate(content.split("\n"), first_line):
         if held and size + len(line) > MAX_CHARS:
-            yield _passage(number - len(held), "\n".join(held))
+            yield _passage(number - len(held), "\n".join(held), language)
             held, size = [], 0
         if len(line) > MAX_LINE:
-            yield from (_passage(number, piece) for piece in _PIECE.findall(line))
+            yield from (_passage(number, piece, language) for piece in _PIECE.findall(line))
         elif len(line) > MAX_CHARS:
             for piece in _PIECE.findall(line):
-                yield _passage(number, piece)._replace(content=line, text=prose(piece) or piece)
+                yield _passage(number, piece, language)._replace(
+                    content=line, text=prose(piece) or piece
+                )
         else:
             held.append(line)
             size += len(line) + 1
     if held:
-        yield _passage(number + 1 - len(held), "\n".join(held))
+        yield _passage(number + 1 - len(held), "\n".join(held), language)

@@ -1,5 +1,6 @@
 """What is known of every passage, as arrays in memory that follow the stored chunks."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -11,10 +12,10 @@ Ints: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 
 RECORD_TYPE = np.dtype(
-    {
-        "names": ["key", "note", "day", "saved", "until", "length", "audience"],
-        "formats": ["<i8", "<i4", "<i4", "<u4", "<i4", "<u2", "<u2"],
-    }
+    [
+        *(("key", "<i8"), ("note", "<i4"), ("day", "<i4"), ("saved", "<u4"), ("until", "<i4")),
+        *(("length", "<u2"), ("audience", "<u2"), ("language", "<u2"), ("embed", "?")),
+    ]
 )
 """`update.RECORD`, as numpy reads it."""
 
@@ -37,6 +38,11 @@ class Rows:
         self.until = np.zeros(0, np.int32)
         self.length = np.zeros(0, np.uint16)
         self.audience = np.zeros(0, np.uint16)
+        self.language = np.zeros(0, np.uint16)
+        """The two letters of a language's code, as one number."""
+        self.embed = np.zeros(0, np.bool_)
+        """Whether the row is worth a vector."""
+        self._languages: dict[str, int] | None = None
         self._visible: tuple[tuple[int, int], Mask] | None = None
 
     def __len__(self) -> int:
@@ -59,8 +65,25 @@ class Rows:
             records, start = np.frombuffer(data, RECORD_TYPE), number * CHUNK_ROWS
             for field in fields:
                 getattr(self, field)[start : start + CHUNK_ROWS] = records[field]
-            self._visible = None
+            self._visible = self._languages = None
         self.version = version
+
+    def languages(self) -> dict[str, int]:
+        """How many of the rows that are worth a vector are in each language, by its code."""
+        if self._languages is None:
+            counts = np.bincount(self.language[self.embed])
+            self._languages = {
+                number.to_bytes(2, "little").decode(): int(counts[number])
+                for number in np.flatnonzero(counts).tolist()
+            }
+        return self._languages
+
+    def written_in(self, codes: Iterable[str]) -> Mask:
+        """The rows in any of some languages."""
+        found = np.zeros(len(self), np.bool_)
+        for code in codes:
+            found |= self.language == int.from_bytes(code.encode(), "little")
+        return found
 
     def visible(self, audience: int, day: int) -> Mask:
         """The live rows for an audience that were not superseded by a day. Do not change it."""

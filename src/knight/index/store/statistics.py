@@ -3,7 +3,6 @@
 import json
 from typing import TYPE_CHECKING, TypedDict
 
-from knight.index.embedding.model import NoModelError
 from knight.index.store.view import View
 from knight.workspace import settings
 from knight.workspace.conventions import Caller
@@ -21,6 +20,7 @@ class Statistics(TypedDict):
     files: int
     passages: int
     embedded: int
+    """The passages that do not wait for a vector: they have one, or are not meant to."""
     observations: int
     relations: int
     model: str | None
@@ -33,11 +33,6 @@ class Statistics(TypedDict):
 
 def statistics(index: "Index", viewer: Viewer) -> Statistics:
     """Bring keyword search up to date and count. It neither downloads nor loads the model."""
-    name, problem, meaning = index.workspace.config[settings.MODEL], None, None
-    try:
-        meaning = index.meaning("never")
-    except NoModelError as error:
-        problem = Notice.of(error)
 
     def count(view: View) -> Statistics:
         db, visible = view.db, view.visible
@@ -52,15 +47,20 @@ def statistics(index: "Index", viewer: Viewer) -> Statistics:
         warnings = sorted(index.freshness.warnings) + [
             Notice(*n) for t in noted for n in json.loads(t)
         ]
+        meanings, problem = index.meanings("never")
+        configured = index.workspace.config[settings.MODEL]
+        name = " + ".join(meaning.model.name for meaning in meanings) or configured
+        waiting = {row for meaning in meanings for row in meaning.follow(db).tolist()}
+        unembedded = index.corpus(view, history=True).visible[list(waiting)].sum() if waiting else 0
         return Statistics(
             notes=int(notes),
             files=files,
             passages=int(passages),
-            embedded=meaning.count(view) if meaning else 0,
+            embedded=int(passages - unembedded) if meanings else 0,
             observations=observations,
             relations=relations,
-            model=name if meaning or problem else None,
-            model_problem=problem,
+            model=name if meanings or problem else None,
+            model_problem=Notice.of(problem) if problem else None,
             path=str(db.path),
             bytes=db.value("PRAGMA page_count") * db.value("PRAGMA page_size"),
             warnings=warnings if viewer.caller is Caller.USER else [],

@@ -34,8 +34,8 @@ from knight.workspace.text import well_formed
 MAX_FILE_BYTES = 32 * 2**20
 MAX_HEADINGS = 400
 
-RECORD = struct.Struct("<qiiIiHH")
-"""For each row: text key, note (0 when dead), day, time saved, last valid day, length, audience."""
+RECORD = struct.Struct("<qiiIiHH2s?")
+"""A row, with the fields of `rows.Rows`."""
 
 
 class Batch:
@@ -134,7 +134,7 @@ class Batch:
         for table in ("names", "links", "observations", "checkboxes"):
             db.execute(f"DELETE FROM {table} WHERE note = ?", note)
         for row in range(first, first + count):
-            self._record(row, 0, 0, 0, 0, 0, 0, 0)
+            self._record(row, 0, 0, 0, 0, 0, 0, 0, b"", False)
         return True
 
     def _add(self, document: Document, touched: float) -> None:
@@ -217,7 +217,8 @@ class Batch:
             key = hash64(passage.text or prose(passage.content))
             until = ended.get(passage.start_line, FOREVER)
             length = min(passage.length, 0xFFFF)
-            self._record(row, key, note, day, saved, until, length, document.audience)
+            record = key, note, day, saved, until, length, document.audience
+            self._record(row, *record, passage.language.encode(), passage.embed)
             at = bisect_right(starts, passage.start_line)
             headings = "\n".join(blocks[at - 1].headings)[-MAX_HEADINGS:] if at else ""
             rows.append(
@@ -226,7 +227,7 @@ class Batch:
         self._db.many("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
         self._row += len(rows)
 
-    def _record(self, row: int, *values: int) -> None:
+    def _record(self, row: int, *values: int | bytes) -> None:
         number, at = divmod(row, CHUNK_ROWS)
         if number not in self._chunks:
             self._chunks[number] = self._db.chunk("rows", number, CHUNK_ROWS * RECORD.size)

@@ -1,6 +1,6 @@
 """German."""
 
-NAME = "German"
+NAMES = "german deutsch"
 STEMMER = "german"
 
 STOP_WORDS = """aber alle allem allen aller alles als also am an auch auf aus bei beim bin bis

@@ -1,6 +1,6 @@
 """English."""
 
-NAME = "English"
+NAMES = "english"
 STEMMER = "english"
 
 STOP_WORDS = """a about above after again all am an and any are as at be because been before being

@@ -1,6 +1,6 @@
 """Chinese, in simplified and traditional characters."""
 
-NAME = "Chinese"
+NAMES = "chinese mandarin 中文 简体中文 繁體中文 汉语 漢語"
 SCRIPT = "\u3400-\u9fff\U00020000-\U0002ebef"
 
 STOP_WORDS = """的 了 是 在 我 你 您 他 她 它 们 們 这 這 那 哪 有 和 与 與 及 或 也 都 就 还 還 又

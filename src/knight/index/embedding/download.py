@@ -1,0 +1,119 @@
+"""Fetching a model from the Hugging Face hub, once, and finding it again."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from knight.errors import KnightError
+from knight.workspace import paths, settings
+from knight.workspace.notices import Listener, Notice
+from knight.workspace.text import read_text
+
+Download = Literal["never", "once", "now"]
+"""`once` does not try again for a while after a failure; `now` does."""
+
+RETRY_SECONDS = 3600
+POOLING_FILE = "1_Pooling/config.json"
+USUAL_FILES = (
+    "onnx/model_quantized.onnx",
+    "onnx/model_quint8_avx2.onnx",  # Named for the processors it suits best, it runs on any.
+    "onnx/model.onnx",
+    "model_quantized.onnx",
+    "model.onnx",
+)
+PINNED = {
+    settings.MODEL.default: ("751bff37182d3f1213fa05d7196b954e230abad9", 23),
+    settings.MULTILINGUAL_MODEL.default: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 128),
+}
+"""The revision of each model that the thresholds were fitted with, and its size in megabytes."""
+
+
+class NoModelError(KnightError):
+    """A model cannot be had, so search does without it."""
+
+
+class NotDownloadedError(NoModelError):
+    """The model is a hub's, and is not on this machine yet."""
+
+
+def folder_of(name: str, files: tuple[str, ...], download: Download, listener: Listener) -> Path:
+    """Where a hub's model is on this machine."""
+    folder = cached_folder(name, files) or _download(name, files, download, listener)
+    # Agents start Knight without the user's HF_HOME, so the place is also written down.
+    if str(folder) != read_text(_record(name, "path")):
+        _write(_record(name, "path"), str(folder))
+    return folder
+
+
+def cached_folder(name: str, files: tuple[str, ...] = USUAL_FILES) -> Path | None:
+    """Where a model was downloaded to, if it was. Nothing is written."""
+    home = paths.expand(os.environ.get("HF_HOME") or "~/.cache/huggingface")
+    cache = Path(os.environ.get("HF_HUB_CACHE") or home / "hub")
+    recorded = read_text(_record(name, "path"))
+    if recorded and weights_in(Path(recorded), files):
+        return Path(recorded)
+    snapshots = cache.glob(f"models--{name.replace('/', '--')}/snapshots/{_revision(name) or '*'}")
+    return next((folder for folder in sorted(snapshots) if weights_in(folder, files)), None)
+
+
+def weights_in(folder: Path, files: tuple[str, ...]) -> Path | None:
+    """The first of some ONNX files that a folder has, if it also has a tokenizer."""
+    if not (folder / "tokenizer.json").is_file():
+        return None
+    return next((folder / file for file in files if (folder / file).is_file()), None)
+
+
+def _revision(name: str) -> str | None:
+    return PINNED[name][0] if name in PINNED else None
+
+
+def _record(name: str, kind: str) -> Path:
+    return paths.cache_home() / "models" / f"{name.replace('/', '--')}.{kind}"
+
+
+def _download(name: str, files: tuple[str, ...], download: Download, listener: Listener) -> Path:
+    failure = _record(name, "failed")
+    failed_lately = failure.exists() and abs(time.time() - failure.stat().st_mtime) < RETRY_SECONDS
+    if download == "never" or (download == "once" and failed_lately):
+        raise NotDownloadedError(
+            f"The model {name} has not been downloaded.", "Run `knight index` while online."
+        )
+    is_multilingual = name == settings.MULTILINGUAL_MODEL.default
+    size = f" ({PINNED[name][1]} MB)" if name in PINNED else ""
+    purpose = ", for languages other than English" if is_multilingual else ""
+    announcement = f"Downloading the search model {name}{size}{purpose}. This happens once."
+    listener.warn(Notice("downloading", announcement))
+    try:
+        return _fetch(name, files)
+    except Exception as error:  # The client lets through the errors of several libraries.
+        _write(failure, "")
+        setting = settings.MULTILINGUAL_MODEL if is_multilingual else settings.MODEL
+        raise NoModelError(
+            f"The model {name} could not be downloaded ({type(error).__name__}).",
+            f"Run `knight index` while online, or set {setting.key} to a folder.",
+        ) from None
+
+
+def _fetch(name: str, files: tuple[str, ...]) -> Path:
+    for switch in ("TELEMETRY", "PROGRESS_BARS", "IMPLICIT_TOKEN"):
+        os.environ.setdefault(f"HF_HUB_DISABLE_{switch}", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import HfApi, hf_hub_download
+
+    revision = _revision(name)
+    # Unlike a download, this is not retried, so being offline shows at once.
+    listed = HfApi().model_info(name, revision=revision, timeout=5).siblings or []
+    present = {file.rfilename for file in listed}
+    weights = next((file for file in files if file in present), files[0])
+    for file in [weights, *present & {POOLING_FILE, f"{weights}_data"}]:
+        hf_hub_download(name, file, revision=revision)
+    return Path(hf_hub_download(name, "tokenizer.json", revision=revision)).parent
+
+
+def _write(record: Path, text: str) -> None:
+    with suppress(OSError):
+        paths.private_folder(paths.cache_home())
+        paths.private_folder(record.parent)
+        record.write_text(text, encoding="utf-8")
