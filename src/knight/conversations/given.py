@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from knight.conversations.conversation import Conversation
-from knight.conversations.pending import _drop_stale as drop_stale
+from knight.conversations.pending import drop_stale
 from knight.workspace.disk import replace_private
 from knight.workspace.location import Workspace
 from knight.workspace.paths import private_folder

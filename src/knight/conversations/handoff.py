@@ -8,6 +8,7 @@ from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.excerpts import Excerpts, Quote, remark
 from knight.conversations.exchanges import Exchange, Exchanges, answer, listed, source_of
 from knight.conversations.given import Reason
+from knight.conversations.places import current_branch
 from knight.conversations.prompts import read_prompt
 from knight.index import conversations
 
@@ -30,7 +31,7 @@ class Handoff:
 
     def __init__(self, exchanges: Exchanges, conversation: Conversation) -> None:
         self._exchanges, self._key = exchanges, conversation.key
-        self._branch = ""
+        self._branch = current_branch(conversation.folder)
         view = exchanges.view
         self._headings: dict[str, str] = {}
         """The heading of each conversation's last turn, newest conversation first."""

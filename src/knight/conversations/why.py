@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import TypedDict
 
-from knight.conversations import quoting
+from knight.conversations import pending, quoting
+from knight.conversations.conversation import short_digest
 from knight.conversations.conversation_notes import marks_in
 from knight.conversations.given import Delivery, Given, Item, Reason, records
 from knight.conversations.turn_reader import read_turns
@@ -130,7 +131,11 @@ class _Reader:
             for turn in read_turns("\n".join(lines)):
                 if any(it.prompt == mark for it in marks_in("".join(lines[turn.start :][:1]))):
                     return " ".join(line.text for line in turn.prompt)[:_PROMPT_CHARACTERS] or None
-        return None
+        live = (it for it in pending.live(self._view.workspace) if it.conversation.key == key)
+        waiting = (turn.prompt for record in live for turn in record.waiting)
+        return next(
+            (it[:_PROMPT_CHARACTERS] for it in waiting if short_digest(it, 6) == mark), None
+        )
 
     def _read(self, path: str) -> list[str]:
         if path not in self._lines:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from knight.conversations.conversation import Conversation, recalls, short_digest
+from knight.conversations.conversation import Conversation, short_digest
 from knight.conversations.given import Delivery, Given
+from knight.conversations.places import recalls
 from knight.hub.capturing import Capturing
 from knight.hub.operations import for_anyone, for_user
 from knight.workspace.scope import EVERYWHERE, Viewer
@@ -34,7 +35,7 @@ class Conversations(Capturing):
             record.take_back(None)
         known = record.known if source == "resume" else []
         learned = hub.viewing(viewer).learning.briefing()
-        if recalls(hub.workspace.config, conversation):
+        if recalls(hub.workspace, conversation):
             lessons = brief.Lessons(learned.rules, learned.pitfalls, learned.waiting)
             handed = hub.index.ask(
                 lambda view: brief.brief(view, conversation, source, lessons, known),
@@ -71,7 +72,7 @@ class Conversations(Capturing):
         hub = self.hub
         # This comes first, so that a failed search loses no turn.
         words = self._hear(conversation, prompt, turn, keep=keep, event=event)
-        if not (words and recalls(hub.workspace.config, conversation)):
+        if not (words and recalls(hub.workspace, conversation)):
             return ""
         viewer, mark = self._viewer(conversation), short_digest(words, 6)
         record = Given.of(hub.workspace, conversation)
