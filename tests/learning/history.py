@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from knight.conversations.conversation import Conversation, Turn
 from knight.conversations.conversation_notes import Mark, plan_turns
+from knight.conversations.places import Place
 
 UNTESTED = [
     ("Pushed the release without running any tests", "Run the test suite before pushing"),
@@ -25,12 +26,13 @@ def lines(*lessons, **more):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def say(hub, words, day=1, reply="Understood."):
+def say(hub, words, day=1, reply="Understood.", folder=None):
     """A captured turn on a day in January."""
-    conversation = Conversation("claude", f"{day} {words}")
+    conversation = Conversation("claude", f"{day} {words} {folder}", folder)
     turn = Turn(words, reply, datetime(2026, 1, day, 9, 30, tzinfo=UTC))
     turns = [(turn, Mark.of(conversation, turn))]
-    hub.writer.commit("capture", lambda plan: plan_turns(plan, conversation, turns, lambda _: []))
+    place = Place(conversation, conversation.repository(hub.workspace))
+    hub.writer.commit("capture", lambda plan: plan_turns(plan, place, turns, lambda *_: []))
 
 
 def candidates(hub, min_count=None):

@@ -66,7 +66,7 @@ def test_evidence_is_the_stored_row_with_its_unknown_keys(knight, root):
     put(root, {"memory/reflections/2026-01-01.jsonl": row * 2})
     found = knight("rules", "list", "--json").json
     assert list(found) == ["candidates", "rules"]
-    assert list(only(found["candidates"])) == ["id", "text", "count", "evidence"]
+    assert {"id", "text", "count", "evidence"} <= set(only(found["candidates"]))
     assert found["candidates"][0]["evidence"] == [json.loads(row)] * 2
 
 

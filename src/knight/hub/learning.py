@@ -1,6 +1,5 @@
 """Reflections, candidates and rules."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
@@ -9,7 +8,8 @@ from knight.errors import KnightError, NotFoundError, RefusedError, UsageError
 from knight.hub import Listener
 from knight.hub.operations import Operations, for_anyone, for_private, for_user
 from knight.learning import reflections
-from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
+from knight.learning.decisions import Decision, Verdict, read_decisions
+from knight.learning.records import CandidateData, RuleData, Rules, as_data
 from knight.workspace import scope, settings
 from knight.workspace.conventions import Caller
 from knight.workspace.notices import Notice
@@ -19,7 +19,11 @@ from knight.workspace.plan import Outcome, Plan
 if TYPE_CHECKING:
     from knight.learning.briefing import Briefing
     from knight.learning.candidates import Analysis, Candidate
+    from knight.learning.guards import Guard
     from knight.learning.proposals import Proposal
+    from knight.learning.review import Batch
+
+__all__ = ["CandidateData", "Learning", "Reflected", "RuleData", "Rules", "as_data"]
 
 
 class Reflected(TypedDict):
@@ -27,34 +31,6 @@ class Reflected(TypedDict):
 
     file_path: str
     reflection: reflections.Row
-
-
-class CandidateData(TypedDict):
-    """A lesson that recurs. Each piece of evidence is a reflection, or has the shape of one."""
-
-    id: str
-    text: str
-    count: int
-    evidence: list[reflections.Row]
-
-
-class RuleData(TypedDict):
-    """A rule, and how often its failure came up. One written by hand has no date or counts."""
-
-    id: str
-    text: str
-    line: int
-    accepted_at: str | None
-    before: int | None
-    after: int | None
-    recurring: bool
-
-
-class Rules(TypedDict):
-    """What `knight rules list --json` prints."""
-
-    candidates: list[CandidateData]
-    rules: list[RuleData]
 
 
 class Learning(Operations):
@@ -105,29 +81,25 @@ class Learning(Operations):
 
     @for_private("read reflections")
     def analyse(self, min_count: int | None = None, listener: Listener | None = None) -> "Analysis":
-        """Look for lessons and lasting facts in the whole history. Nothing is written.
+        """Look for lessons and lasting facts in all the history that the caller may see.
 
-        `listener` hears of what had to be skipped, in place of the hub's.
+        No file of the workspace is written. `listener` hears of what had to be skipped, in place
+        of the hub's.
         """
-        from knight.learning import candidates, sources
-        from knight.learning.meaning import Meaning
-
-        workspace, listener = self.hub.workspace, listener or self.hub.listener
-        workspace.require_folder()
-        least = workspace.config[settings.MIN_PATTERN_COUNT] if min_count is None else min_count
-        if least < 1:
-            raise UsageError(
-                f"A lesson cannot recur {least} times.",
-                f"Set --min-count or {settings.MIN_PATTERN_COUNT.key} to 1 or more.",
-            )
-        if notice := reflections.remote_store_notice(workspace):
-            listener.warn(notice)
-        evidence = sources.gather(
-            workspace, reflections.read_reflections(workspace, listener), listener
+        return self._analyse(
+            min_count, listener or self.hub.listener, download=not self.hub.preview
         )
-        decisions = read_decisions(workspace, listener)
-        meaning = Meaning(lambda texts: self.hub.index.embed(texts, download=not self.hub.preview))
-        return candidates.analyse(workspace, evidence, decisions, meaning, least)
+
+    @for_private("read reflections")
+    def look_again(self, *, if_stale: bool = False) -> None:
+        """Analyse the whole history, so that a brief can tell the user that candidates wait.
+
+        It takes seconds, so call it where nobody is waiting. It downloads no model.
+        """
+        from knight.learning import waiting
+
+        if not self.hub.preview and (not if_stale or waiting.is_stale(self.hub.workspace)):
+            self.hub.acting_as(Caller.USER).learning._analyse(None, Listener(), download=False)
 
     @for_private("read reflections")
     def rules(self, min_count: int | None = None) -> Rules:
@@ -141,7 +113,14 @@ class Learning(Operations):
 
         if self.hub.caller is Caller.SHARED:
             return Briefing([], "", [], "")
-        return briefing(self.hub.viewer)
+        return briefing(self.hub.index, self.hub.viewer, save=not self.hub.preview)
+
+    @for_private("read the rules")
+    def standing_rules(self) -> list[str]:
+        """The red lines, the rules for everywhere, and those of the caller's repository."""
+        from knight.learning.briefing import standing_rules
+
+        return standing_rules(self.hub.viewer)
 
     @for_anyone
     def check_call(
@@ -150,16 +129,54 @@ class Learning(Operations):
         """Why a guard stops a shell line, or a write to these paths; empty if none does."""
         from knight.learning.enforcing import reason_to_stop
 
-        place, viewer = (
-            expand(folder) if folder else None,
-            self.hub.working_in(folder or None).viewer,
-        )
+        place = expand(folder) if folder else None
+        viewer = self.hub.working_in(place).viewer
         return reason_to_stop(viewer, place, command, paths, count=not self.hub.preview)
 
     @for_anyone
-    def known_fix(self, folder: str | Path | None, command: str, output: str) -> str:
+    def known_fix(
+        self, folder: str | Path | None, command: str, output: str, agent: str = ""
+    ) -> str:
         """What worked when a command failed in this way before; empty if nothing is known."""
-        return ""
+        from knight.conversations.conversation import Conversation, recalls
+        from knight.learning.briefing import known_fix
+
+        place = expand(folder) if folder else None
+        hub, conversation = self.hub.working_in(place), Conversation(agent, "", place)
+        if hub.caller is Caller.SHARED or not recalls(hub.workspace.config, conversation):
+            return ""
+        return known_fix(hub.index, hub.viewer, command, output, save=not hub.preview)
+
+    @for_private("review conversations")
+    def unreviewed(self) -> "Batch":
+        """The next turns of the caller's repository that no review was given. They then count as
+        reviewed."""
+        from knight.learning.review import next_batch
+
+        return next_batch(self.hub.viewer, self.hub.listener, save=not self.hub.preview)
+
+    @for_private("propose a rule")
+    def propose(
+        self,
+        text: str,
+        quotation: str,
+        *,
+        replaces: str = "",
+        skill: str = "",
+        steps: Sequence[str] = (),
+    ) -> Outcome[str]:
+        """Propose a rule, a line in place of one that says `replaces`, or a skill with its steps.
+
+        The quotation must be the user's own words in this repository. The result is the id.
+        """
+        from knight.learning.review import checked_proposal
+
+        viewer, listener = self.hub.viewer, self.hub.listener
+        return self.file(
+            checked_proposal(
+                viewer, listener, text, quotation, replaces=replaces, skill=skill, steps=steps
+            )
+        )
 
     @for_private("propose a change")
     def file(self, proposal: "Proposal") -> Outcome[str]:
@@ -179,48 +196,49 @@ class Learning(Operations):
         red_line: bool = False,
     ) -> Outcome[Decision]:
         """Make a rule, for everywhere or for a folder's repository, with any guards."""
-        from knight.learning import enforcing, guards, rules
-        from knight.learning.evidence import wording_key
+        from knight.learning import deciding, enforcing
 
-        workspace = self.hub.workspace
+        workspace, place = self.hub.workspace, None if folder is None else expand(folder)
         workspace.require_folder()
-        words, written = guards.split(rules.one_line(text))
-        its_guards = [
-            *written,
-            *map(enforcing.new_guard, block),
-            *(enforcing.new_guard(path, is_write=True) for path in block_writes),
-        ]
-        found = self.hub.working_in(folder).viewer.repository
-        holds_in = found.id if found else ""
-        target = guards.RED_LINES if red_line else rules.file_for(holds_in)
-
-        def build(plan: Plan) -> Decision:
-            time = time_after(read_decisions(workspace, Listener()))
-            decision = Decision(
-                wording_key(words)[:8], "accepted", time, words, target, {}, holds_in
-            )
-            rules.plan_addition(plan, target, words, its_guards, holds_in)
-            return decision
-
-        outcome = self.hub.writer.commit("rules add", build)
-        self.deliver()
-        return outcome
+        rule = deciding.new_rule(workspace, text, place, red_line=red_line)
+        added, is_there = (
+            enforcing.new_guards(block, block_writes),
+            deciding.is_there(workspace, rule),
+        )
+        return self._decide("add", rule, "accepted", added, is_settled=is_there)
 
     @for_user("decide on rules")
-    def accept(self, chosen: "str | Candidate", text: str | None = None) -> Outcome[Decision]:
+    def accept(
+        self,
+        chosen: "str | Candidate",
+        text: str | None = None,
+        *,
+        everywhere: bool = False,
+        guard: bool = False,
+        block: Sequence[str] = (),
+        block_writes: Sequence[str] = (),
+    ) -> Outcome[Decision]:
         """Add a candidate, or `text` in its place, to its file, and refresh what agents load.
 
-        The id of one that was rejected or retired brings it back.
+        `guard` takes the guard that it offers. The id of one that was rejected or retired brings
+        it back.
         """
-        from knight.learning.rules import one_line
+        from knight.learning import deciding, enforcing
 
         candidate, is_in_force = self._find(chosen)
-        if is_in_force and text is not None:
+        if is_in_force and (text is not None or (everywhere and candidate.scope)):
             raise RefusedError(
-                f"{candidate.id} is already in {candidate.target}.", "Reword it there."
+                f"{candidate.id} is already in {candidate.target}.",
+                "Reword it there, or retire it and accept it again.",
             )
-        words = one_line(candidate.text if text is None else text)
-        return self._decide(candidate._replace(text=words), "accepted", is_settled=is_in_force)
+        if guard:
+            block = [deciding.offered(candidate), *block]
+        if everywhere:
+            candidate = deciding.for_everywhere(self.hub.workspace, candidate)
+        if text is not None:
+            candidate = deciding.reworded(candidate, text)
+        added = enforcing.new_guards(block, block_writes)
+        return self._decide("accept", candidate, "accepted", added, is_settled=is_in_force)
 
     @for_user("decide on rules")
     def reject(self, chosen: "str | Candidate") -> Outcome[Decision]:
@@ -231,7 +249,7 @@ class Learning(Operations):
                 f"{candidate.id} is already in {candidate.target}.",
                 f"Take it out with `knight rules retire {candidate.id}`.",
             )
-        return self._decide(candidate, "rejected")
+        return self._decide("reject", candidate, "rejected")
 
     @for_user("decide on rules")
     def retire(self, rule: str) -> Outcome[Decision]:
@@ -242,7 +260,7 @@ class Learning(Operations):
                 f"{candidate.id} is not a rule in force.",
                 f"Turn a candidate down with `knight rules reject {candidate.id}`.",
             )
-        return self._decide(candidate, "retired")
+        return self._decide("retire", candidate, "retired")
 
     @for_private("refresh the context")
     def deliver(self) -> list[Notice]:
@@ -254,9 +272,43 @@ class Learning(Operations):
         ]
         return [*blocked, *synced.problems]
 
+    def _analyse(self, min_count: int | None, listener: Listener, *, download: bool) -> "Analysis":
+        from knight.learning import corrections, sources, waiting
+        from knight.learning.analysis import Analyser
+        from knight.learning.meaning import Meaning
+        from knight.learning.proposals import read_proposals
+
+        hub, workspace = self.hub, self.hub.workspace
+        workspace.require_folder()
+        least = workspace.config[settings.MIN_PATTERN_COUNT] if min_count is None else min_count
+        if least < 1:
+            raise UsageError(
+                f"A lesson cannot recur {least} times.",
+                f"Set --min-count or {settings.MIN_PATTERN_COUNT.key} to 1 or more.",
+            )
+        if notice := reflections.remote_store_notice(workspace):
+            listener.warn(notice)
+        is_user = hub.caller is Caller.USER
+        # A warning names a file, which may be another repository's.
+        listener = listener if is_user else Listener()
+        analysis = Analyser(
+            hub.viewer,
+            sources.gather(hub.viewer, listener),
+            read_decisions(workspace, listener),
+            Meaning(lambda texts: hub.index.embed(texts, download=download)),
+            least=least,
+            save=not hub.preview,
+        ).run(
+            [*read_proposals(workspace, listener), *corrections.corrections(hub.index, workspace)],
+            lambda evidence: corrections.outdated(hub.index, evidence),
+        )
+        if is_user and min_count is None and not hub.preview:
+            waiting.record(workspace, {found.id: found.scope for found in analysis.candidates})
+        return analysis
+
     def _find(self, chosen: "str | Candidate") -> "tuple[Candidate, bool]":
         """What an id names, and whether it is in force."""
-        from knight.learning.candidates import find
+        from knight.learning.deciding import find
 
         if not isinstance(chosen, str):
             return chosen, False
@@ -271,58 +323,33 @@ class Learning(Operations):
         return found
 
     def _decide(
-        self, candidate: "Candidate", verdict: Verdict, *, is_settled: bool = False
+        self,
+        verb: str,
+        candidate: "Candidate",
+        verdict: Verdict,
+        guards: "Sequence[Guard]" = (),
+        *,
+        is_settled: bool = False,
     ) -> Outcome[Decision]:
-        from knight.learning.rules import plan_addition, plan_removal
+        from knight.learning.deciding import plan_verdict
 
-        def build(plan: Plan) -> Decision:
-            time = time_after(read_decisions(self.hub.workspace, Listener()))
-            seen = dict(Counter(item.key for item in candidate.evidence))
-            decision = Decision(candidate.id, verdict, time, candidate.text, candidate.target, seen)
-            if is_settled:
-                return decision
-            if verdict != "rejected":
-                change = plan_addition if verdict == "accepted" else plan_removal
-                change(plan, candidate.target, candidate.text)
-            plan_decision(plan, decision)
-            return decision
-
-        verb = {"accepted": "accept", "rejected": "reject", "retired": "retire"}[verdict]
-        outcome = self.hub.writer.commit(f"rules {verb} {candidate.id}", build)
+        hub = self.hub
+        outcome = hub.writer.commit(
+            f"rules {verb} {candidate.id}",
+            lambda plan: plan_verdict(
+                plan, hub.workspace, candidate, verdict, guards, is_settled=is_settled
+            ),
+        )
         if outcome.entry and verdict != "rejected":
             try:
                 obstacles = self.deliver()
             except KnightError as error:
                 obstacles = [Notice.of(error)]
             for obstacle in obstacles:
-                self.hub.listener.warn(
+                hub.listener.warn(
                     Notice("context", f"It is saved, but may not reach every agent. {obstacle}")
                 )
+            if verdict == "accepted" and outcome.value.guards:
+                for notice in hub.agents.guard_notices():
+                    hub.listener.warn(notice)
         return outcome
-
-
-def as_data(analysis: "Analysis") -> Rules:
-    """An analysis as JSON, through the secret filter."""
-    return Rules(
-        candidates=[
-            CandidateData(
-                id=candidate.id,
-                text=candidate.text,
-                count=len(candidate.evidence),
-                evidence=[reflections.filtered(item.record) for item in candidate.evidence],
-            )
-            for candidate in analysis.candidates
-        ],
-        rules=[
-            RuleData(
-                id=rule.id,
-                text=rule.line.text,
-                line=rule.line.start,
-                accepted_at=rule.decision.time.isoformat() if rule.decision else None,
-                before=len(rule.before) if rule.decision else None,
-                after=len(rule.after) if rule.decision else None,
-                recurring=rule.is_recurring,
-            )
-            for rule in analysis.rules
-        ],
-    )

@@ -145,3 +145,8 @@ def _forbids(one: Stance, other: Stance) -> bool:
         return act in shared and (shared == against or len(shared) > 1)
     # "Mask tokens in logs" is not for what "never log tokens" is against; a choice would be.
     return shared == against and bool(one.choice or other.choice)
+
+
+def rivals_of(word: str) -> list[str]:
+    """The stems of the tools that a project would use in place of this one."""
+    return sorted(rival for rivals in _RIVALS if word in rivals for rival in rivals - {word})

@@ -31,6 +31,8 @@ class Decision(NamedTuple):
     evidence: dict[str, int]
     """How often each wording had been seen by then, by its key."""
     scope: str = EVERYWHERE
+    guards: tuple[str, ...] = ()
+    """As they are written in the rule's line."""
 
 
 def read_decisions(workspace: Workspace, listener: Listener) -> list[Decision]:
@@ -71,4 +73,5 @@ def _parse(text: str) -> Decision:
         str(data["target"]),
         {key: int(count) for key, count in dict(data["evidence"]).items()},
         str(data.get(KEY) or EVERYWHERE),
+        tuple(map(str, data.get("guards", ()))),
     )

@@ -4,18 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from knight.conversations import quoting
 from knight.conversations.conversation import short_digest
 from knight.learning.reflections import Row, Stored
-from knight.notes.model import Block, Note
+from knight.notes.model import Block
+from knight.workspace.scope import EVERYWHERE, KEY
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
 
 REFLECTION = "reflection"
 PREFERENCE = "preference"
+CORRECTION = "correction"
+ID_LENGTH = 8
 
 _NOTHING = re.compile(r"(?:n ?a|no(?:ne|thing)?(?: \w+)?|nil|null|same|ok|tbd|无|没有)?")
 _LEAD = re.compile(r"(?i)(?:(?:no+|nope|actually|wait|again|ok|okay)\s*+[,.!:;—–-]++\s*+)++")
@@ -35,6 +38,10 @@ class Evidence(NamedTuple):
     category: str
     record: Row
     """The stored reflection, or a statement in a reflection's shape. Not yet filtered."""
+    scope: str = EVERYWHERE
+    conversation: str = ""
+    refused: str = ""
+    """The shell line that the user turned down with these words."""
 
     @property
     def text(self) -> str:
@@ -61,6 +68,11 @@ def wording_key(*texts: str) -> str:
     return short_digest(" | ".join(_bare_words(text) for text in texts if text), 12)
 
 
+def id_in(scope: str, key: str) -> str:
+    """The id of a candidate or rule. The same words in two scopes have two."""
+    return (short_digest(f"{scope} {key}", 12) if scope else key)[:ID_LENGTH]
+
+
 def said_in(block: Block) -> str:
     """A block's words on one line, without its list marker, table rules or escapes."""
     text = " ".join(_MARKER.sub("", block.text, 1).split())
@@ -77,7 +89,8 @@ def from_reflections(stored: Iterable[Stored]) -> Iterator[Evidence]:
         advice, failure = _field(row, "next_time"), _field(row, "what_failed")
         if advice or failure:
             when = time_of(reflection)
-            yield Evidence(wording_key(advice, failure), advice, failure, when, REFLECTION, row)
+            key, scope = wording_key(advice, failure), str(row.get(KEY) or EVERYWHERE)
+            yield Evidence(key, advice, failure, when, REFLECTION, row, scope)
 
 
 def time_of(reflection: Stored) -> datetime | None:
@@ -112,17 +125,3 @@ def statement(text: str, category: str, place: tuple[str, int], when: datetime) 
         "created_at": when.date().isoformat(),
     }
     return Evidence(wording_key(words), words[:_LONGEST_READ], "", when, category, record)
-
-
-def from_conversation(note: Note, zone: tzinfo | None, today: date) -> Iterator[Evidence]:
-    """The user's own statements in a captured conversation. The agent's words are no evidence."""
-    headings = {block.start_line: block.headings for block in note.blocks if not block.quoted}
-    for seen in note.observations if note.date else ():
-        assert note.date
-        if seen.line not in headings or seen.is_superseded(today):
-            continue
-        clock = re.match(r"([01]\d|2[0-3]):([0-5]\d)", "".join(headings[seen.line][-1:]))
-        latest = time(int(clock[1]), int(clock[2]), 59, 999_999) if clock else time.max
-        when = datetime.combine(note.date, latest, zone)
-        text = quoting.unescape(seen.text)
-        yield statement(text, seen.category.casefold(), (note.path, seen.line), when)

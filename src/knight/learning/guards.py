@@ -74,12 +74,13 @@ def could_stop(
             pieces = re.split(r"\[.*?\]|[/*?~\\]+|^\.+/", guard.pattern)
             if max(pieces, key=len) in places:
                 return True
-        elif line and _has_words(line, guard.pattern):
+        elif line and has_words(line, guard.pattern):
             return True
     return False
 
 
-def _has_words(line: str, pattern: str) -> bool:
+def has_words(line: str, pattern: str) -> bool:
+    """Whether a line has the words that it would need to run a command."""
     program, *arguments = re.sub(r"[\\'\"]", "", pattern).split() or [""]
     words = [word for word in arguments if word[0] != "-"]
     return all(

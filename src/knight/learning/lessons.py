@@ -15,8 +15,6 @@ from knight.learning.evidence import REFLECTION, Evidence, wording_key
 from knight.learning.grouping import Vectors
 from knight.learning.meaning import Meaning
 
-ID_LENGTH = 8
-
 _SAMPLE = 6
 """So many wordings speak for a group when it is checked for opposites."""
 _BENEFIT = 0.04
@@ -27,7 +25,8 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 class Lesson(NamedTuple):
     """Evidence that teaches one thing, oldest first, and the user's words for it."""
 
-    id: str
+    key: str
+    """That of the wording which first recurred."""
     text: str
     evidence: list[Evidence]
 
@@ -37,6 +36,8 @@ class Sorted(NamedTuple):
 
     open: list[Lesson]
     decided: dict[str, list[Evidence]]
+    single: list[Evidence]
+    """What has not recurred often enough."""
 
 
 def sort_evidence(
@@ -51,11 +52,12 @@ def sort_evidence(
     """Group evidence. A lesson is open if it has `least` pieces, and neither a decision nor a
     `standing` text covers it. `facts` asks for the same statement, not only the same lesson."""
     if not evidence:
-        return Sorted([], {})
+        return Sorted([], {}, [])
     pool = _Pool(evidence, decisions, meaning, facts)
     groups = grouping.group(pool.vectors, pool.bar, pool.seeds, pool.are_opposed)
     decided, rest = groups[: len(decisions)], groups[len(decisions) :]
-    rest = [rows for rows in rest if sum(len(pool.places[row]) for row in rows) >= least]
+    single = [row for rows in rest if occasions(pool.evidence(rows)) < least for row in rows]
+    rest = [rows for rows in rest if occasions(pool.evidence(rows)) >= least]
     texts = [decision.text for decision in decisions] + list(standing)
     text_vectors = meaning.vectors(texts) if texts and rest else pool.vectors[:0]
     means = np.array([pool.mean(rows) for rows in decided]).reshape(-1, pool.vectors.shape[1])
@@ -79,7 +81,13 @@ def sort_evidence(
     return Sorted(
         [lesson for lesson in lessons if wording_key(lesson.text) not in said],
         {decision.id: pool.evidence(rows) for decision, rows in zip(decisions, grown, strict=True)},
+        pool.evidence(single),
     )
+
+
+def occasions(evidence: Sequence[Evidence]) -> int:
+    """How often a lesson came up. A conversation counts once, however often it was said there."""
+    return len({item.conversation or at for at, item in enumerate(evidence)})
 
 
 def _above(scores: Vectors, bar: float) -> list[int]:
@@ -156,7 +164,7 @@ class _Pool:
 
     def lesson(self, rows: list[int]) -> Lesson:
         evidence = self.evidence(rows)
-        return Lesson(self._founder(rows).key[:ID_LENGTH], self._text(rows, evidence), evidence)
+        return Lesson(self._founder(rows).key, self._text(rows, evidence), evidence)
 
     def _founder(self, rows: list[int]) -> Evidence:
         """The wording that was the first to recur, which later evidence cannot change."""

@@ -10,12 +10,13 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple, get_args
 
 from knight.errors import RefusedError, UsageError
+from knight.learning.guards import RULES_NAME
 from knight.workspace import conventions, settings
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener, Notice
 from knight.workspace.paths import names_in
 from knight.workspace.plan import Plan
-from knight.workspace.scope import EVERYWHERE, KEY
+from knight.workspace.scope import EVERYWHERE, KEY, folder_for
 from knight.workspace.secrets import has_mark, redact
 from knight.workspace.text import decode, digest, newline_of, to_json, well_formed, with_newline
 
@@ -67,6 +68,17 @@ def of_change(target: str, before: str, after: str, scope: str, why: str = "") -
     return Proposal(target, come, gone, scope, why)
 
 
+def skill_of(steps: Sequence[str], scope: str) -> Proposal:
+    """The proposal of a skill that takes these steps."""
+    words = re.findall("[a-z0-9]+", " ".join(steps).lower())
+    name = "-".join([word for word in words if word not in ("a", "an", "the")][:6])[:64].strip("-")
+    listed = "".join(f"{at}. {step[0].upper()}{step[1:]}.\n" for at, step in enumerate(steps, 1))
+    why = f"Use when asked to take these steps together: {', '.join(steps)}."
+    return Proposal(
+        name or f"steps-{digest(listed.encode())[:6]}", listed, "", scope, why, kind="skill"
+    )
+
+
 def plan_proposal(plan: Plan, proposal: Proposal) -> str:
     """Have a plan file a proposal, unless it is there, and return its id."""
     if len(proposal.old) + len(proposal.new) > LONGEST:
@@ -102,10 +114,20 @@ def read_proposals(workspace: Workspace, listener: Listener) -> list[Proposal]:
     return found
 
 
-def may_change(workspace: Workspace, name: str) -> bool:
-    """Whether a file is a source. A proposal's file can come from anywhere, and names no other."""
-    sources = (*conventions.STANDING_FILES, workspace.config[settings.MEMORY_FILE])
-    return name in sources or re.fullmatch(r"memory/[^/]*patterns?\.md", name, re.I) is not None
+def sources(workspace: Workspace) -> list[str]:
+    """The files that all agents load."""
+    patterns = (
+        n
+        for n in names_in(workspace.root / "memory")
+        if n.lower().endswith(conventions.PATTERN_ENDINGS)
+    )
+    names = (*conventions.STANDING_FILES, workspace.config[settings.MEMORY_FILE])
+    return list(dict.fromkeys([*names, *(f"memory/{name}" for name in sorted(patterns))]))
+
+
+def marker_of(line: str) -> str:
+    """The indent and bullet that open a line."""
+    return "".join(re.findall(r"\A[ \t]*(?:[-*+] +|\d+[.)] +)?", line))
 
 
 def is_skill_name(name: str) -> bool:
@@ -140,7 +162,9 @@ def _parse(text: str, workspace: Workspace) -> Proposal:
         for key in ("target", "new", "old", KEY, "why", "quotation", "source")
     )
     kind, time = data["kind"], datetime.fromisoformat(data["time"]).astimezone(UTC)
-    allowed = {"change": may_change(workspace, target), "skill": is_skill_name(target)}
+    # The file can come from anywhere, so it may name no path but a source or its own rules.
+    changeable = [*sources(workspace), f"{folder_for(scope)}/{RULES_NAME}"]
+    allowed = {"change": target in changeable, "skill": is_skill_name(target)}
     if kind not in get_args(Kind) or not allowed.get(kind, True):
         raise ValueError
     return Proposal(target, new, old, scope, why, quotation, source, kind, time)

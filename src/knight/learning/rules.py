@@ -14,7 +14,7 @@ from knight.notes.edit import Edit, body_splices
 from knight.notes.parse import parse_note
 from knight.notes.scopes import scope_frontmatter
 from knight.notes.splice import apply_splices, line_starts
-from knight.workspace import conventions, settings
+from knight.workspace import conventions
 from knight.workspace.location import Workspace
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import known_folders
@@ -58,6 +58,11 @@ def file_for(scope: str) -> str:
     return f"{folder_for(scope)}/{guards.RULES_NAME}"
 
 
+def holds_rules(name: str) -> bool:
+    """Whether guards count in a file."""
+    return name.rpartition("/")[2] in (guards.RULES_NAME, guards.RED_LINES)
+
+
 def rule_files(workspace: Workspace) -> list[RuleFile]:
     """The red lines, the rules for everywhere, and each repository's rules."""
     found = [RuleFile(guards.RED_LINES, EVERYWHERE), RuleFile(conventions.RULES, EVERYWHERE)]
@@ -67,11 +72,6 @@ def rule_files(workspace: Workspace) -> list[RuleFile]:
         known = (id for id in known_folders(workspace).values() if file_for(id) == name)
         found.append(RuleFile(name, scope or next(known, name)))
     return found
-
-
-def targets(workspace: Workspace) -> tuple[str, str, str]:
-    """The files for rules, for preferences and for facts."""
-    return conventions.RULES, conventions.USER_PATTERNS, workspace.config[settings.MEMORY_FILE]
 
 
 def read_lines(workspace: Workspace, name: str) -> list[Line]:
@@ -121,7 +121,7 @@ def plan_addition(
         end = len(before[: line_starts(before)[line.end]].rstrip().removesuffix("|").rstrip())
         plan.write_text(path, before[:end] + clauses + before[end:])
         return
-    item = " ".join(["-", _inert(text), *map(str, dict.fromkeys(its_guards))]) + "\n"
+    item = " ".join(["-", inert(text), *map(str, dict.fromkeys(its_guards))]) + "\n"
     section = _SECTIONS.get(name.rpartition("/")[2], _MEMORY_SECTION)
     try:
         edit = Edit("append", item, section, replace_subsections=False)
@@ -156,7 +156,7 @@ def _says(file_text: str, text: str) -> bool:
     return wording_key(text) in {line.key for line in _lines(file_text)}
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Text that starts no block of its own, and no link, markup or agent's `@file` import."""
     text = re.sub(r"(?<=\s)@", r"\\@", quoting.escape(text))
     return re.sub(r"^(?=[>\[+=~-]|[#*_]++(?:\s|$))|^\d++(?=[.)]\s)", r"\g<0>\\", text)

@@ -5,6 +5,7 @@ Nothing is expanded or run, so a command that is hidden in a variable or a scrip
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -30,6 +31,7 @@ _WRAPPERS = {
 _WRITES_ALL = frozenset(("rm", "rmdir", "unlink", "mv", "touch", "tee", "truncate", "mkdir"))
 _WRITES_LAST = frozenset(("cp", "ln", "install", "rsync"))
 _OWN_FOLDER = frozenset(("subshell", "command_substitution", "process_substitution"))
+_PLAIN = frozenset(("program", "list", "pipeline", "subshell", "compound_statement"))
 _DEEPEST = 8
 
 
@@ -40,6 +42,8 @@ class Command(NamedTuple):
     folder: str
     """Where it runs, after any `cd` before it."""
     writes: tuple[str, ...] = ()
+    is_decisive: bool = True
+    """Whether the line fails if this does. It need not before `|`, `||` or `;`."""
 
 
 def commands(line: str, folder: str = "", depth: int = _DEEPEST) -> list[Command]:
@@ -52,7 +56,8 @@ def commands(line: str, folder: str = "", depth: int = _DEEPEST) -> list[Command
             place = list(place)
         elif node.type == "command":
             words = _words(node)
-            found += _run(words, place[0], _input(node), depth)
+            run = _run(words, place[0], _input(node), depth)
+            found += run if _is_decisive(node) else (c._replace(is_decisive=False) for c in run)
             if words[:1] in (["cd"], ["pushd"]):
                 place[0] = resolve(place[0], next(iter(_operands(words[1:])), "~"))
         elif node.type == "file_redirect" and (target := _redirected_to(node)):
@@ -68,6 +73,11 @@ def is_one_command(text: str) -> bool:
     if root.has_error or [node.type for node in parts] != ["command"]:
         return False
     return parts[0].children[0].type == "command_name"
+
+
+def join(words: Sequence[str]) -> str:
+    """Words as a shell line, quoted only where they would otherwise split or act."""
+    return " ".join(shlex.quote(w) if re.search(r"^$|[\s'\"`;&|<>()#\\]", w) else w for w in words)
 
 
 def resolve(folder: str, path: str) -> str:
@@ -86,6 +96,17 @@ def _parser() -> "Parser":
 
 def _text(node: "Node") -> str:
     return (node.text or b"").decode(errors="replace")
+
+
+def _is_decisive(node: "Node") -> bool:
+    while parent := node.parent:
+        after = node.next_sibling
+        is_last = node.next_named_sibling is None and not (after and after.type == "&")
+        passes_on = parent.type == "redirected_statement" or (after and after.type == "&&")
+        if not (passes_on or (is_last and parent.type in _PLAIN)):
+            return False
+        node = parent
+    return True
 
 
 def _words(command: "Node") -> list[str]:

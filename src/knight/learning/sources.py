@@ -1,70 +1,141 @@
-"""Gathering a workspace's evidence. Only what people and agents recorded is read, never the
-rules, MEMORY.md, a projection or the heartbeat's log, so Knight does not feed on its own output."""
+"""Gathering a workspace's evidence, as far as one viewer may see it.
+
+Only what people and agents recorded is read, never the rules, MEMORY.md, a projection or the
+heartbeat's log, so Knight does not feed on its own output.
+"""
 
 import fnmatch
 import posixpath
-import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
-from knight.learning import promotion
-from knight.learning.evidence import PREFERENCE, Evidence, from_conversation, from_reflections
-from knight.learning.reflections import Stored
-from knight.notes.model import Note
+from knight.conversations.turn_reader import Line
+from knight.index.store.scopes import scope_of_text
+from knight.language import cues, terms
+from knight.learning import history, promotion
+from knight.learning.evidence import CORRECTION, PREFERENCE, Evidence, from_reflections, statement
+from knight.learning.history import Talk
+from knight.learning.reflections import read_reflections
 from knight.notes.parse import parse_note
 from knight.workspace import conventions
 from knight.workspace.listing import Scanner, unreadable
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener
+from knight.workspace.scope import Known, Viewer
 from knight.workspace.secrets import has_mark, redact
 from knight.workspace.text import decode
 
+MOST_CONVERSATIONS = 5_000
+"""So many of the newest conversation notes are read."""
 MOST_STATEMENTS = 5_000
-"""So many of the newest statements are read from conversations, and as many from other notes."""
+"""So many of the newest statements are taken from them, and as many from other notes."""
 
-_FOR_RULES = ("correction", PREFERENCE)
+_FOR_RULES = (CORRECTION, PREFERENCE)
 _FOR_MEMORY = ("fact", "decision", PREFERENCE)
-_HAS_STATEMENT = re.compile(rf"\[(?:{'|'.join(_FOR_RULES + _FOR_MEMORY)})\] ")
+_LONGEST_CORRECTION = 300
 
 
-def gather(
-    workspace: Workspace, reflections: list[Stored], listener: Listener
-) -> tuple[list[Evidence], list[Evidence]]:
-    """The evidence for rules, and the evidence for long-term memory."""
-    scanner, now = Scanner(workspace), workspace.now()
-    conversations = scanner.files_under(f"{conventions.CONVERSATIONS_DIR}/", ".md")
+class Material(NamedTuple):
+    """The evidence for rules and for long-term memory, and each scope's notes, newest first."""
+
+    lessons: list[Evidence]
+    facts: list[Evidence]
+    talks: dict[str, list[Talk]]
+
+
+class Reader:
+    """Reads the files that a viewer may see, each with its scope under its present id."""
+
+    def __init__(self, viewer: Viewer, listener: Listener) -> None:
+        self.workspace, self._listener = viewer.workspace, listener
+        self.scanner = Scanner(viewer.workspace)
+        self.sees = cache(viewer.sees)
+        self.resolve = cache(Known(viewer.workspace, viewer.repository).resolve)
+
+    def talks(self) -> Iterator[Talk]:
+        """The conversation notes, newest first."""
+        paths = self.scanner.files_under(f"{conventions.CONVERSATIONS_DIR}/", ".md")
+        for path, scope, text in self.texts(list(filter(history.day_of, paths))):
+            yield Talk(path, scope, history.turns_in(self.workspace, path, text))
+
+    def texts(self, paths: list[str]) -> Iterator[tuple[str, str, str]]:
+        """Each note's path, scope and unfiltered text, newest name first."""
+        for path in sorted(paths, key=posixpath.basename, reverse=True):
+            try:
+                text = decode(self.scanner.file_of(path).read_bytes())
+            except OSError as error:
+                self._listener.warn(unreadable(path, error))
+                continue
+            scope = scope_of_text(self.workspace, path, text)
+            if self.sees(scope) and not conventions.is_generated(text):
+                yield path, self.resolve(scope), text
+
+
+def gather(viewer: Viewer, listener: Listener) -> Material:
+    """All that the viewer's analysis works from."""
+    reader, workspace = Reader(viewer, listener), viewer.workspace
+    talks = list(islice(reader.talks(), MOST_CONVERSATIONS))
+    said = list(islice((x for talk in talks for x in _said(workspace, talk)), MOST_STATEMENTS))
+    reflected = [
+        item._replace(scope=reader.resolve(item.scope))
+        for item in from_reflections(read_reflections(workspace, listener))
+        if reader.sees(item.scope)
+    ]
+    by_scope = defaultdict(list)
+    for talk in talks:
+        by_scope[talk.scope].append(talk)
+    return Material(
+        [*reflected, *(item for item in said if item.category in _FOR_RULES)],
+        [*islice(_noted(reader), MOST_STATEMENTS), *(x for x in said if x.category in _FOR_MEMORY)],
+        dict(by_scope),
+    )
+
+
+def _noted(reader: Reader) -> Iterator[Evidence]:
+    scanner, now = reader.scanner, reader.workspace.now()
     daily = scanner.files_under("memory/", ".md", deep=False)
+    own = scanner.files_under(f"{conventions.REPOSITORIES_DIR}/", ".md")
     dated = [
         *fnmatch.filter(daily, "memory/????-??-??*"),
+        *filter(conventions.is_daily_note, own),
         *scanner.files_under(scanner.logs, ".md"),
     ]
-    spoken = (
-        item
-        for note in _notes(scanner, conversations, listener, _HAS_STATEMENT)
-        for item in from_conversation(note, now.tzinfo, now.date())
-        if item.category in _FOR_RULES + _FOR_MEMORY and not has_mark(item.advice)
-    )
-    written = (
-        item
-        for note in _notes(scanner, dated, listener)
-        for item in promotion.from_note(note, now.tzinfo, now.date())
-    )
-    said, noted = list(islice(spoken, MOST_STATEMENTS)), list(islice(written, MOST_STATEMENTS))
-    return (
-        [*from_reflections(reflections), *(item for item in said if item.category in _FOR_RULES)],
-        [*noted, *(item for item in said if item.category in _FOR_MEMORY)],
-    )
+    for path, scope, text in reader.texts(dated):
+        for item in promotion.from_note(
+            parse_note(path, redact(text).text), now.tzinfo, now.date()
+        ):
+            yield item._replace(scope=scope)
 
 
-def _notes(
-    scanner: Scanner, paths: list[str], listener: Listener, holding: re.Pattern[str] | None = None
-) -> Iterator[Note]:
-    """Notes as the secret filter shows them, newest name first."""
-    for name in sorted(paths, key=posixpath.basename, reverse=True):
-        try:
-            text = decode(scanner.file_of(name).read_bytes())
-        except OSError as error:
-            listener.warn(unreadable(name, error))
-            continue
-        if not conventions.is_generated(text) and (holding is None or holding.search(text)):
-            yield parse_note(name, redact(text).text)
+def _said(workspace: Workspace, talk: Talk) -> Iterator[Evidence]:
+    """The user's own statements and corrections. The agent's words are no evidence."""
+    unanswered: Line | None = None
+    for turn in talk.turns:
+        for line in turn.of("user"):
+            call = refusal.call if (refusal := line.answers or unanswered) else None
+            category = (line.category or "").casefold()
+            if call and (category or _is_correction(line.text)):
+                category = CORRECTION
+            if category in _FOR_RULES + _FOR_MEMORY and not has_mark(line.text):
+                when = history.moment(workspace, talk.path, turn.time)
+                yield statement(line.text, category, (talk.path, line.start), when)._replace(
+                    scope=talk.scope,
+                    conversation=talk.conversation,
+                    refused=call.text if call and not call.tool else "",
+                )
+        # After a refusal without words, the reason is in the next prompt.
+        last = turn.of("user", "refused")[-1:]
+        unanswered = last[0] if last and last[0].kind == "refused" else None
+
+
+def _is_correction(text: str) -> bool:
+    """Words that come with a refusal need less to count, since the refusal says the rest."""
+    return bool(
+        len(text) <= _LONGEST_CORRECTION
+        and not text.rstrip().endswith(("?", "？"))
+        and cues.pattern("lessons.CORRECTING").search(text)
+        and terms.content_terms(text)
+    )

@@ -1,14 +1,14 @@
 """`reflect` and `rules`."""
 
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 from knight.cli import terminal
 from knight.cli.command import Reply, changed, command, flag, option, positive
 from knight.cli.terminal import paint
 from knight.errors import KnightError, UsageError
 from knight.hub import Hub
-from knight.workspace import conventions
 from knight.workspace.text import plural
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def review(hub: Hub, args: Namespace) -> Reply:
     left = len(candidates)
     for number, candidate in enumerate(candidates, 1):
         terminal.say(f"\n{number} of {len(candidates)}\n{_candidate(candidate)}")
-        choice = _choice()
+        choice = _choice(candidate)
         if choice == "quit":
             break
         if choice != "skip" and (outcome := _carry_out(hub, candidate, choice)):
@@ -121,13 +121,23 @@ def review(hub: Hub, args: Namespace) -> Reply:
     return Reply(f"\n{plural(left, 'candidate')} left." if left else "Nothing is left to review.")
 
 
-def _choice() -> str:
+def _choice(candidate: "Candidate") -> str:
+    choices = {
+        "accept": "[a]ccept",
+        **({"guard": "accept with the [g]uard"} if candidate.offer else {}),
+        **(
+            {"widen": "[w]iden to everywhere"} if candidate.scope and not candidate.proposal else {}
+        ),
+        "edit": "[e]dit",
+        "reject": "[r]eject",
+        "skip": "[s]kip",
+    }
     while True:
         try:
-            answer = terminal.ask("[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit", "s").lower()
+            answer = terminal.ask(f"{', '.join(choices.values())} or [q]uit", "s").lower()
         except UsageError:  # the input has ended
             return "quit"
-        for choice in ("accept", "edit", "reject", "skip", "quit"):
+        for choice in (*choices, "quit"):
             if choice.startswith(answer):
                 return choice
 
@@ -137,7 +147,8 @@ def _carry_out(hub: Hub, candidate: "Candidate", choice: str) -> "Outcome[Decisi
         if choice == "reject":
             return hub.learning.reject(candidate)
         text = terminal.ask("Your wording", candidate.text) if choice == "edit" else None
-        return hub.learning.accept(candidate, text)
+        everywhere, guard = choice == "widen", choice == "guard"
+        return hub.learning.accept(candidate, text, everywhere=everywhere, guard=guard)
     except KnightError as error:
         terminal.complain(error.problem, error.next_step)
         return None
@@ -158,20 +169,28 @@ def add(hub: Hub, args: Namespace) -> Reply:
     A guard has Knight refuse a command or a write before it happens, with the rule as the reason.
     It catches an agent's slips, and is no sandbox.
     """
-    guards = {"block": args.block, "block_writes": args.block_write}
-    return _decided(hub.learning.add(args.text, args.folder, red_line=args.red_line, **guards))
+    return _decided(
+        hub.learning.add(args.text, args.folder, red_line=args.red_line, **_guards(args))
+    )
 
 
 @command(
     "rules accept",
     _ID,
     option("--text", metavar="TEXT", help="your own wording"),
+    flag("--everywhere", help="for every repository, and not only the one that it comes from"),
+    flag("--guard", help="also block the command that the candidate offers to block"),
+    *_GUARDS,
     example='knight rules accept 3f9a1c20 --text "Run the tests before every push"',
     writes=True,
 )
 def accept(hub: Hub, args: Namespace) -> Reply:
-    """Make a candidate a rule, or a lasting fact, in every agent's next conversation."""
-    return _decided(hub.learning.accept(args.id, args.text))
+    """Make a candidate a rule, or a lasting fact, in the next conversation.
+
+    One that comes from a repository holds only there, unless you pass --everywhere.
+    """
+    choices = {"everywhere": args.everywhere, "guard": args.guard}
+    return _decided(hub.learning.accept(args.id, args.text, **choices, **_guards(args)))
 
 
 @command("rules reject", _ID, example="knight rules reject 3f9a1c20", writes=True)
@@ -186,15 +205,20 @@ def retire(hub: Hub, args: Namespace) -> Reply:
     return _decided(hub.learning.retire(args.id))
 
 
+def _guards(args: Namespace) -> dict[str, Any]:
+    return {"block": args.block, "block_writes": args.block_write}
+
+
 def _verdict(decision: "Decision") -> str:
-    return f"{decision.verdict.capitalize()} {decision.id}: {decision.text}"
+    text = " ".join([decision.text, *decision.guards])
+    where = f", for {decision.scope}" if decision.scope else ""
+    return f"{decision.verdict.capitalize()} {decision.id}{where}: {text}"
 
 
 def _decided(outcome: "Outcome[Decision]") -> Reply:
     decision = outcome.value
-    return changed(
-        _verdict(decision), outcome, rule=decision.id, verdict=decision.verdict, text=decision.text
-    )
+    data = {"rule": decision.id, "verdict": decision.verdict, "text": decision.text}
+    return changed(_verdict(decision), outcome, **data, repository=decision.scope or None)
 
 
 def _listing(analysis: "Analysis", args: Namespace) -> Reply:
@@ -211,28 +235,48 @@ def _listing(analysis: "Analysis", args: Namespace) -> Reply:
         parts.append("Decide with `knight rules review`, or `knight rules accept ID`.")
     else:
         parts.append("No candidates. A lesson shows here once it recurs; see `knight reflect -h`.")
-    if analysis.rules:
-        heading = paint(f"{plural(len(analysis.rules), 'rule')} in {conventions.RULES}", "bold")
-        parts.append("\n".join([heading, *map(_rule, analysis.rules)]))
+    for (file, scope), group in groupby(analysis.rules, lambda rule: (rule.file, rule.scope)):
+        lines = list(map(_rule, group))
+        heading = f"{plural(len(lines), 'rule')} {f'for {scope}, ' if scope else ''}in {file}"
+        parts.append("\n".join([paint(heading, "bold"), *lines]))
     if others:
         parts.append("\n".join([paint("Other decisions", "bold"), *map(_verdict, others)]))
     return Reply("\n\n".join(parts))
 
 
 def _candidate(candidate: "Candidate") -> str:
-    count = len(candidate.evidence)
-    lines = [f"seen {plural(count, 'time')}, for {candidate.target}"]
+    count, proposal = len(candidate.evidence), candidate.proposal
+    seen = f"seen {plural(count, 'time')}" + (f" in {candidate.scope}" if candidate.scope else "")
+    target = "that repository" if candidate.scope and not proposal else candidate.target
+    lines = [
+        f"{seen}, for {target}"
+        + (
+            ", which every agent is given"
+            if proposal and candidate.target.startswith("skills/")
+            else ""
+        )
+    ]
+    if candidate.replaces:
+        lines += f"replaces: {candidate.replaces}".splitlines()
+    if proposal and proposal.kind == "skill":
+        lines += proposal.new.splitlines()
     lines += [f"- {item.summary}" for item in candidate.evidence[-_SHOWN:]]
     if count > _SHOWN:
         lines.append(f"  and {count - _SHOWN:,} earlier")
+    if offer := candidate.offer:
+        calls = plural(offer.would_have_stopped, "past call")
+        lines.append(f"--guard blocks `{offer.command}`, which would have stopped {calls}")
     details = "".join(f"\n          {paint(line, 'dim')}" for line in lines)
     return f"{candidate.id}  {paint(candidate.text, 'bold')}{details}"
 
 
 def _rule(rule: "Rule") -> str:
-    line = f"{rule.id}  {rule.line.text}"
-    if rule.decision is None:
-        return line
-    record = f"{len(rule.before):,} before, {len(rule.after):,} since {rule.decision.time:%Y-%m-%d}"
+    figures = []
+    if rule.decision:
+        since = f"{len(rule.after):,} since {rule.decision.time:%Y-%m-%d}"
+        figures.append(f"{len(rule.before):,} before, {since}")
+    if rule.line.guards:
+        figures.append(f"{plural(rule.stopped, 'call')} stopped")
     warning = paint("; it keeps recurring", "yellow") if rule.is_recurring else ""
-    return f"{line}\n          {paint(record, 'dim')}{warning}"
+    record = f"\n          {paint('; '.join(figures), 'dim')}{warning}" if figures else ""
+    return f"{rule.id}  {rule.line}{record}"
