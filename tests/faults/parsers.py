@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from knight.conversations import injected, quoting
+from knight.conversations import injected, pastes, quoting
 from knight.index.search import query
 from knight.index.store import passages
 from knight.language import dates, stance, statements, terms
@@ -39,8 +39,8 @@ def note(text):
 
 def speech(text):
     words = quoting.safe(injected.own_words(text, "claude"), len(text) + 100)
-    lines = [piece.text for piece in quoting.introduced(words)]
-    found = [statements.split_statements(lines[at]) for at in statements.own_lines(lines)]
+    pieces = pastes.split_prompt(words)
+    found = [statements.split_statements(piece.text) for piece, typed in pieces if typed]
     return found, quoting.quote_all("User", injected.reply_words(text))
 
 

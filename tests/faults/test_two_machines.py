@@ -89,7 +89,7 @@ def clones(machines, tmp_path):
 
 def test_a_clone_works_at_once_and_setup_leaves_it_clean(clones):
     _, laptop = clones
-    assert laptop.finds("Juno")
+    assert "Juno" in laptop.knight("read", "SOUL.md").out
     laptop.knight("setup", "--yes")
     assert laptop.knight("doctor", "--json").json["ok"]
     assert "Juno" in (laptop.root / ".knight/core/identity.md").read_text()
@@ -116,6 +116,33 @@ def test_a_day_on_each_machine_merges_without_conflict_or_loss(clones, how):
             assert adapter.count(word[::-1]) == adapter.count(f"lasting {word}") == 1
         assert adapter.count("Checksum") == 1
     assert desk.git("rev-parse", "HEAD") == laptop.git("rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("ran_knight", [True, False])
+def test_a_merge_brings_nothing_back_and_uncovers_nothing(clones, how, ran_knight):
+    desk, laptop = clones
+    start = "# Memory\n\n- Tea at four\n- Lives in Porto\n"
+    put(desk.root, {"MEMORY.md": start})
+    desk.commit()
+    desk.git("push")
+    laptop.exchange(how)
+    laptop.knight("forget", "Lives in Porto")
+    with open(laptop.root / "MEMORY.md", "a") as file:
+        file.write("<private>\nowes Ana money\n</private>\n")
+    laptop.exchange(how)
+    put(
+        desk.root,
+        {"MEMORY.md": start + "- Boots are 44\n<private>\nsees a therapist\n</private>\n"},
+    )
+    if ran_knight:
+        desk.knight("sync")
+    desk.exchange(how)
+
+    merged = (desk.root / "MEMORY.md").read_text()
+    assert "Porto" not in merged and "Ana" in merged and "therapist" in merged
+    shown = (desk.root / "AGENTS.codex.md").read_text()
+    assert "Boots" in shown and not any(word in shown for word in ("Porto", "Ana ", "therapist"))
 
 
 def test_an_adapter_that_arrives_from_another_machine_is_kept_current(clones):

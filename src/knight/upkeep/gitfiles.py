@@ -1,11 +1,11 @@
 """The lines that Knight wants in a workspace's `.gitignore` and `.gitattributes`."""
 
-import re
 from collections.abc import Sequence
 
 from knight.agents import NAMES, agents_named
 from knight.workspace import conventions
 from knight.workspace.disk import Node
+from knight.workspace.ignoring import literal
 from knight.workspace.plan import Plan
 
 IGNORE = ".gitignore"
@@ -37,6 +37,8 @@ _APPENDED = (
     "memory/**/*.jsonl",
     "memory/logs/*.md",
     conventions.DELETED_TURNS,
+    "memory/.retracted",
+    f"{conventions.REPOSITORIES_DIR}/**/*.md",
     conventions.RULES,
     conventions.USER_PATTERNS,
     "/MEMORY.md",
@@ -77,7 +79,7 @@ def not_ignored(text: str) -> list[str]:
 def plan_ignore(plan: Plan, path: str) -> None:
     """Keep one file of the workspace out of git, as well as the usual ones."""
     usual = path.rpartition("/")[2] in PRIVATE
-    plan_lines(plan, IGNORE, () if usual else ["/" + re.sub(r"([\\*?\[ ])", r"\\\1", path)])
+    plan_lines(plan, IGNORE, () if usual else ["/" + literal(path)])
 
 
 def unusable(node: Node | None) -> str | None:

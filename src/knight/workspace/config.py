@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from knight.errors import KnightError
-from knight.workspace.paths import knight_home
+from knight.workspace import settings
+from knight.workspace.config_keys import nearest_key, read_keys
+from knight.workspace.notices import Notice
+from knight.workspace.paths import expand, knight_home
 from knight.workspace.settings import Setting
-from knight.workspace.text import dig, parse_json_object, read_text
+from knight.workspace.text import parse_json_object, read_text
 
 T = TypeVar("T")
 
@@ -19,6 +22,9 @@ _TYPE_NAMES = {
     list: "a list of texts in quotes",
     dict: "an object",
 }
+_PATHS = (settings.REFLECTIONS_DIR, settings.LOGS_DIR, settings.MEMORY_FILE)
+_ADDED_UP = (settings.CAPTURE_SKIP_FOLDERS, settings.RECALL_SKIP_FOLDERS)
+"""A workspace's list does not cancel the user's."""
 
 
 def user_config_path() -> Path:
@@ -31,11 +37,14 @@ class Config:
 
     def __init__(self, *paths: Path) -> None:
         self._files = [
-            (path, parse_json_object(read_text(path) or "", path)) for path in reversed(paths)
+            (path, read_keys(parse_json_object(read_text(path) or "", path)))
+            for path in reversed(paths)
         ]
 
     def __getitem__(self, setting: Setting[T]) -> T:
         origin, value = self._find(setting)
+        if setting.key == settings.CAPTURE_ENABLED.key and self.capture_stopped():
+            value = False
         expected = type(setting.default)
         if type(value) is int and expected in (str, float):  # a chat id typed without quotes
             value = expected(value)  # type: ignore[call-arg]
@@ -45,7 +54,36 @@ class Config:
                 f"{origin}: {setting.key} must be {_TYPE_NAMES[expected]}.",
                 "Correct it, or remove it to get the default.",
             )
+        if setting in _PATHS and isinstance(value, str):
+            try:
+                expand(value)
+            except KnightError as error:
+                problem = f"{origin}: {setting.key} cannot be used. {error.problem}"
+                raise KnightError(problem, error.next_step) from None
         return value
+
+    def capture_stopped(self) -> Notice | None:
+        """Why nothing is captured or imported, where an opt-out cannot be understood."""
+        for path, reading in self._files:
+            for key in reading.unclear:
+                return Notice(
+                    "capture-stopped",
+                    f'Capture is stopped, since "{key}" may be meant to limit it and is not clear.',
+                    'Write it as in {"capture": {"enabled": false, "skip_folders": ["~/clients"], '
+                    '"skip_agents": ["codex"]}}, or remove it.',
+                    str(path),
+                )
+        return None
+
+    def notices(self) -> list[Notice]:
+        """The keys that have no effect, and an opt-out that is not clear."""
+        found = [stopped] if (stopped := self.capture_stopped()) else []
+        for path, reading in self._files:
+            for key in reading.unknown:
+                near = nearest_key(key, 0.75)
+                step = f"Did you mean {near}?" if near else "Remove it."
+                found.append(Notice("config", f'"{key}" is not a setting.', step, str(path)))
+        return found
 
     def origin(self, setting: Setting[T]) -> str:
         """The variable or file that a setting's value comes from, for messages."""
@@ -58,8 +96,12 @@ class Config:
     def _find(self, setting: Setting[T]) -> tuple[str, object]:
         if setting.variable and (value := os.environ.get(setting.variable)):
             return setting.variable, value
-        for path, data in self._files:
-            found = dig(data, *setting.key.split("."))
-            if found is not None:
-                return str(path), found
-        return "the default", setting.default
+        found = [
+            (path, r.values[setting.key]) for path, r in self._files if setting.key in r.values
+        ]
+        if not found:
+            return "the default", setting.default
+        lists = [value for _, value in found if isinstance(value, list)]
+        if setting in _ADDED_UP and len(lists) == len(found):
+            return str(found[0][0]), [item for items in lists for item in items]
+        return str(found[0][0]), found[0][1]

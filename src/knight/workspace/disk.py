@@ -3,6 +3,8 @@
 import errno
 import os
 import stat
+import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -93,7 +95,18 @@ def _stage(staged: Path, node: Node) -> None:
             os.chmod(staged, node.mode)
         if node.mtime_ns is not None:
             os.utime(staged, ns=(node.mtime_ns, node.mtime_ns))
-        os.fsync(file.fileno())
+        _flush(file.fileno())
+
+
+def _flush(descriptor: int) -> None:
+    """On macOS `fsync` leaves the data in the drive's cache, so more is asked for first."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 def _remove(path: Path, node: Node | None) -> None:

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from knight.workspace.text import encoding_of, json_or_none
 
 _GAP = "\0"
+_LETTER = r"[0-9A-Za-z\xc0-\u052f]"
+_WORD_START, _WORD_END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
+"""Only whole words are cut, in the scripts that put spaces between them."""
 _ONLY_MARKUP = r"[\W\d_]*+(?:(?<=\[)[\w -]{1,40}\]\W*+)?(?:(?<=#)[\w/-]++\W*+)*+"
 """What may be left of a list item without its words: a marker, a category and tags."""
 
@@ -84,4 +87,5 @@ def _pattern_of(line: str) -> str:
     words = (
         "".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in word) for word in line.split()
     )
-    return r"(?:\s++(?:> ?)?)++".join(words)
+    start, end = (edge.isalnum() and edge < "\u0530" for edge in (line[0], line[-1]))
+    return _WORD_START * start + r"(?:\s++(?:> ?)?)++".join(words) + _WORD_END * end

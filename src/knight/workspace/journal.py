@@ -7,7 +7,7 @@ Open it only under the writer's lock.
 import json
 import os
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -83,7 +83,9 @@ class Journal:
         self._db = sqlite3.connect(self._path)
         for script in _MIGRATIONS[self._db.execute("PRAGMA user_version").fetchone()[0] :]:
             self._db.executescript(script)
-        self._db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+        self._db.executescript(
+            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON;"
+        )
         self._db.execute("SELECT count(*) FROM entries").fetchone()
 
     def set_aside(self, listener: Listener) -> None:
@@ -155,6 +157,20 @@ class Journal:
         """Forget an entry whose changes were taken back."""
         with self._db:
             self._db.execute("DELETE FROM entries WHERE id = ?", (entry,))
+
+    def drop_paths(self, paths: Iterable[str]) -> None:
+        """Forget every change to these paths, and the entries that changed nothing else."""
+        entries = set()
+        with self._db:
+            for path in paths:
+                query = "DELETE FROM deltas WHERE path = ? RETURNING entry, rowid"
+                dropped = self._db.execute(query, (os.fsencode(path),)).fetchall()
+                self._db.executemany("DELETE FROM overflow WHERE entry = ? AND delta = ?", dropped)
+                entries |= {entry for entry, _ in dropped}
+            self._db.executemany(
+                "DELETE FROM entries WHERE id = ? AND id NOT IN (SELECT entry FROM deltas)",
+                [(entry,) for entry in entries],
+            )
 
     def pending(self) -> list[tuple[int, str]]:
         """The id and staging token of each entry that was begun and not finished."""

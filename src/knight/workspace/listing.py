@@ -4,23 +4,17 @@ import os
 import posixpath
 import stat
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from knight.errors import KnightError
-from knight.workspace import conventions, other_workspaces, paths, settings
+from knight.workspace import conventions, ignoring, openclaw_config, paths, settings
 from knight.workspace.conventions import is_note_path
+from knight.workspace.ignoring import Rules
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Notice
-from knight.workspace.text import read_text
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 IGNORE_FILES = (".gitignore", ".bmignore")
 UNSETTLED = 0
@@ -29,35 +23,15 @@ MAX_FOLDER_DEPTH = 100
 
 _SKIPPED_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages"))
 _NOT_AUDITED = _SKIPPED_FOLDERS | {".git", ".venv", "venv"}
+_OWN_TREES = tuple(
+    f"{folder}/"
+    for folder in (
+        conventions.CONVERSATIONS_DIR,
+        conventions.IMPORTED_DIR,
+        conventions.REPOSITORIES_DIR,
+    )
+)
 _LOG_SUFFIXES = (".log", ".txt", ".jsonl")
-# People keep their memory out of Git because it is personal, not because it is noise.
-_NEVER_GIT_IGNORED = frozenset(("memory", "IDENTITY.md", *conventions.CORE_FILES))
-# Basic Memory writes these into its global list itself, though people keep notes there.
-_STOCK_PATTERNS = frozenset(("build", "dist", "env", "venv"))
-
-
-class _Rules:
-    """The ignore patterns of one folder, on top of those of the folders above."""
-
-    def __init__(self, folder: str, lines: list[str], above: "_Rules | None") -> None:
-        self.folder, self.lines, self.above = folder, lines, above
-        self.salt: int = zlib.crc32("\n".join(lines).encode(), above.salt if above else 0)
-
-    @cached_property
-    def _spec(self) -> "GitIgnoreSpec":
-        from pathspec import GitIgnoreSpec
-
-        patterns: list[GitIgnoreSpecPattern] = []
-        for line in self.lines:
-            try:
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-            except ValueError:  # Git passes over a malformed pattern too.
-                continue
-        return GitIgnoreSpec(patterns, backend="simple")
-
-    def ignore(self, path: str) -> bool:
-        verdict = self._spec.check_file(path[len(self.folder) :]).include if self.lines else None
-        return bool(self.above and self.above.ignore(path)) if verdict is None else verdict
 
 
 class Scanner:
@@ -74,11 +48,40 @@ class Scanner:
                     f"{folder.name}.",
                     "Name the folder above one of them instead.",
                 )
+        self._only: dict[str, list[str]] = {}
+        """For an extra folder of which only a part is wanted, patterns that leave out the rest."""
+        for path, glob in openclaw_config.extra_paths(self.root):
+            self._add_openclaw_path(path, glob)
         self.reflections = _prefix(self.root, config[settings.REFLECTIONS_DIR])
         self.logs = _prefix(self.root, config[settings.LOGS_DIR])
         self._places = {prefix: os.path.join(root, "") for prefix, root in self.roots.items()}
+        self._own = (*_OWN_TREES, self.reflections, self.logs)
+        self._linked = {
+            folder: os.path.join(real, "")
+            for folder in ("memory/", f"{conventions.PROJECTS_DIR}/", *self._own)
+            if os.path.islink(link := self._place(folder)[:-1])
+            and not Path(real := os.path.realpath(link)).is_relative_to(self.root)
+            and not self.root.is_relative_to(real)
+        }
+        """Links that stand for Knight's own folders. It writes through them, so it reads there."""
         self.warnings: list[Notice] = []
-        self._rules: dict[str, _Rules | None] = {}
+        self._rules: dict[str, Rules | None] = {}
+
+    def _add_openclaw_path(self, path: Path, glob: str) -> None:
+        if not path.exists() or any(map(path.is_relative_to, self._whole_roots())):
+            return
+        folder, glob = (path, glob) if path.is_dir() else (path.parent, ignoring.literal(path.name))
+        prefix = f"@{folder.name}/"
+        while self.roots.setdefault(prefix, folder) != folder:
+            prefix = f"{prefix[:-1]}+/"
+        if glob:
+            deep = ["!*/"] if "/" in glob else []
+            self._only.setdefault(prefix, ["*"]).extend([*deep, f"!/{glob}"])
+        else:
+            self._only.pop(prefix, None)
+
+    def _whole_roots(self) -> list[Path]:
+        return [root for prefix, root in self.roots.items() if prefix not in self._only]
 
     def file_of(self, path: str) -> Path:
         """Where an indexed path is on disk."""
@@ -86,14 +89,17 @@ class Scanner:
 
     def path_of(self, file: str) -> str | None:
         """The indexed path of an absolute one, or None if that is outside every folder."""
-        for prefix, start in reversed(self._places.items()):
+        for prefix, start in reversed([*self._places.items(), *self._linked.items()]):
             if file.startswith(start):
                 return prefix + file[len(start) :].replace(os.sep, "/")
         return None
 
     def identities(self) -> dict[Path, int]:
-        """Tells the folders from others that later take their names."""
-        return {root: root.stat().st_ino for root in self.roots.values() if root.is_dir()}
+        """What a watcher depends on: the folders themselves, and settings that it cannot see."""
+        folders = [*self.roots.values(), *map(Path, self._linked.values())]
+        found = {folder: folder.stat().st_ino for folder in folders if folder.is_dir()}
+        vaults = [root / ignoring.OBSIDIAN_SETTINGS for root in self.roots.values()]
+        return found | {file: file.stat().st_mtime_ns for file in vaults if file.is_file()}
 
     def sweep(self, visit: Callable[[Path], None] | None = None) -> dict[str, int]:
         """The signature of every file that may belong. `is_ignored` has the last word."""
@@ -152,7 +158,28 @@ class Scanner:
     def is_ignored(self, path: str) -> bool:
         """Whether a pattern excludes a file. Matching is slow, so only changed files are asked."""
         rules = self._rules_in(_split(path)[0])
-        return not rules or rules.ignore(path)
+        return not rules or rules.ignore(path, own=self._is_own(path))
+
+    def why_unlisted(self, path: str) -> str | None:
+        """Why a note at this path would not be found, as a sentence; None if it would be."""
+        parts = path.split("/")
+        if not self.is_ignored(path) and self.may_belong(path):
+            return None
+        for depth, name in enumerate(parts, 1):
+            place = "/".join(parts[:depth])
+            if name.startswith(".") or name in _SKIPPED_FOLDERS:
+                return f"Knight does not search in {place}."
+            if os.path.islink(self._place(place)) and f"{place}/" not in self._linked:
+                return f"{place} is a link, which Knight does not follow."
+        if not self.may_belong(path):
+            return f"{path} is not a Markdown note."
+        return f"A .gitignore, a .bmignore or Obsidian's excluded files leave out {path}."
+
+    def _is_own(self, path: str) -> bool:
+        """Whether Knight chooses this path itself. Only a `.bmignore` hides such a file."""
+        if path.startswith(self._own) or path in ("memory/", *conventions.STANDING_FILES):
+            return True
+        return conventions.is_daily_note(path)
 
     def _warn(self, path: str, cause: str, next_step: str = "") -> None:
         self.warnings.append(Notice("notes", cause, next_step, path))
@@ -185,14 +212,14 @@ class Scanner:
                             found[folder + name] = _signature(entry.stat(), salt)
                         except FileNotFoundError:
                             continue
-                elif entry.is_symlink():
+                elif entry.is_symlink() and f"{folder}{name}/" not in self._linked:
                     self._report_link(folder + name, entry.path)
                 elif entry.is_dir():
                     below.append(f"{folder}{name}/")
         return below
 
     def _report_link(self, path: str, file: str) -> None:
-        """No link is followed: what it leads to is indexed under its own name, or is not ours."""
+        """What any other link leads to is indexed under its own name, or is not ours."""
         target = os.path.realpath(file)
         outside = self.path_of(os.path.join(target, "")) is None
         if outside and (is_note_path(path) or os.path.isdir(target)):
@@ -211,32 +238,27 @@ class Scanner:
             folder.startswith(self.reflections) and name.endswith(".jsonl")
         )
 
-    def _rules_in(self, folder: str) -> _Rules | None:
+    def _rules_in(self, folder: str) -> Rules | None:
         """The rules inside a folder, or None if the whole of it is left out."""
         if folder not in self._rules:
             self._rules[folder] = self._read_rules(folder)
         return self._rules[folder]
 
-    def _read_rules(self, folder: str) -> _Rules | None:
+    def _read_rules(self, folder: str) -> Rules | None:
         place, above = self._place(folder), None
-        if folder in self.roots:
-            lines = _patterns(other_workspaces.basic_memory_home() / ".bmignore", _STOCK_PATTERNS)
-        elif folder.count("/") > MAX_FOLDER_DEPTH:
+        if folder.count("/") > MAX_FOLDER_DEPTH:
             self._warn(folder, f"{folder} is over {MAX_FOLDER_DEPTH} folders deep; not indexed.")
             return None
-        else:
+        if folder not in self.roots:
             parent, name = _split(folder[:-1])
-            above, lines = self._rules_in(parent), []
+            above = self._rules_in(parent)
             if not above or name.startswith(".") or name in _SKIPPED_FOLDERS:
                 return None
-            if above.ignore(folder) or os.path.islink(place[:-1]) or place in self._places.values():
+            if above.ignore(folder, own=self._is_own(folder)) or place in self._places.values():
                 return None
-        try:
-            lines += _patterns(f"{place}.gitignore", frozenset() if folder else _NEVER_GIT_IGNORED)
-        except OSError as error:  # Git goes on too. Not so for a .bmignore, which hides notes.
-            self._warn(f"{folder}.gitignore", f"{error.strerror}; it is not applied.")
-        lines += _patterns(f"{place}.bmignore", frozenset())
-        return above if above and not lines else _Rules(folder, lines, above)
+            if os.path.islink(place[:-1]) and folder not in self._linked:
+                return None
+        return ignoring.read_rules(folder, place, above, self._only.get(folder, []), self._warn)
 
 
 def every_file(root: Path, *, hidden: bool = False) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -263,11 +285,6 @@ def unreadable(path: str, error: OSError) -> Notice:
 @cache
 def _prefix(root: Path, folder: str) -> str:
     return Path(os.path.relpath(paths.expand(folder, root), root)).as_posix() + "/"
-
-
-def _patterns(file: str | Path, left_out: frozenset[str]) -> list[str]:
-    lines = (read_text(Path(file)) or "").splitlines() if os.path.isfile(file) else []
-    return [line for line in lines if line.rstrip("/* ").lstrip("/") not in left_out]
 
 
 def _split(path: str) -> tuple[str, str]:

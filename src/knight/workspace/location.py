@@ -13,6 +13,11 @@ from knight.workspace.config import Config, user_config_path
 from knight.workspace.state import State
 from knight.workspace.text import read_text
 
+_SIGNS_OF_CODE = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "Gemfile"),
+    *("build.gradle", "CMakeLists.txt", "Makefile", "composer.json", "src"),
+)
+
 
 class Workspace:
     """A folder of Markdown with its settings. It need not exist yet, nor have been set up."""
@@ -104,14 +109,17 @@ def parse_zone(name: str, origin: str) -> tzinfo:
 
 
 def locate(chosen: str | Path | None = None) -> Workspace:
-    """The chosen workspace; else KNIGHT_WORKSPACE, the enclosing, the remembered, OpenClaw's."""
+    """The chosen workspace; else KNIGHT_WORKSPACE, the enclosing or the remembered one.
+
+    With none of those it is OpenClaw's, or `~/knight` on a machine without OpenClaw.
+    """
     if chosen is not None:
         return Workspace(chosen)
     return Workspace(
         os.environ.get("KNIGHT_WORKSPACE")
         or _enclosing()
         or _named_in(user_config_path())
-        or openclaw_config.workspace()
+        or (openclaw_config.workspace() if openclaw_config.is_present() else Path.home() / "knight")
     )
 
 
@@ -123,7 +131,7 @@ def _enclosing() -> Path | None:
     for folder in (here, *here.parents):
         if _has(folder, conventions.VERSION_FILE) or _has(folder, conventions.MANIFEST):
             return folder
-        if _has(folder, "SOUL.md") and (_has(folder, "USER.md") or _has(folder, "AGENTS.md")):
+        if _looks_like_a_workspace(folder):
             return folder
         if _has(folder, conventions.CONFIG):
             # Beside sources the stored path is ignored, so that a copy acts on itself.
@@ -132,6 +140,17 @@ def _enclosing() -> Path | None:
                 return folder
             return _named_in(folder / conventions.CONFIG) or folder
     return None
+
+
+def _looks_like_a_workspace(folder: Path) -> bool:
+    """Whether a folder that was never set up is the user's. Code has such files too."""
+    if not (_has(folder, "SOUL.md") and (_has(folder, "USER.md") or _has(folder, "AGENTS.md"))):
+        return False
+    in_git = any(_has(above, ".git") for above in (folder, *folder.parents))
+    code = any(_has(folder, name) for name in _SIGNS_OF_CODE)
+    if not (in_git or code) or folder in map(Path.resolve, openclaw_config.all_workspaces()):
+        return True
+    return not code and _has(folder, "USER.md") and not _named_in(user_config_path())
 
 
 def _has(folder: Path, name: str) -> bool:

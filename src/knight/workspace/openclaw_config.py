@@ -1,6 +1,7 @@
 """OpenClaw's own configuration, read to learn where its workspace is."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from knight.errors import KnightError
@@ -69,6 +70,50 @@ def _merge(base: object, top: object) -> object:
     return base | {key: _merge(base.get(key), item) for key, item in top.items()}
 
 
+def is_present() -> bool:
+    """Whether OpenClaw is installed here, or the environment says where it will be."""
+    if state_dir().exists() or any(name.startswith("OPENCLAW_") for name in os.environ):
+        return True
+    return any(os.access(os.path.join(path, "openclaw"), os.X_OK) for path in os.get_exec_path())
+
+
+def _readable_config() -> object:
+    """Another program's broken config must not stop work that does not depend on it."""
+    try:
+        return load_config()
+    except (KnightError, OSError):
+        return None
+
+
+def all_workspaces() -> list[Path]:
+    """The workspaces of the active profile's agents."""
+    return workspaces(_readable_config())
+
+
+def extra_paths(root: Path) -> list[tuple[Path, str]]:
+    """What OpenClaw searches besides this workspace: files, and folders with a glob or without."""
+    config, found = _readable_config(), []
+    if config is None:
+        return []
+    names = _agent_names(config)
+    for name, place in zip(names, workspaces(config), strict=True):
+        if place.resolve() != root:
+            continue
+        for section in (
+            config,
+            dig(config, "agents", "defaults"),
+            dig(config, "agents", "entries", name),
+        ):
+            for search in (dig(section, "memory", "search"), dig(section, "memorySearch")):
+                entries = dig(search, "extraPaths")
+                for entry in entries if isinstance(entries, list) else []:
+                    with suppress(KnightError):
+                        typed = dig(entry, "path") if isinstance(entry, dict) else entry
+                        path = _openclaw_path(str(typed or ""), root).resolve()
+                        found.append((path, str(dig(entry, "pattern") or "")))
+    return found
+
+
 def workspace() -> Path:
     """The workspace of OpenClaw's default agent."""
     return workspaces(load_config())[0]
@@ -76,10 +121,15 @@ def workspace() -> Path:
 
 def workspaces(config: object) -> list[Path]:
     """The workspace of each agent in a config, the default agent's first."""
+    names = _agent_names(config)
+    return [_workspace_of(config, name, several=len(names) > 1) for name in names]
+
+
+def _agent_names(config: object) -> list[str]:
     entries = dig(config, "agents", "entries")
     names = list(entries) if isinstance(entries, dict) and entries else ["main"]
     names.sort(key=lambda name: (dig(entries, name, "default") is not True, name != "main"))
-    return [_workspace_of(config, name, several=len(names) > 1) for name in names]
+    return names
 
 
 def _workspace_of(config: object, agent: str, *, several: bool) -> Path:

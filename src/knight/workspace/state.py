@@ -39,6 +39,8 @@ class State:
         """Counts of the calls that guards stopped, and other records about rules."""
         self.loaded_context = folder / "loaded-context"
         """Digests of the context lines that an agent read just before they were refreshed."""
+        self.older_notes_placed = folder / "older-notes-placed"
+        """An empty file, once the conversation notes of Knight 1.0 have been given a repository."""
         self.repositories = folder / "repositories.json"
         """The repository of each working folder seen so far."""
         self.openclaw_copies = folder / "openclaw-copies.json"

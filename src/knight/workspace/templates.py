@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from knight.workspace import conventions
+from knight.workspace import conventions, settings
+from knight.workspace.config import Config
 from knight.workspace.text import with_newline
 
 _FOLDER = Path(__file__).with_name("stock")
@@ -25,6 +26,16 @@ def render(name: str, values: Mapping[str, str]) -> str:
 def is_blank(name: str, text: str) -> bool:
     """Whether text is template `name` with nothing of the user's in it, not even a name."""
     return with_newline(text, "\n").split() == _source(name).split()
+
+
+def is_unedited(path: str, text: str, config: Config) -> bool:
+    """Whether a file is one of Knight's templates, with at most setup's answers filled in."""
+    name = conventions.TEMPLATE_OF.get(path, path)
+    if name not in TEMPLATES:
+        return False
+    answers = (settings.AI_NAME, settings.USER_NAME, settings.TIMEZONE, settings.LANGUAGE)
+    values = {setting.key.upper(): config[setting] for setting in answers}
+    return is_blank(name, text) or text.split() == render(name, values).split()
 
 
 def outline(name: str) -> set[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from knight.errors import ChangedSinceReadError, KnightError, NotFoundError, RefusedError
-from knight.workspace import disk, relocation
+from knight.workspace import disk, merging, relocation
 from knight.workspace.delta import Delta
 from knight.workspace.journal import Journal, JournalEntry, is_damage
 from knight.workspace.location import Workspace
@@ -84,16 +84,20 @@ class Writer:
                 return self._review(plan, entry)
             return Outcome(plan, entry, True, self._apply(journal, plan, undoes=entry.id))
 
-    def scrub(self, texts: Iterable[str], *, entry: int | None = None) -> None:
+    def scrub(
+        self, texts: Iterable[str], *, entry: int | None = None, files: Iterable[Path] = ()
+    ) -> None:
         """Erase each line of these texts from all of Knight's state but the search index.
 
         `entry` is the change that took them out of the files; it cannot be undone afterwards.
-        Other changes still can, and then restore all but the erased words.
+        Other changes still can, and then restore all but the erased words. Of `files`, which
+        were deleted whole, no history is kept at all.
         """
         if not self.preview:
             from knight.workspace.scrubbing import scrub_state
 
             with self._journal() as journal:
+                journal.drop_paths(map(str, files))
                 scrub_state(self.workspace, journal, texts, entry)
 
     @property
@@ -135,6 +139,9 @@ class Writer:
                 try:
                     for entry, token in journal.pending():
                         _settle(journal, entry, token)
+                    if not self.preview and merging.register(self.workspace.root):
+                        merging.plan_mending(plan := self._new_plan("mend a git merge"))
+                        self._apply(journal, plan, automatic=True)
                     yield journal
                 except sqlite3.DatabaseError as error:
                     if is_damage(error):

@@ -38,6 +38,9 @@ class _Borrowed(Workspace):
     def cache_dir(self) -> Path:
         return self._folder
 
+    def open_cache(self) -> Path:
+        return self._folder
+
 
 @contextmanager
 def _index_of(workspace: Workspace, listener: Listener) -> Iterator[Index]:
@@ -73,11 +76,11 @@ def search_index(survey: Survey) -> Results:
     size = f"{plural(counts['notes'], 'note')}, {plural(counts['passages'], 'passage')}"
     yield Fact(f"Index: {size}." if existed else f"No index yet ({size}); a search builds it.")
     problem = counts["model_problem"]
-    if problem and problem.code != "not_downloaded":
+    if problem and problem.code not in ("not_downloaded", "no_runtime"):
         origin = survey.workspace.config.origin(settings.MODEL)
         yield Finding("model", origin, problem, f"Correct {settings.MODEL.key}, or remove it.")
     elif problem:
-        yield Fact("The model is not downloaded, so search is by keyword; `knight index` gets it.")
+        yield Fact(str(problem))
     elif not counts["model"]:
         yield Fact("No model is configured, so search is by keyword.")
     elif existed and (waiting := counts["passages"] - counts["embedded"]):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from knight.errors import KnightError
-from knight.upkeep.doctor.survey import Finding
+from knight.upkeep.doctor.survey import Finding, Severity
 from knight.workspace import conventions, settings
 from knight.workspace.config import Config, user_config_path
 from knight.workspace.location import Workspace, parse_zone
@@ -27,6 +27,10 @@ def usable(workspace: Workspace) -> tuple[Workspace, list[Finding]]:
             )
     stand_in = Workspace(workspace.root)
     stand_in.config = Config(*sound)
+    for notice in stand_in.config.notices():
+        name = name_of(Path(notice.file), workspace.root)
+        severity: Severity = "error" if notice.code == "capture-stopped" else "warning"
+        findings.append(Finding("config", name, notice.cause, notice.next_step, None, severity))
     return stand_in, findings
 
 

@@ -17,6 +17,8 @@ from knight.workspace.notices import Listener
 from knight.workspace.plan import Plan
 from knight.workspace.text import decode
 
+Severity = Literal["error", "warning"]
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -27,7 +29,7 @@ class Finding:
     message: str
     step: str
     line: int | None = None
-    severity: Literal["error", "warning"] = "warning"
+    severity: Severity = "warning"
     """An error means that the workspace cannot do its job."""
     repair: Callable[[Plan], object] | None = field(default=None, compare=False, repr=False)
     """Plans a fix that loses nothing and needs no judgement."""

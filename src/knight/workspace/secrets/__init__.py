@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from knight.workspace.secrets.commands import find_arguments, find_headers
@@ -29,6 +30,8 @@ class Redacted(NamedTuple):
 
 FILTER_VERSION = 2
 """Raise it when the filter changes: an index holds filtered text, and must be built anew."""
+
+_LONG = 200_000
 
 PRIVATE_NOTE = "private note"
 PRIVATE_TEXT = "private text"
@@ -89,6 +92,22 @@ def summarise(held: list[Held]) -> str:
 
 
 def _credentials(text: str) -> Iterator[Span]:
+    """A long note is searched in parts, so that after an edit only one is searched again."""
+    if len(text) < _LONG:
+        yield from _search(text)
+        return
+    # The headings to cut at are chosen by their words, and so stay the same when text shifts.
+    cuts = [h.start() for h in re.finditer(r"\n\n#{1,6} .*", text) if not hash(h[0]) % 16]
+    for start, end in pairwise([0, *cuts, len(text)]):
+        yield from ((start + a, start + b, kind) for a, b, kind in _search_part(text[start:end]))
+
+
+@lru_cache(maxsize=1024)
+def _search_part(text: str) -> list[Span]:
+    return list(_search(text))
+
+
+def _search(text: str) -> Iterator[Span]:
     lowered = text.replace("\u0130", "i").lower()  # the one letter whose lower case is longer
     yield from find_shapes(text)
     yield from find_arguments(text, lowered)

@@ -1,0 +1,74 @@
+"""Whatever Knight writes, it finds; what the user left out, it does not."""
+
+import json
+
+import pytest
+
+from knight.workspace.listing import Scanner
+from knight.workspace.location import Workspace, locate
+from tests.files import put
+
+
+def found(knight, word):
+    return sorted(hit["file_path"] for hit in knight("search", word, "--json").json["results"])
+
+
+def say_and_remember(knight):
+    turn = {"hook_event_name": "Stop", "session_id": "s", "prompt": "Where does the walrus sleep?"}
+    knight("hook", "claude", stdin=json.dumps(turn | {"last_assistant_message": "On ice."}))
+    knight("remember", "The lantern is green")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".gitignore": "memory/conversations/\nmemory/20*.md\n"},
+        {".gitignore": "*\n"},
+        {"memory/.gitignore": "*.md\n"},
+        {".obsidian/app.json": '{"userIgnoreFilters": ["memory/"]}'},
+    ],
+)
+def test_knights_own_files_are_found_whatever_git_or_obsidian_leave_out(knight, root, files):
+    put(root, files)
+    say_and_remember(knight)
+    assert found(knight, "walrus") and found(knight, "lantern")
+
+
+@pytest.mark.parametrize("name", ["memory", "memory/conversations"])
+def test_a_link_that_stands_for_one_of_knights_folders_is_followed(knight, root, tmp_path, name):
+    (tmp_path / "synced").mkdir()
+    (root / name).parent.mkdir(exist_ok=True)
+    (root / name).symlink_to(tmp_path / "synced")
+    say_and_remember(knight)
+    assert found(knight, "walrus")[0].startswith("memory/conversations/")
+    knight("forget", "The lantern is green")
+    assert found(knight, "lantern") == []
+
+
+def test_a_note_about_secrets_is_found_and_a_file_of_them_is_not(knight, root):
+    put(root, {".gitignore": "**/secrets*\n", "secrets.md": "walrus", "secrets rota.md": "walrus"})
+    assert found(knight, "walrus") == ["secrets rota.md"]
+    assert ".gitignore" in Scanner(Workspace(root)).why_unlisted("secrets.md")
+    assert Scanner(Workspace(root)).why_unlisted("new/note.md") is None
+
+
+def test_what_obsidian_excludes_is_left_out(knight, root):
+    put(root, dict.fromkeys(("Old/a.md", "b.draft.md", "c.md"), "walrus"))
+    assert len(found(knight, "walrus")) == 3
+    filters = {"userIgnoreFilters": ["Old/", "/\\.draft\\.md$/", "/(/"]}
+    put(root, {".obsidian/app.json": json.dumps(filters)})
+    assert found(knight, "walrus") == ["c.md"]
+
+
+def test_openclaws_extra_paths_are_searched(knight, root, home):
+    put(home, dict.fromkeys(("team/a.md", "loose/b.md", "loose/c.md", "loose/d/e.md"), "walrus"))
+    defaults = {"workspace": str(root), "memorySearch": {"extraPaths": ["~/team", "~/loose/b.md"]}}
+    put(home, {".openclaw/openclaw.json": json.dumps({"agents": {"defaults": defaults}})})
+    assert found(knight, "walrus") == ["@loose/b.md", "@team/a.md"]
+
+
+@pytest.mark.parametrize("sign", [".git/HEAD", "package.json"])
+def test_a_code_repository_with_a_soul_is_not_the_workspace(home, monkeypatch, sign):
+    put(home / "bot", {"SOUL.md": "a", "AGENTS.md": "b", sign: ""})
+    monkeypatch.chdir(home / "bot")
+    assert locate().root == home / "knight"
