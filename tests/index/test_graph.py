@@ -4,8 +4,11 @@ import time
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from knight.errors import KnightError, NotFoundError
+from knight.hub import Hub
 from knight.index.graph.links import Edges
 from knight.index.graph.resolver import Resolver
 from knight.notes.parse import parse_note
@@ -168,3 +171,34 @@ def test_a_task_that_was_only_said_lapses(root, hub):
     put(root, {"memory/conversations/2020-01/2020-01-05-a.md": task, "memory/2020-01-05.md": task})
     assert [task["file_path"] for task in hub.graph.tasks()] == ["memory/2020-01-05.md"]
     assert {task["status"] for task in hub.graph.tasks(closed=True)} == {"open", "lapsed"}
+
+
+NAMES = st.sampled_from(["a", "A", "b_c", "b-c", "é", "e\u0301", "a.md", "d"])
+
+
+@given(
+    st.dictionaries(
+        st.tuples(st.sampled_from(["", "x/", "x/y/"]), NAMES),
+        st.tuples(st.sampled_from(["", "private: true", "title: d"]), st.lists(NAMES, max_size=3)),
+        max_size=6,
+    )
+)
+def test_the_whole_graph_agrees_with_each_notes_own_links(tmp_path_factory, notes):
+    root = tmp_path_factory.mktemp("graph")
+    for (folder, name), (head, targets) in notes.items():
+        links = " ".join(f"[[{target}]]" for target in targets)
+        put(root, {f"{folder}{name}.md": f"---\n{head}\n---\n{links}\n"})
+
+    def compare(view):
+        edges = Edges(view)
+        own = [edge for note in view.every_note() for edge in edges.outgoing(note)]
+        ends = {(e.source.id, e.destination.id) for e in own if e.destination}
+        assert Edges(view).pairs() == {(a, b) for a, b in ends if a != b}
+        lost = [
+            e
+            for e in own
+            if not e.destination and not (root / e.source.path).with_name(e.target).exists()
+        ]
+        assert set(lost) <= set(Edges(view).unresolved()) <= {e for e in own if not e.destination}
+
+    Hub(root).index.ask(compare)

@@ -5,7 +5,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from tests.files import repository
+from tests.files import put, repository
 
 
 def call(tool, arguments, *flags, cwd=None, **client):
@@ -45,3 +45,9 @@ def test_an_agent_gets_a_result_once_and_a_program_gets_its_data(root):
     ]
     assert [result.structured_content is None for result in results] == [True, True, False]
     assert all(result.content[0].text for result in results)
+
+
+def test_a_client_without_hooks_can_ask_for_the_context(root):
+    put(root, {"REDLINES.md": "- Never sign for me.\n"})
+    assert "Never sign for me." in call("get_context", {}, "--context").content[0].text
+    assert call("get_context", {}).is_error

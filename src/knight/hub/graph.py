@@ -185,13 +185,13 @@ class Graph(Operations):
 
         def changed(view: View) -> Recent:
             since = parse_timeframe(timeframe, view.now)
-            notes = listings.changed_since(view, since, note_types)
+            notes, total = listings.changed_since(view, since, note_types, part)
             return Recent(
                 since=since.isoformat(timespec="seconds"),
-                results=[summary(view, note) for note in notes[part]],
+                results=[summary(view, note) for note in notes],
                 current_page=page,
-                total=len(notes),
-                has_more=len(notes) > part.stop,
+                total=total,
+                has_more=total > part.stop,
             )
 
         return self._ask(changed)
@@ -227,4 +227,5 @@ class Graph(Operations):
                 self.hub.listener.warn(notice)
             return question(view)
 
-        return self.hub.index.ask(noting, self.hub.viewer, complete=complete)
+        with self.hub.listener.busy("the notes and their links"):
+            return self.hub.index.ask(noting, self.hub.viewer, complete=complete)

@@ -10,7 +10,9 @@ from knight.hub import Hub
 _SWITCH_SECONDS = 0.0002
 
 
-def serve(hub: Hub, beside: AbstractContextManager[object], *, text_only: bool = False) -> None:
+def serve(
+    hub: Hub, beside: AbstractContextManager[object], *, text_only: bool, gives_context: bool
+) -> None:
     """Serve until standard input closes. `beside` is entered once the server has loaded."""
     # Each file that an import opens, and each message, gives up the interpreter. At the usual
     # 5 ms a turn, a first index in the background would hold them up for seconds.
@@ -24,6 +26,6 @@ def serve(hub: Hub, beside: AbstractContextManager[object], *, text_only: bool =
         gc.freeze()
         gc.enable()
         with beside:
-            run(hub, Client(Path.cwd(), text_only=text_only))
+            run(hub, Client(Path.cwd(), text_only=text_only), gives_context=gives_context)
     finally:
         hub.index.close()

@@ -13,6 +13,7 @@ from knight import __version__
 from knight.hub import Hub
 from knight.mcp.clients import Client
 from knight.tools import INSTRUCTIONS, TOOLS, Tool, call_tool
+from knight.tools.context import CONTEXT
 
 Context = ServerRequestContext[Any]
 
@@ -20,18 +21,21 @@ MAX_CALLS = 8
 """Tools run in threads, so that a slow one holds up no other."""
 LAST_CALL_SECONDS = 5
 _TICK = 0.02
+_CALL_FIRST = f"Call {CONTEXT.name} at the start of every conversation. "
+_PROMPT = "Who you are, with your red lines, rules and memory"
 
 
-def run(hub: Hub, client: Client) -> None:
+def run(hub: Hub, client: Client, *, gives_context: bool) -> None:
     """Serve one client on standard input and output."""
-    anyio.run(_serve, hub, client)
+    anyio.run(_serve, hub, client, gives_context)
 
 
-async def _serve(hub: Hub, client: Client) -> None:
+async def _serve(hub: Hub, client: Client, gives_context: bool) -> None:
+    tools = {**({CONTEXT.name: CONTEXT} if gives_context else {}), **TOOLS}
     threads, unanswered = anyio.CapacityLimiter(MAX_CALLS), 0
 
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_definition(tool) for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[_definition(tool) for tool in tools.values()])
 
     async def call(context: Context, request: types.CallToolRequestParams) -> types.CallToolResult:
         nonlocal unanswered
@@ -39,7 +43,7 @@ async def _serve(hub: Hub, client: Client) -> None:
         try:
             acting = hub.working_in(await client.folder(context.session))
             answer = await anyio.to_thread.run_sync(
-                call_tool, acting, request.name, request.arguments, limiter=threads
+                call_tool, acting, request.name, request.arguments, tools, limiter=threads
             )
         finally:
             unanswered -= 1
@@ -49,10 +53,20 @@ async def _serve(hub: Hub, client: Client) -> None:
             is_error=answer.is_error,
         )
 
+    async def list_prompts(_: Context, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[types.Prompt(name="context", description=_PROMPT)])
+
+    async def get_prompt(_: Context, __: object) -> types.GetPromptResult:
+        answer = await anyio.to_thread.run_sync(call_tool, hub, CONTEXT.name, {}, tools)
+        content = types.TextContent(type="text", text=answer.text)
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
+
     server = Server(
         "knight",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=_CALL_FIRST * gives_context + INSTRUCTIONS,
+        on_list_prompts=list_prompts if gives_context else None,
+        on_get_prompt=get_prompt if gives_context else None,
         on_list_tools=list_tools,
         on_call_tool=call,
     )

@@ -32,19 +32,24 @@ TOOLS: dict[str, Tool] = {
 }
 
 
-def call_tool(hub: Hub, name: str, arguments: Mapping[str, object] | None = None) -> Answer:
+def call_tool(
+    hub: Hub,
+    name: str,
+    arguments: Mapping[str, object] | None = None,
+    tools: Mapping[str, Tool] = TOOLS,
+) -> Answer:
     """Run a tool for a model, which never has the user's rights. A failure is an answer too."""
     warnings = Collector()
     acting = hub.acting_as(Caller.SHARED if hub.caller is Caller.SHARED else Caller.AGENT)
     acting.listener = warnings
     try:
-        if name not in TOOLS:
-            raise UsageError(f"There is no tool {name[:80]!r}.", f"Use {', '.join(TOOLS)}.")
-        bound = TOOLS[name].bind(arguments or {})
+        if name not in tools:
+            raise UsageError(f"There is no tool {name[:80]!r}.", f"Use {', '.join(tools)}.")
+        bound = tools[name].bind(arguments or {})
         as_json = bound.pop("output_format", "text") == "json"
         hub.workspace.reload()
         acting.viewer = acting.viewer._replace(everywhere=bound.pop("everywhere", False))
-        answer = TOOLS[name].handler(in_project(acting, bound.pop("project", "")), bound)
+        answer = tools[name].handler(in_project(acting, bound.pop("project", "")), bound)
     except Exception as error:
         return _failure(hub, explain(error))
     if warnings.heard and hub.caller is not Caller.SHARED:

@@ -9,6 +9,7 @@ from knight.hub import Hub
 @command(
     "mcp",
     flag("--text-only", help="leave out structured results, for an agent that would forward both"),
+    flag("--context", help="also offer the standing context, as a tool and as a prompt"),
     example="knight mcp --workspace ~/notes",
     reports=False,
 )
@@ -21,5 +22,5 @@ def mcp(hub: Hub, args: Namespace) -> Reply:
     from knight.hooks.server import answering_hooks
     from knight.mcp import serve
 
-    serve(hub, answering_hooks(hub), text_only=args.text_only)
+    serve(hub, answering_hooks(hub), text_only=args.text_only, gives_context=args.context)
     return Reply()

@@ -1,11 +1,16 @@
 """The edges between notes: outgoing, incoming, unresolved, and the notes that have none."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypedDict
 
 from knight.index.graph.resolver import Resolver, tail_of
 from knight.index.store.database import EACH, each
 from knight.index.store.view import NoteRef, View
+from knight.workspace.conventions import is_note_path
+
+_FEW = 10
+"""With fewer links to follow than one for so many notes, names are looked up one at a time."""
 
 
 class Link(TypedDict):
@@ -68,28 +73,58 @@ class Edges:
 
         Without `sites`, one like `/help/start` counts as a page of some website, and is left out.
         """
-        self._resolver.load_all()
+        doubtful = self._sorted_out()[1]
+        page = "" if sites else " AND (target NOT LIKE '/%' OR target LIKE '%.md')"
         return [
             edge
-            for edge in self._shown(
-                "1" if sites else "(target NOT LIKE '/%' OR target LIKE '%.md')"
-            )
+            for edge in self._shown(f"x.rowid IN {EACH}{page}", each(doubtful))
             if not edge.destination and not self._resolver.leads_elsewhere(edge.source, edge.target)
         ]
 
     def pairs(self) -> set[tuple[int, int]]:
         """The ids at the two ends of each link from one note to another."""
-        self._resolver.load_all()
-        return {
-            (edge.source.id, edge.destination.id)
-            for edge in self._shown("1")
-            if edge.destination and edge.destination != edge.source
-        }
+        plain, doubtful = self._sorted_out()
+        followed = self._shown(f"x.rowid IN {EACH}", each(doubtful))
+        pairs = {*plain, *((e.source.id, e.destination.id) for e in followed if e.destination)}
+        hidden = set(
+            self._view.db.column(f"SELECT id FROM notes n WHERE NOT ({self._view.visible})")
+        )
+        return {pair for pair in pairs if pair[0] != pair[1] and hidden.isdisjoint(pair)}
 
     def orphans(self) -> list[NoteRef]:
         """The notes that are joined to no other."""
-        joined = {end for pair in self.pairs() for end in pair}
-        return [n for n in self._view.notes("n.markdown ORDER BY n.path") if n.id not in joined]
+        alone = set(self._view.db.column("SELECT id FROM notes")).difference(
+            *zip(*self.pairs(), strict=True)
+        )
+        return self._view.notes(f"n.markdown AND n.id IN {EACH} ORDER BY n.path", each(alone))
+
+    def _sorted_out(self) -> tuple[list[tuple[int, int]], list[int]]:
+        """The two ends of each link whose destination is plain, and the row ids of the others.
+
+        A wikilink that spells the name of exactly one file leads there from any folder. Most links
+        do, and the resolver would take ten times as long to say so.
+        """
+        files: dict[str, int] = {}
+        spelt: dict[str, str] = {}
+        for note, path, scope in self._view.db.execute(
+            "SELECT id, path, scope FROM notes WHERE markdown"
+        ):
+            if scope not in self._view.hidden_scopes:
+                name = path[path.rfind("/") + 1 : path.rfind(".")]
+                spelt[name] = key = unicodedata.normalize("NFC", name).casefold().replace("_", "-")
+                files[key] = 0 if key in files else note
+        only = {name: files[key] for name, key in spelt.items() if not is_note_path(name)}
+        plain, doubtful = [], []
+        for row, note, target in self._view.db.execute(
+            "SELECT rowid, note, iif(markdown, '', target) FROM links"
+        ):
+            if destination := only.get(target):
+                plain.append((note, destination))
+            else:
+                doubtful.append(row)
+        if len(doubtful) > len(files) // _FEW:
+            self._resolver.load_all()
+        return plain, doubtful
 
     def possible_sources(self, paths: Iterable[str], new_names: Iterable[str]) -> list[str]:
         """Every note that may hold a link to one of these paths or names.

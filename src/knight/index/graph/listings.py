@@ -122,19 +122,23 @@ def of_types(view: View, note_types: Sequence[str]) -> list[NoteRef]:
     return view.notes(f"n.id IN {EACH} ORDER BY n.modified DESC, n.path", typed)
 
 
-def changed_since(view: View, since: datetime, note_types: Sequence[str]) -> list[NoteRef]:
-    """Changed notes, newest first. `entity`, `observation` and `relation` are types."""
-    holding = {"entity": "notes", "observation": "observations", "relation": "links"}
-    kinds = [f"n.id IN {EACH}"] + [
-        "1" if table == "notes" else f"n.id IN (SELECT note FROM {table})"
-        for kind, table in holding.items()
-        if kind in note_types or not note_types
+def changed_since(
+    view: View, since: datetime, note_types: Sequence[str], page: slice
+) -> tuple[list[NoteRef], int]:
+    """A page of the changed notes, newest first, and how many there are.
+
+    `entity`, `observation` and `relation` count as types.
+    """
+    holding = {"observation": "observations", "relation": "links"}
+    kinds = [
+        f"n.id IN (SELECT note FROM {holding[kind]})" for kind in holding if kind in note_types
     ]
-    return view.notes(
-        f"n.modified >= ? AND ({' OR '.join(kinds)}) ORDER BY n.modified DESC, n.path",
-        since.timestamp(),
-        each(notes_with(view, "type", note_types)),
-    )
+    kinds.append("1" if not note_types or "entity" in note_types else "0")
+    where = f"n.modified >= ? AND (n.id IN {EACH} OR {' OR '.join(kinds)})"
+    given = since.timestamp(), each(notes_with(view, "type", note_types))
+    order = f"ORDER BY n.modified DESC, n.path LIMIT {page.stop - page.start} OFFSET {page.start}"
+    total = view.db.value(f"SELECT count(*) FROM notes n WHERE {view.visible} AND {where}", *given)
+    return view.notes(f"{where} {order}", *given), total
 
 
 def linkable_names(view: View) -> list[tuple[str, str, str]]:

@@ -45,6 +45,7 @@
  * @property {Message[]} [messages]
  * @property {boolean} [success]
  * @property {string} [toolName]
+ * @property {Record<string, unknown>} [params]
  */
 
 /** @typedef {{ role: string, content?: unknown, timestamp?: number }} Message */
