@@ -15,6 +15,7 @@ GROUPS = [
 ]
 SHARED_MAY = (
     *("search.search", "search.statistics", "notes.read", "context.red_lines"),
+    *("learning.briefing", "learning.check_call", "learning.known_fix"),
     *("graph.", "schemas.", "conversations."),
 )
 USERS_OWN = (

@@ -8,7 +8,8 @@ from typing import TypeVar
 from anthropic.types import MessageParam, TextBlockParam, ToolResultBlockParam, ToolUseBlock
 
 from knight.chat.model import Model, TooLongError, UnansweredError
-from knight.conversations.conversation import Conversation, captures
+from knight.conversations.conversation import Conversation
+from knight.conversations.places import captures
 from knight.errors import KnightError, explain
 from knight.hub import Caller, Hub
 from knight.tools import INSTRUCTIONS, call_tool
@@ -44,7 +45,7 @@ class Chat:
     @property
     def is_captured(self) -> bool:
         """Whether the turns are stored."""
-        return captures(self._hub.workspace.config, self._conversation)
+        return captures(self._hub.workspace, self._conversation)
 
     def system_prompt(self) -> str:
         """What the model is told first. It is read afresh, so an edit counts in the next turn."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from knight.index.search.filters import notes_with
 from knight.index.store.database import EACH, each
@@ -11,9 +11,6 @@ from knight.index.store.view import NoteRef, View
 from knight.language.terms import fold
 from knight.notes.frontmatter import as_text
 from knight.notes.validity import parse_moment
-
-if TYPE_CHECKING:
-    from knight.index.graph.tasks import Task
 
 
 class Summary(TypedDict):
@@ -147,10 +144,3 @@ def linkable_names(view: View) -> list[tuple[str, str, str]]:
         f"""SELECT path, title, aliases FROM notes n WHERE {view.visible} AND markdown
         AND type NOT IN ('conversation', 'imported') AND title NOT GLOB '[12][0-9][0-9][0-9]-*'"""
     ).fetchall()
-
-
-def tasks(view: View, closed: bool) -> "list[Task]":
-    """See `knight.index.graph.tasks`."""
-    from knight.index.graph.tasks import tasks
-
-    return tasks(view, closed)
