@@ -36,6 +36,8 @@ class Quote(NamedTuple):
     digest: str
     """Stands for its words, so that an agent gets them once whichever note they are in."""
     line: int = 0
+    reply: int = 0
+    """The same for the lines of one reply, which run on as one item."""
 
 
 class Handed(NamedTuple):
@@ -92,7 +94,7 @@ class Excerpts:
         self.room = budget - len(self._opening) - len(self._closing) - 1
         self._bytes = MOST_BYTES - len(beside.encode(errors="replace"))
         self._known = set(known)
-        self._groups: dict[str, list[tuple[int, str]]] = {}
+        self._groups: dict[str, list[Quote]] = {}
         self._closing_groups: set[str] = set()
         self._items: list[Item] = []
         self._digests: list[str] = []
@@ -115,8 +117,8 @@ class Excerpts:
         With `last`, their source comes after the sources that were added without it.
         """
         new = list({it.digest: it for it in quotes if it.text and not self.has(it)}.values())
-        source, lines = one_line(source), [(it.line, _item(it.text)) for it in new]
-        added = "".join(f"{text}\n" for _, text in lines)
+        source, lines = one_line(source), [it._replace(text=_item(it.text)) for it in new]
+        added = "".join(f"{it.text}\n" for it in lines)
         added += "" if source in self._groups else f"{source}\n"
         size = len(added.encode(errors="replace"))
         if not new or len(added) > self.room or size > self._bytes:
@@ -148,8 +150,14 @@ class Excerpts:
         """The block for the agent; empty if nothing was taken."""
         lines = []
         for source in sorted(self._groups, key=self._closing_groups.__contains__):
-            in_order = sorted(self._groups[source], key=lambda line: line[0])
-            lines += [source, *(text for _, text in in_order)]
+            lines.append(source)
+            reply = 0
+            for it in sorted(self._groups[source], key=lambda it: it.line):
+                if it.reply and it.reply == reply:
+                    lines[-1] += f" {_SPEAKER.sub('', it.text)}"
+                else:
+                    lines.append(it.text)
+                reply = it.reply
         text = "\n".join([self._opening, *lines, self._closing]) if lines else ""
         return Handed(text, self._items, self._digests)
 

@@ -1,23 +1,21 @@
 """A stored turn as an agent is told of it: what was asked, the answer, and the files changed."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from knight.conversations.conversation import short_digest
 from knight.conversations.excerpts import Quote, quote
-from knight.conversations.prompts import subject_of, substance_of
+from knight.conversations.prompts import subject_of
 from knight.conversations.turn_reader import Line, StoredTurn, read_turns
 from knight.index import conversations
 from knight.index.conversations import Section
 from knight.index.store.view import NoteRef, View
-from knight.language.cues import pattern
 
 ASK = 200
 """The most characters that are quoted of a request."""
 
 _LINE = 320
 _LINE_WITH_CODE = 700
-_LABEL = len("- Claude: \n")
 _FOLLOW_UPS = 3
 _MOST_FAILURES = 2
 
@@ -77,7 +75,8 @@ class Exchange:
         last = line.end if code else line.start
         content = "\n".join(self.section.lines[line.start - first : last - first + 1])
         longest = longest or (_LINE_WITH_CODE if code and line.code else _LINE)
-        return quote(self.note.path, line.start, content, longest)
+        found = quote(self.note.path, line.start, content, longest)
+        return found._replace(reply=first) if line.kind == "reply" and not line.code else found
 
     def asked(self) -> list[Quote]:
         """What was asked, in a line."""
@@ -126,32 +125,16 @@ class Exchanges:
         above = [it for it in self._read.get(path, ()) if it.section.first_line <= line]
         return above[-1] if above else None
 
+    def has_work(self, path: str) -> bool:
+        """Whether any turn of a note changed a file or had a command fail."""
+        self.at(path, 0)
+        lines = (line for it in self._read.get(path, ()) for line in it.section.lines)
+        return any(line.startswith(("- Changed: ", "- Failed: ")) for line in lines)
+
     def of_conversation(self, key: str, most_notes: int) -> list[Exchange]:
         """The exchanges in a conversation's latest notes, in order."""
         notes = conversations.notes_of(self.view, key)[-most_notes:]
         return [exchange for note in notes for exchange in self.of(note)]
-
-
-def answer(
-    thread: Sequence[Exchange],
-    room: int,
-    wanted: Collection[str] = (),
-    found: Line | None = None,
-    cue: str = "requests.EXPLAINS",
-) -> list[Quote]:
-    """The lines of some turns' replies that say most, in about `room` characters.
-
-    Lines gain by the `wanted` terms, by matching the cue, and by following the line `found`.
-    """
-    scored = sorted(_scored(thread, wanted, found, cue), key=lambda it: -it[0])
-    chosen: list[Quote] = []
-    for _, exchange, line in scored:
-        if room < _LABEL * 4:
-            break
-        if not chosen or len(line.text) + len(line.code) + _LABEL <= room:
-            chosen.append(exchange.quote(line, None if line.code else max(min(room, 600), ASK)))
-            room -= len(chosen[-1].text)
-    return sorted(chosen, key=lambda it: it.line)
 
 
 def source_of(exchange: Exchange) -> str:
@@ -164,32 +147,3 @@ def listed(names: Sequence[str], most: int) -> str:
     """Names in a line, with a count of those that are left out."""
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
-
-
-def _scored(
-    thread: Sequence[Exchange], wanted: Collection[str], found: Line | None, cue: str
-) -> Iterator[tuple[float, Exchange, Line]]:
-    for exchange in thread:
-        # The reply to a follow-up that changed nothing is mostly of the kind "Committed."
-        counts = exchange is thread[0] or bool(exchange.changed)
-        told, lent = 0, 0.0
-        for line in exchange.turn.reply:
-            substance = substance_of(line.text)
-            own = 2 * len(substance.intersection(wanted)) / max(len(wanted), 1)
-            own += 1.5 * bool(pattern(cue).search(line.text)) + 10 * (line is found)
-            # A heading, or a line that ends in a colon, passes its worth to the lines below it.
-            if not line.code and (line.text.rstrip("*").endswith(":") or _is_heading(line.text)):
-                lent = min(own, 3)
-                if len(substance) <= 2:
-                    continue
-            elif not (substance or line.code or line is found):
-                continue
-            score = own + lent + counts * (1 / (1 + told) + 0.5 * bool(line.code))
-            score *= min(len(substance) + 3 * bool(line.code), 3) / 3 if line is not found else 1
-            told, lent = told + 1, max(0.8 * lent, 1.5 * (line is found))
-            if counts or score >= 1:
-                yield score, exchange, line
-
-
-def _is_heading(text: str) -> bool:
-    return text.startswith("**") and text.endswith("**") and text.count("**") == 2

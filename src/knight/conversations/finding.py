@@ -1,13 +1,12 @@
 """The passages that bear on a prompt: which searches are made, and which hits are kept."""
 
-import math
 import re
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from knight.conversations.conversation import Conversation
 from knight.conversations.conversation_notes import conversation_key
-from knight.conversations.exchanges import Exchange, Exchanges
+from knight.conversations.exchanges import Exchanges
 from knight.conversations.imported_files import note_prefix
 from knight.conversations.prompts import Prompt
 from knight.index import Index, conversations
@@ -18,9 +17,6 @@ from knight.language.terms import content_terms, terms, words
 from knight.workspace import settings
 from knight.workspace.notices import Notice
 from knight.workspace.scope import Viewer
-
-if TYPE_CHECKING:
-    from knight.index.search.corpus import Corpus
 
 PAGE = 40
 
@@ -96,7 +92,8 @@ class Finder:
         )
         self._fresh = False
         wants_model = index.workspace.config[settings.MODEL].lower() != "none"
-        if fresh and ((wants_model and found["mode"] == "keyword") or index.freshness.stale):
+        lacks_model = wants_model and any(it.code == "keyword-only" for it in found["notices"])
+        if fresh and (lacks_model or index.freshness.stale):
             index.listener.warn(Notice("recall", " ".join(found["notices"])))
         return [
             hit | {"content": result_text(hit)}
@@ -121,21 +118,6 @@ def is_same_error(error: str, line: str) -> bool:
     names = (word for name in _QUOTED.findall(error) for word in words(name)[-1:])
     shared = sum(word in present for word in wanted)
     return shared >= max(_SAME_ERROR * len(wanted), 3) and present.issuperset(names)
-
-
-def coverage(
-    corpus: "Corpus", subject: Iterable[str], thread: Sequence[Exchange]
-) -> tuple[float, float]:
-    """The share of a prompt's subject that some turns mention, with rare terms counting more."""
-    rows = thread[0].section.rows.start, thread[-1].section.rows.stop
-    passages = int(corpus.visible.sum())
-    covered = total = 0.0
-    for term in subject:
-        found = corpus.postings(term).rows
-        weight = math.log(1 + passages / (1 + len(found)))
-        first, stop = found.searchsorted(rows)
-        covered, total = covered + weight * (stop > first), total + weight
-    return (covered / total if total else 1), covered / math.log(1 + passages)
 
 
 def _distinct(hits: Iterable[Result]) -> list[Result]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from knight.conversations.answers import UNFINISHED, answer
 from knight.conversations.conversation import Conversation
 from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.excerpts import Excerpts, Quote, remark
-from knight.conversations.exchanges import Exchange, Exchanges, answer, listed, source_of
+from knight.conversations.exchanges import Exchange, Exchanges, listed, source_of
 from knight.conversations.given import Reason
 from knight.conversations.places import current_branch
 from knight.conversations.prompts import read_prompt
@@ -23,7 +24,6 @@ _MOST_FILES = 10
 _MOST_OTHER_FILES = 16
 _MOST_LEFT = 6
 _MOST_STATEMENTS = 3
-_UNFINISHED = "requests.UNFINISHED"
 
 
 class Handoff:
@@ -124,10 +124,10 @@ def _summary(turns: list[Exchange], room: int, in_full: bool) -> Iterator[Quote]
         stated = [it.quote(line, code=False) for it in turns for line in it.turn.statements]
         yield from stated[-_MOST_STATEMENTS:]
     yield from tasks[-1].asked()
-    yield from answer([outcome], room, cue=_UNFINISHED)
+    yield from answer([outcome], room, cue=UNFINISHED)
     if last is not outcome:
         yield from last.asked() if in_full or not last.turn.reply else ()
-        yield from answer([last], room // 3, cue=_UNFINISHED)
+        yield from answer([last], room // 3, cue=UNFINISHED)
     stuck = [line for line in last.turn.of("failed") if line.failure and not line.failure.worked]
     yield from map(last.quote, stuck[-1:] if in_full else ())
     for it in reversed(turns[turns.index(outcome) :]):

@@ -51,6 +51,12 @@ class Prompt(NamedTuple):
         return len(self.subject) <= _TERSE and not (self.errors or self.is_long)
 
     @property
+    def may_change_code(self) -> bool:
+        """Whether it is more than a chore with a word or two added."""
+        is_chore = self.is_terse and pattern("requests.CHORE").search(self.query)
+        return not (self.is_routine or is_chore)
+
+    @property
     def looks_back(self) -> bool:
         """Whether it refers to an earlier conversation."""
         return not self.is_long and pattern("requests.PAST").search(self.query) is not None

@@ -25,3 +25,7 @@ PLEASANTRIES = "erledigt erfolgreich fertig gern gerne notiert verstanden zusamm
 EVERYDAY = (
     r"\b(?:de[mnr]|die|das|eine?[mnr]?|meine?[mnr]?|im|zum)\s+[^\W\d]+(?=[.,!?]*\s*$|[.,!?]\s)"
 )
+
+NARRATES = r"^(?:lass mich|ich (?:schaue|prüfe) (?:mir )?(?:jetzt|nun|zuerst))\b"
+
+CHORE = r"\b(?:committe|pushe)n?\b"

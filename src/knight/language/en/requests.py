@@ -61,3 +61,11 @@ EVERYDAY = (
     r"\b(?![./-]\w|\s+(?:repo|project|folder|codebase))"
 )
 """A word that is used as a plain noun or verb, or is too common a folder name to mean one."""
+
+NARRATES = (
+    r"(?:^|[.!] )(?:(?:now|next|first),? )?(?:let me|i'll now|i'm going to) (?!know)[^.!]*[.:]?$"
+)
+"""In a reply, a line that only says what the agent is about to do."""
+
+CHORE = r"\b(?:commit|push|rebase|pull request|PR|branch|cherry-pick|stash)\b"
+"""A sign that a short request is about git, and not about the code."""
