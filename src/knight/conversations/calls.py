@@ -24,10 +24,10 @@ _EDITORS = """edit write multiedit notebookedit apply_patch patch write_file rep
 str_replace str_replace_editor"""
 _READERS = "read view read_file grep glob search_files grep_search list_directory"
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
-_SUBJECT_KEYS = (*_PATH_KEYS, "skill", "url", "pattern", "query", "description", "name", "title")
+_SUBJECT_KEYS = ("skill", "url", "pattern", *_PATH_KEYS, "query", "title", "name", "description")
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 _NEVER_RAN = (
-    r"Sibling tool call errored|Cancelled: parallel tool call|\[Request interrupted"
+    r"Sibling tool call errored|Cancelled: parallel tool call"
     r"|PreToolUse\b|[Bb]locked by .{0,20}hook|Tool execution (?:blocked|aborted)"
     r"|Denied by preToolUse"
 )
@@ -181,6 +181,8 @@ def _is_slip(tool: ToolCall) -> bool:
     opening = tool.output[:200]
     if tool.name.lower() in _READERS.split():
         return "spawn" not in opening
+    if "[Request interrupted" in opening:
+        return True
     return not opening.startswith("Exit code") and re.search(_NEVER_RAN, opening) is not None
 
 
@@ -200,7 +202,7 @@ def _what_worked(steps: list[_Step]) -> Call | None:
             _LOOKS_AROUND, failed.call.text
         ):
             continue
-        alike = 2 * len(words & other) >= max(min(len(words), len(other)), 1)
+        alike = words < other or len(words & other) >= 0.4 * max(len(words), len(other))
         if alike and len(between) < _STEPS_TO_A_FIX and not _passes_again(words, later):
             return step.call
         between.append(step)

@@ -11,7 +11,7 @@ _MISUSE = (
     r"command not found|: not found$|is not recognized as|no such (?:command|option|task|module)"
     r"|(?:unrecogni[sz]ed|unknown|illegal|invalid|unexpected) (?:sub)?(?:command|option|argument"
     r"|flag|switch|choice|shorthand|skill)|(?:script|command|task)(?: \S+)? not found"
-    r"|missing script|no rule to make target|is not a \w+ command"
+    r"|missing script|no task \S+ found|no rule to make target|is not a \w+ command"
 )
 # From the most telling to the least.
 _SIGNS = (
