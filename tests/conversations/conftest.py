@@ -1,6 +1,7 @@
 import pytest
 
 from knight.conversations.conversation import Conversation
+from knight.conversations.turn_reader import read_turns
 from knight.notes.parse import parse_note
 from tests.files import captured
 
@@ -35,3 +36,18 @@ def stored(root):
 @pytest.fixture
 def parsed(root):
     return lambda path: parse_note(path, (root / path).read_text())
+
+
+@pytest.fixture(params=["live", "imported"])
+def store(request, hub, knight, stored):
+    """Stores a `Session` of one turn by its hooks or by an import, and gives the turns stored."""
+
+    def run(session):
+        if request.param == "live":
+            prompt, reply = (session.records[at]["message"]["content"] for at in (0, -1))
+            hub.conversations.recall(session.conversation, prompt, event=session.event)
+            assert hub.conversations.capture(session.conversation, reply, event=session.event)
+        knight("import", "claude")
+        return read_turns(stored())
+
+    return run

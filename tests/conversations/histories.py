@@ -1,8 +1,11 @@
 """Small histories in each agent's format, with the noise that real ones carry."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
+
+from knight.conversations.conversation import Conversation
 
 TIME = "2026-05-08T23:30:00.000Z"
 MILLISECONDS = 1_778_283_000_000
@@ -29,6 +32,48 @@ def claude(turns, session="s1", folder="/work/lantern", first=0):
             record("assistant", [{"type": "text", "text": reply}]),
         ]
     return lines(records)
+
+
+class Session:
+    """A Claude Code transcript that grows on disk with each call."""
+
+    def __init__(self, home, name="s1", folder=None):
+        self.name, self.folder = name, folder or home / "code/lantern"
+        project = re.sub("[^A-Za-z0-9]", "-", str(self.folder))
+        self.path = home / ".claude/projects" / project / f"{name}.jsonl"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.event = {"transcript_path": str(self.path)}
+        self.last, self.records = None, []
+
+    @property
+    def conversation(self):
+        return Conversation("claude", self.name, self.folder)
+
+    def prompt(self, text, **fields):
+        return self._add("user", text, fields)
+
+    def reply(self, text):
+        return self._add("assistant", text, {})
+
+    def call(self, name, arguments, output="", failed=False, **fields):
+        use = {"type": "tool_use", "id": "c", "name": name, "input": arguments}
+        result = {"type": "tool_result", "tool_use_id": "c", "content": output, "is_error": failed}
+        return self._add("assistant", [use], {})._add("user", [result], fields)
+
+    def run(self, command, output="", failed=False):
+        return self.call("Bash", {"command": command}, output, failed)
+
+    def edit(self, path):
+        return self.call("Edit", {"file_path": str(self.folder / path)})
+
+    def _add(self, role, content, fields):
+        parent, self.last = self.last, f"{self.name}-{len(self.records)}"
+        record = {"type": role, "sessionId": self.name, "uuid": self.last, "parentUuid": parent}
+        record |= {"cwd": str(self.folder), "gitBranch": "fix/lexer", "timestamp": TIME}
+        self.records.append(record | {"message": {"content": content}} | fields)
+        with self.path.open("a") as file:
+            file.write(lines(self.records[-1:]))
+        return self
 
 
 def claude_id(number):
@@ -90,16 +135,16 @@ def opencode(prompt, reply):
     }
 
 
-def opencode_database(path, session):
+def opencode_database(path, session, folder="/work/lantern"):
     path.parent.mkdir(parents=True)
     with closing(sqlite3.connect(path)) as db, db:
         db.executescript(
             """PRAGMA journal_mode = WAL;
             CREATE TABLE session (id, parent_id, directory, time_created);
             CREATE TABLE message (id, session_id, time_created, data);
-            CREATE TABLE part (id INTEGER PRIMARY KEY, message_id, data);
-            INSERT INTO session VALUES ('s1', NULL, '/work/lantern', 0)"""
+            CREATE TABLE part (id INTEGER PRIMARY KEY, message_id, data)"""
         )
+        db.execute("INSERT INTO session VALUES ('s1', NULL, ?, 0)", (folder,))
         for entry in session["messages"]:
             name = entry["info"]["id"]
             db.execute(

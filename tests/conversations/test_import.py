@@ -14,7 +14,8 @@ from knight.context.generated import stamp
 from knight.conversations import importing
 from knight.conversations.conversation import Conversation
 from knight.conversations.conversation_notes import marks_in
-from knight.conversations.transcripts import claude, codex, exports, gemini, opencode
+from knight.conversations.transcripts import claude, codex, copilot, exports, gemini, opencode
+from knight.conversations.transcripts.files import zstd
 from tests.conversations import histories
 from tests.files import put, snapshot
 
@@ -69,6 +70,57 @@ def test_an_export_is_read_from_its_zip(root, home, knight):
         archive.writestr("data/conversations-000.json", FILES["conversations.json"])
         archive.writestr("user.json", "{}")
     assert knight("import", "export.zip", "--json").json["agents"]["chatgpt"]["turns"] == 1
+
+
+def test_an_export_is_found_in_a_zip_within_a_zip(home, knight, stored):
+    with zipfile.ZipFile(home / "inner.zip", "w") as archive:
+        archive.writestr("conversations.json", FILES["conversations.json"])
+    with zipfile.ZipFile(home / "outer.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(home / "inner.zip", "Activity/Conversations-1.zip")
+    knight("import", "outer.zip")
+    assert "I prefer tabs" in stored()
+
+
+def test_a_compressed_rollout_is_read_and_a_damaged_one_reported(home, knight, stored):
+    wrapped = "# Files mentioned by the user:\n\n## a.png: /NOISE\n\n## My request:\nLook."
+    packed = zstd.compress(histories.codex(wrapped, "Seen.").encode())
+    put(home, {".codex/sessions/a.jsonl.zst": packed, "bad.jsonl.zst": packed[:4] + b"x" * 40})
+    assert "bad.jsonl.zst is damaged" in knight("import", "codex", "bad.jsonl.zst", status=1).err
+    assert stored().endswith("\n\n- User: Look.\n- Codex: Seen.\n")
+
+
+def test_a_manifest_names_the_next_step(home, knight):
+    put(home, {"manifest.json": '{"data_files": [{"export_url": "https://example.org/1"}]}'})
+    assert "Download each" in knight("import", "manifest.json", status=1).err
+
+
+def test_names_in_spans_and_answers_to_an_image_are_kept(home, knight, stored):
+    reply = 'See \ue200entity\ue202["city","Ghent",0]\ue201, \ue200url\ue202here\ue202https://a.test\ue201.'
+    put(home, {"conversations.json": json.dumps([histories.chatgpt("", reply)])})
+    knight("import", "conversations.json")
+    assert stored().endswith("- User: (an image)\n- ChatGPT: See Ghent, here (https://a.test).\n")
+
+
+def test_memories_and_instructions_in_exports_come_once(root, home, knight):
+    chat = histories.chatgpt(*TURN)
+    chat["mapping"]["context"]["message"]["content"] = {
+        "user_instructions": "Note: ```Be terse.```"
+    }
+    with zipfile.ZipFile(home / "export.zip", "w") as archive:
+        archive.writestr("conversations.json", json.dumps([chat, chat | {"id": "c2"}]))
+        archive.writestr("memories.json", '[{"conversations_memory": "Keeps hens."}]')
+        archive.writestr("projects/1.json", '{"name": "Coop", "prompt_template": "Use metres."}')
+    for _ in range(2):
+        knight("import", "export.zip")
+    text = "".join(path.read_text() for path in root.glob("memory/imported/*/*"))
+    assert [text.count(f": {w}\n") for w in ("Be terse.", "Keeps hens.", "Use metres.")] == [1] * 3
+
+
+def test_an_import_leaves_nothing_to_embed(hub, home, knight, real_model):
+    put(home, {"s1.jsonl": FILES["claude.jsonl"]})
+    knight("import", "s1.jsonl")
+    counts = hub.search.statistics()
+    assert counts["embedded"] == counts["passages"] > 0
 
 
 def test_with_no_arguments_everything_on_the_machine_comes_once(
@@ -219,7 +271,8 @@ def test_an_unknown_source_stops_before_anything_is_written(root, machine, knigh
 
 
 KEYS = """type sessionId projectHash message content text payload item id info messages parts role
-mapping parent author chat_messages uuid timestamp create_time cwd $set source"""
+mapping parent author chat_messages uuid timestamp create_time cwd $set source data toolCalls state
+parentUuid call_id"""
 VALUES = st.recursive(
     st.sampled_from(
         [None, True, 1e308, -1, "", "id", "user", "assistant", "event_msg", "9999-12-31"]
@@ -233,7 +286,7 @@ VALUES = st.recursive(
 
 @given(st.lists(st.dictionaries(st.sampled_from(KEYS.split()), VALUES), max_size=4))
 def test_records_of_any_shape_give_only_text(home, records):
-    for reader in (claude, codex, gemini, opencode, exports):
+    for reader in (claude, codex, copilot, gemini, opencode, exports):
         assert all(type(said.text) is str for said in reader.messages(records, home / "a.jsonl"))
 
 

@@ -10,6 +10,12 @@ from knight.language.statements import category_of, split_statements
     [
         ("no, we use pnpm here", "correction"),
         ("Stop rewriting my commit messages.", "correction"),
+        ("don't run the browser tests, they take ages", "correction"),
+        ("use uv not pip", "correction"),
+        ("not in the header, but under the title", "correction"),
+        ("we should use named arguments wherever we can", "preference"),
+        ("Don't worry about the warning.", None),
+        ("let's go with option 2", None),
         ("OK, from now on answer in French.", "preference"),
         ("I’d rather read a table than a chart.", "preference"),
         ("We’ve decided to host in Frankfurt.", "decision"),

@@ -22,7 +22,9 @@ MAX_LEFT = 8
 _SHELLS = "bash powershell shell shell_command exec_command run_shell_command terminal"
 _EDITORS = """edit write multiedit notebookedit apply_patch patch write_file replace create
 str_replace str_replace_editor"""
-_READERS = "read view read_file grep glob search_files grep_search list_directory"
+_FILE_READERS = ("read", "view", "read_file")
+_READERS = (*_FILE_READERS, "grep", "glob", "search_files", "grep_search", "list_directory")
+_MISSING = "does not exist|not found|[Nn]o such file"
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
 _SUBJECT_KEYS = ("skill", "url", "pattern", *_PATH_KEYS, "query", "title", "name", "description")
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
@@ -111,6 +113,8 @@ class WorkLog:
         failures = []
         for call, error in sorted(kept, key=failed.__getitem__):
             worked = _what_worked(steps[failed[call, error] :])
+            if _is_missing_file(call, error) and worked in (None, call):
+                continue
             line = one_line(error, MAX_ERROR)
             failures.append(Failure(clean(call, folder), line, worked and clean(worked, folder)))
         ran = [s.call.text for s in steps if s.error is None and s.call.tool == SHELL]
@@ -179,16 +183,24 @@ def _command(value: object) -> str:
 def _is_slip(tool: ToolCall) -> bool:
     """Whether a call never ran, or only looked for a file in the wrong place."""
     opening = tool.output[:200]
-    if tool.name.lower() in _READERS.split():
-        return "spawn" not in opening
+    if tool.name.lower() in _READERS:
+        return "spawn" not in opening and not _is_missing_file(tool.call, opening)
     if "[Request interrupted" in opening:
         return True
     return not opening.startswith("Exit code") and re.search(_NEVER_RAN, opening) is not None
 
 
+def _is_missing_file(call: Call, error: str) -> bool:
+    """Such a failure is kept only if the file then turned up under a like name."""
+    return call.tool.lower() in _FILE_READERS and re.search(_MISSING, error) is not None
+
+
 def _what_worked(steps: list[_Step]) -> Call | None:
     """The call that got past the failure with which these steps begin."""
     failed, *later = (step for step in steps if step.call.tool == steps[0].call.tool)
+    if _is_missing_file(failed.call, failed.error or ""):
+        name = Path(failed.call.text).stem
+        return next((s.call for s in later if not s.error and Path(s.call.text).stem == name), None)
     words = _words(failed.call)
     between: list[_Step] = []
     for step in later:

@@ -97,15 +97,6 @@ def captures(config: Config, conversation: Conversation) -> bool:
     )
 
 
-def recalls(config: Config, conversation: Conversation) -> bool:
-    """Whether notes are offered to this conversation unasked."""
-    return (
-        config[settings.RECALL_ENABLED]
-        and not _names(config[settings.RECALL_SKIP_AGENTS], conversation)
-        and not is_inside(config[settings.RECALL_SKIP_FOLDERS], conversation.folder)
-    )
-
-
 def is_inside(folders: list[str], folder: Path | None) -> bool:
     """Whether a folder is one of these or below one. Relative ones start at home."""
     return folder is not None and any(

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from knight.conversations import quoting, turn_format
 from knight.conversations.conversation import OWN_ID, Conversation, Turn, short_digest
-from knight.conversations.conversation import USER as USER
 from knight.conversations.places import Place
 from knight.editing.retractions import Retractions
 from knight.errors import RefusedError

@@ -13,6 +13,7 @@ from knight.language.cues import pattern
 
 MOST_TYPED_LINES = 40
 _TYPED_AFTER_A_COLON = 150
+_TYPED_LAST_LINE = 300
 
 _MARKED = re.compile(
     r'(?s)<pasted_content\b[^<>]*>(.*?)(?:</pasted_content\b[^<>]*>|\Z)|"""(.*?\n.*?)"""'
@@ -77,9 +78,9 @@ def _pasted(pieces: list[Piece], text: str) -> set[int]:
             break
     # People add a last word of their own below a paste. After prose, only a question is safe.
     last = text.strip().rpartition("\n\n")[2]
-    if last == lines.get(end - 1) and end - 1 not in output and not last.startswith(">"):
-        if len(last) <= _TYPED_AFTER_A_COLON * 2 and (not is_prose or _is_question(last)):
-            pasted.discard(end - 1)
+    stands_apart = last == lines.get(end - 1) and end - 1 not in output and last[0] != ">"
+    if stands_apart and len(last) <= _TYPED_LAST_LINE and (not is_prose or _is_question(last)):
+        pasted.discard(end - 1)
     return pasted
 
 

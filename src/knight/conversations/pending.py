@@ -17,7 +17,6 @@ from knight.workspace.location import Workspace
 from knight.workspace.paths import names_in, private_folder
 
 MAX_WAITING = 8
-MAX_SHOWN = 2000
 KEPT_SECONDS = 14 * 86_400
 ABANDONED_SECONDS = 2 * 86_400
 """After this long, a turn that no hook has ended is stored as it stands."""
@@ -33,8 +32,6 @@ class Pending:
     """Clean turns that are in no note yet, oldest first."""
     last_prompt: str | None = None
     """A digest of the latest prompt heard, stored or not."""
-    shown: list[str] = field(default_factory=list)
-    """Digests of the lines that the agent has been given since its context began."""
     transcript: str | None = None
     """Where the agent records what it does about the waiting prompts."""
 
@@ -63,7 +60,6 @@ class Pending:
             "conversation": self.conversation,
             "waiting": [turn._asdict() for turn in self.waiting],
             "last_prompt": self.last_prompt,
-            "shown": self.shown[-MAX_SHOWN:],
             "transcript": self.transcript,
         }
         text = json.dumps(record, default=str, ensure_ascii=False)
@@ -79,6 +75,12 @@ def postpone(workspace: Workspace, conversation: Conversation, turns: list[Turn]
 def postponed(workspace: Workspace) -> list[Pending]:
     """The oldest few postponed records."""
     return _load_all(workspace.state.postponed_turns, MAX_WAITING)
+
+
+def waiting_in(workspace: Workspace, key: str) -> list[Turn]:
+    """The waiting turns of the conversation with this key."""
+    record = _load(workspace.state.conversations / f"{key}.json")
+    return record.waiting if record else []
 
 
 def live(workspace: Workspace) -> list[Pending]:
@@ -121,7 +123,7 @@ def _load(path: Path) -> Pending | None:
         conversation = Conversation(agent, session, folder and Path(folder))
         waiting = list(map(_turn, record["waiting"]))
         last, transcript = record["last_prompt"], record.get("transcript")
-        return Pending(path, conversation, waiting, last, record.get("shown", []), transcript)
+        return Pending(path, conversation, waiting, last, transcript)
     except (FileNotFoundError, IsADirectoryError, ValueError, KeyError, TypeError):
         return None
 

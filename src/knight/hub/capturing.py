@@ -45,20 +45,29 @@ class Capturing(Operations):
         return capture(self.hub.writer, conversation, stop, Mentions(self.hub.index))
 
     @for_user("import")
-    def import_history(self, sources: Sequence[str] = ()) -> "Report":
-        """Import agents' files, by agent name or path; with none, whatever is on the machine."""
+    def import_history(self, sources: Sequence[str] = (), *, embed: bool = True) -> "Report":
+        """Import agents' files, by agent name or path; with none, whatever is on the machine.
+
+        With `embed`, what was imported is also made ready for recall by meaning.
+        """
         from knight.agents import home_of
         from knight.conversations.importing import Importer
         from knight.conversations.mentions import Mentions
+        from knight.conversations.older_notes import place_older_notes
         from knight.conversations.transcripts.sources import find_sources, read_sources
 
         hub = self.hub
         found = find_sources(hub.workspace, sources, home_of)
+        if not hub.preview:
+            place_older_notes(hub.writer, home_of, every=True)
         if found and not hub.preview:
             hub.index.ask(lambda _: None, time_limit=2)  # so that mentions can become links
         importer = Importer(hub.writer, Mentions(hub.index))
         read_sources(found, importer, hub.listener)
-        return importer.finish()
+        report = importer.finish()
+        if embed and report.agents and not hub.preview:
+            hub.search.index()
+        return report
 
     def _hear(
         self,

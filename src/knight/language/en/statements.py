@@ -3,6 +3,7 @@
 FILLER = (
     r"(?:(?:ok(?:ay)?|so|and|but|also|oh|well|yes|yeah|hey|hi|ugh|btw|fyi|please|just|alright"
     r"|right|great|good|thanks|personally|honestly|by the way|for the record|for context"
+    r"|hm+|uh+|yep|yup|almost there"
     r"|just so you know|one more thing|note that|note(?=:)|important)\b[ ,:;.!—–-]+){0,4}"
 )
 
@@ -13,10 +14,10 @@ UNSURE = (
 
 PASSING = (
     r"\b(?:for now|this time|right now|just once|this once|for this one|for the moment"
-    r"|not sure|haha|lol)\b"
+    r"|not sure|yet(?=[,.!]|$)|haha|lol)\b"
 )
 
-REMEMBER = r"(?:remember(?: that|:| this:)|keep in mind(?: that)?|for future reference)[ ,:]*"
+REMEMBER = r"(?:remember(?: that|:| this:)|(?:keep|have|bear) in mind(?: that)?|for future reference)[ ,:]*"
 
 ASKS_TO_KEEP = r"(?:(?:can|could) you )?remind me|how many times"
 OBJECTION = r"(?:no+|nope|wrong(?: \w+)?|incorrect|that(?:'s| is) wrong)[.!]+"
@@ -29,6 +30,15 @@ _POINTER = r"(?:it|this|that|these|those|how|what|the way|your|you)\b"
 _IT_IS = r"(?:that|this|it)(?:'s| is| was)"
 _VERB_ING = r"(?!\w*thing|string|during|logging\b)\w{2,}ing\b"
 _INSTEAD = r".{0,200}?(?:, not |\binstead of\b|\brather than\b)"
+_INSTEAD_ALONE = r".{0,200}?\b(?:instead|but)\b"
+_OFFHAND = (
+    r"(?:worry|know|think|bother|forget|mind|care|see|get|understand|remember|do|have|be"
+    r"|ever|let)\b"
+)
+_WHEREVER = (
+    r"\b(?:everywhere|wherever|whenever possible|where possible|if we can help it|at all times"
+    r"|in general|consistently|across the (?:codebase|repo|project))\b"
+)
 _WHEN = (
     r"\b(?:tomorrow|tonight|(?:next|this) (?:week|month|year|sprint|weekend)|at some point"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:by|before|in|on) (?:the )?(?:end of|launch"
@@ -69,6 +79,15 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"how many times (?:do|must|have) i\b",
         rf"{_DONT} (?:use .{{1,60}}[,;] (?:just )?use|(?:ever )?do that again) ?",
         rf"we {_DONT} use \S",
+        rf"(?:{_NO}[ ,.:;!—–-]+.{{3,80}}|use \S+) not (?!sure|yet|now|really)\S+\W*$",
+        rf"(?:{_NO}[ ,.:;!—–-]+|use (?!{_POINTER})).{{2,80}} instead\W*$",
+        r"you(?:'re| are) (?:wrong|mistaken|not (?:right|correct))\b.{10}",
+        r"(?:\S+ ){1,4}(?:is|are) (?:wrong|incorrect|not (?:right|correct))[,:;] .{10}",
+        r"not (?:as|in|on|with|to|for|like|from|the) [^,]{1,60}, (?:but )?\S+ \S",
+        rf"(?:{_DONT}|let's not|let's avoid|no need to) (?!{_OFFHAND})\w+ (?!{_POINTER})(?:\S+ )+\S",
+        rf"(?:it|we|this|that|you) (?:should not|shouldn't|must not) {_INSTEAD_ALONE}",
+        r"(?:let's instead|instead,? (?:i'd like|i want|let's|we should|use)) \S",
+        rf"(?:i'd like|i would like|i want|we should|let's use|let's keep) {_INSTEAD}",
     ),
     "task": (
         r"(?:(?:can|could) you )?remind me (?!how|what|why|where|who|which|when|of )"
@@ -88,7 +107,7 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"(?:it's|that's) (?:settled|decided)[,:] \S",
         r"(?:our|the|my) (?:final )?decision (?:is|was) \S",
         r"(?:let's|we'll|we will|i'll) (?:go with|stick (?:with|to)|standardi[sz]e on|settle on"
-        rf"|switch to|adopt) (?!{_POINTER})\S",
+        rf"|switch to|adopt) (?!{_POINTER}|(?:option |#)?\w\b(?! \w))\S",
         r"(?:we'll|we will|we're going to|we are going to) use \S",
         r"let's use (?!an? |the |it\b|th(?:is|at)\b).{1,60} (?:for|as|instead|from now|everywhere)",
         r"(?:we're|we are|i'm|i am) (?:going with|sticking with|standardi[sz]ing on) \S",
@@ -118,6 +137,14 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"(?:whenever|every time|any ?time|each time) you (?!need|want)[^,]{1,80},"
         r" (?!it\b|the\b|i\b|you\b)\S",
         r"(?:call me|address me as) (?!when|if|back|at|on|later|tomorrow)\w+\W*$",
+        r"(?:this|our) (?:repo|repository|project|codebase|team) (?:only )?uses \S",
+        r"prefer (?!to be\b|it\b)\S+ \S",
+        r"(?:remember|don't forget) to (?:use|run|add|update|keep|include) \S",
+        rf"(?:we|i) {_DONT} (?:ever )?want (?!{_POINTER}|to (?!have|use|see))\S+ \S",
+        r"(?:.{1,80}, )?we (?:should |must )?(?:always|never) (?:want|use|be|keep|run|write) \S",
+        rf"(?:.{{1,120}}[,-] )?(?:we should|we must|let's|make sure|use|keep) .*{_WHEREVER}",
+        r"(?:for|in) (?:every|each|all|any) .{1,80}\b(?:i'd like|i want|we should|always|use) \S",
+        r"use (?:the )?(?:british|american|us|uk) (?:english|spelling)",
         r"(?:default to \S|(?:keep|use|answer|reply) .{1,80} by default\W*$)",
     ),
     "fact": (
@@ -130,7 +157,7 @@ SHAPES: dict[str, tuple[str, ...]] = {
         rf"i have (?:an?|one|two|three|four|\d) (?:\w+ ){{0,2}}(?:{_KIN}s?|children|allergy)\b",
         r"i have (?:type \w+ )?(?:diabetes|asthma|adhd|dyslexia|co?eliac)\b",
         r"(?:my|our) (?:\w+ )?(?:name|birthday|anniversary|time ?zone|address|email|phone number"
-        r"|username|handle|pronouns|blood type|job|role|employer|office|car|hometown"
+        r"|user(?:name)?|handle|pronouns|blood type|job|role|employer|office|car|hometown"
         r"|native language) (?:is|are) (?!broken|not\b|\w+ing\b)\S",
         rf"my {_KIN}(?:'s (?:name|birthday))?(?: \w+)? (?:is|are|lives|works)"
         rf" (?!{_VERB_ING}|(?:not|so|really|very)\b)\S",
