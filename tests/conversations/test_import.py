@@ -89,7 +89,7 @@ def test_a_compressed_rollout_is_read_and_a_damaged_one_reported(home, knight, s
     assert stored().endswith("\n\n- User: Look.\n- Codex: Seen.\n")
 
 
-def test_a_manifest_names_the_next_step(home, knight):
+def test_a_manifest_names_the_next_step(root, home, knight):
     put(home, {"manifest.json": '{"data_files": [{"export_url": "https://example.org/1"}]}'})
     assert "Download each" in knight("import", "manifest.json", status=1).err
 
@@ -116,7 +116,7 @@ def test_memories_and_instructions_in_exports_come_once(root, home, knight):
     assert [text.count(f": {w}\n") for w in ("Be terse.", "Keeps hens.", "Use metres.")] == [1] * 3
 
 
-def test_an_import_leaves_nothing_to_embed(hub, home, knight, real_model):
+def test_an_import_leaves_nothing_to_embed(hub, home, knight, with_model):
     put(home, {"s1.jsonl": FILES["claude.jsonl"]})
     knight("import", "s1.jsonl")
     counts = hub.search.statistics()

@@ -1,12 +1,14 @@
 """Capture and import: the half of `hub.conversations` that stores turns."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from knight.conversations import injected, pending, speakers
 from knight.conversations.conversation import Author, Conversation
 from knight.conversations.pending import Pending
 from knight.conversations.places import captures
+from knight.errors import BusyError, KnightError
 from knight.hub.operations import Operations, for_anyone, for_user
 from knight.workspace.conventions import Caller
 from knight.workspace.repositories import register
@@ -57,6 +59,8 @@ class Capturing(Operations):
         from knight.conversations.transcripts.sources import find_sources, read_sources
 
         hub = self.hub
+        if unclear := hub.workspace.config.capture_stopped():
+            raise KnightError(unclear.cause, unclear.next_step)
         found = find_sources(hub.workspace, sources, home_of)
         if not hub.preview:
             place_older_notes(hub.writer, home_of, every=True)
@@ -67,6 +71,8 @@ class Capturing(Operations):
         report = importer.finish()
         if embed and report.agents and not hub.preview:
             hub.search.index()
+        if report.notes and not hub.preview:
+            hub.learning.look_again()
         return report
 
     def _hear(
@@ -100,8 +106,19 @@ class Capturing(Operations):
         hub, repository = self.hub, conversation.repository(self.hub.workspace)
         if repository and not hub.preview:
             register(hub.workspace, conversation.folder)
+            if not hub.workspace.state.older_notes_placed.exists():
+                self._place_older_notes()
         caller = Caller.SHARED if hub.caller is Caller.SHARED else Caller.AGENT
         return Viewer(hub.workspace, caller, repository)
+
+    def _place_older_notes(self) -> None:
+        """Done once, before any note is found by its folder's name."""
+        from knight.agents import home_of
+        from knight.conversations.older_notes import place_older_notes
+
+        with suppress(BusyError):  # The folders are registered by then, and the next hook goes on.
+            place_older_notes(self.hub.writer, home_of, every=False)
+            self.hub.workspace.state.older_notes_placed.touch(0o600)
 
     def _captures(self, conversation: Conversation) -> bool:
         shared = self.hub.caller is Caller.SHARED

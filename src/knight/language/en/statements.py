@@ -17,7 +17,10 @@ PASSING = (
     r"|not sure|yet(?=[,.!]|$)|haha|lol)\b"
 )
 
-REMEMBER = r"(?:remember(?: that|:| this:)|(?:keep|have|bear) in mind(?: that)?|for future reference)[ ,:]*"
+REMEMBER = (
+    r"(?:remember(?: that|:| this:)"
+    r"|(?:keep|have|bear) in mind(?: that)?|for future reference)[ ,:]*"
+)
 
 ASKS_TO_KEEP = r"(?:(?:can|could) you )?remind me|how many times"
 OBJECTION = r"(?:no+|nope|wrong(?: \w+)?|incorrect|that(?:'s| is) wrong)[.!]+"
@@ -84,7 +87,8 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"you(?:'re| are) (?:wrong|mistaken|not (?:right|correct))\b.{10}",
         r"(?:\S+ ){1,4}(?:is|are) (?:wrong|incorrect|not (?:right|correct))[,:;] .{10}",
         r"not (?:as|in|on|with|to|for|like|from|the) [^,]{1,60}, (?:but )?\S+ \S",
-        rf"(?:{_DONT}|let's not|let's avoid|no need to) (?!{_OFFHAND})\w+ (?!{_POINTER})(?:\S+ )+\S",
+        rf"(?:{_DONT}|let's not|let's avoid|no need to) (?!{_OFFHAND})\w+ "
+        rf"(?!{_POINTER})\S+ \S",
         rf"(?:it|we|this|that|you) (?:should not|shouldn't|must not) {_INSTEAD_ALONE}",
         r"(?:let's instead|instead,? (?:i'd like|i want|let's|we should|use)) \S",
         rf"(?:i'd like|i would like|i want|we should|let's use|let's keep) {_INSTEAD}",
