@@ -1,10 +1,10 @@
 """Everyday facts that change: is the latest word found, and nothing else taken for it?
 
-    python benchmarks/changes.py [--held-out] [--verbose]
+    python benchmarks/changes.py [--held-out] [--languages] [--verbose]
 
 Each row of data/changes.jsonl has a question, statements from the oldest to the latest, and later
-statements that resemble them and replace nothing. The rows are model-written. Ten at a time go
-into one workspace, in three forms: as conversations, as daily notes, and with the oldest statement
+statements that resemble them and replace nothing. The rows are model-written. They are dealt into
+six workspaces, in three forms: as conversations, as daily notes, and with the oldest statement
 in MEMORY.md. Thresholds were chosen on half of the workspaces; --held-out measures the others.
 """
 
@@ -74,9 +74,11 @@ def measure(root: Path, form: str, cases: list[dict], counts: Counter, verbose: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--languages", action="store_true", help="other and mixed languages")
     parser.add_argument("--verbose", action="store_true", help="print each miss")
     args = parser.parse_args()
-    lines = (Path(__file__).parent / "data/changes.jsonl").read_text().splitlines()
+    name = "changes-languages" if args.languages else "changes"
+    lines = (Path(__file__).parent / f"data/{name}.jsonl").read_text().splitlines()
     cases = [json.loads(line) for line in lines]
     for form in FORMS:
         counts = Counter()

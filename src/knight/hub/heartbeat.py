@@ -153,7 +153,7 @@ def _take_in(report: Report, analysis: "Analysis", tasks: list[str]) -> None:
     report.candidates = [
         candidate
         for candidate in analysis.candidates
-        if (ANALYSIS if candidate.target == conventions.RULES else MEMORY_SCAN) in tasks
+        if (ANALYSIS if candidate.is_rule else MEMORY_SCAN) in tasks
     ]
     if ANALYSIS in tasks:
         report.recurring = [rule for rule in analysis.rules if rule.is_recurring]

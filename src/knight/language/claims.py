@@ -14,9 +14,11 @@ MAX_SENTENCE = 400
 MAX_SENTENCES = 8
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\.\w\.)\s+|(?<=[。！？])|\n")
+_UNSPACED = "\u3400"
+"""From here on, a token may be a whole clause."""
 _TOKEN = re.compile(
     r"""(?<!\w)['"`‘“](?P<quoted>[^\s'"`‘’“”]{1,40}?)[.,]?['"`’”](?!\w)"""
-    r"|(?P<word>\w+(?:[.:/@-]\w+)*[+#]*)(?:'\w+)?|[,;:.!?()—–，。]"
+    r"|(?:\b[djlmnst]')?(?P<word>[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+(?:[.:/@-]\w+)*[+#]*)(?:'\w+)?|[,;:.!?()—–，。]"
 )
 _CLAUSE_END = re.compile(
     r"[,;:!?()—–，。]|\.(?!\w)| - |\b(?:but|because|so|although|though|when|while|aber|pero|mais)\b"
@@ -75,6 +77,7 @@ def claims_in(text: str, user: str = "") -> tuple[Claim, ...]:
 def read_claim(sentence: str, user: str = "") -> Claim:
     """Read one sentence, whatever its mood."""
     low = _folded(sentence)
+    aside = _cue("ASIDE").search(low)
     language = language_of(sentence)
     changes = [m.span() for m in _cue("CHANGE", "LASTING").finditer(low)]
     hints = [m.span() for m in _cue("HINT").finditer(low)]
@@ -83,14 +86,14 @@ def read_claim(sentence: str, user: str = "") -> Claim:
     if ended := _cue("ENDED").search(low):
         leaves.append((0, ended.start()))
     objects = [_reach(low, end, _CLAUSE_END) for _, end in tastes]
+    cue_spans = changes + hints + tastes + ([aside.span()] if aside else [])
     run: list[str] = []
     names, values, left, liked = set[str](), set[str](), set[str](), set[str]()
     for token in _TOKEN.finditer(sentence):
         at, word = token.start(), token["word"] or ""
-        is_name = bool(word) and not word.islower() and not word[0].isdigit() and word.isascii()
-        is_name = (is_name or word.istitle()) and (at > 0 or not word.istitle())
+        is_name = word != word.lower() and word[0].isalpha() and (at > 0 or not word.istitle())
         found = [fold(token["quoted"])] if token["quoted"] else _terms_of(word, language)
-        if not found or (_within(at, changes + hints + tastes) and word.isascii() and not is_name):
+        if not found or (_within(at, cue_spans) and word < _UNSPACED and not is_name):
             run.append("")
             continue
         run += found
@@ -102,14 +105,15 @@ def read_claim(sentence: str, user: str = "") -> Claim:
             left.update(found)
         if _within(at, objects):
             liked.update(found)
+    words = frozenset(filter(None, run))
     return Claim(
         sentence,
-        frozenset(filter(None, run)),
+        words,
         frozenset(pair for pair in pairwise(run) if all(pair)),
         frozenset(names),
         frozenset(values | names),
         frozenset(left),
-        frozenset(liked | names if tastes else ()),
+        frozenset((liked | names or words) if tastes else ()),
         _holder(sentence, low, user),
         frozenset(name for name, pattern in _subjects() if pattern.search(low)),
         personal=bool(_cue("SELF").search(low)),
@@ -123,6 +127,11 @@ def read_claim(sentence: str, user: str = "") -> Claim:
 def asks_about_the_past(question: str) -> bool:
     """Whether a question wants what used to hold. "What did we decide?" wants what holds now."""
     return bool(_cue("PAST").search(_folded(question[:MAX_SENTENCE].replace("’", "'"))))
+
+
+def leans_back(text: str) -> bool:
+    """Whether a text has a word that points to what was said before."""
+    return bool(_cue("POINTS_BACK").search(_folded(text)))
 
 
 @cache
@@ -174,8 +183,12 @@ def _is_taste(low: str, cue: re.Match[str]) -> bool:
 
 
 def _reach(low: str, start: int, end: re.Pattern[str]) -> tuple[int, int]:
-    found = end.search(low, start + 1)
-    return start, found.start() if found else len(low)
+    """From a cue to the next end, past a preposition that comes before any word of substance."""
+    for found in end.finditer(low, start + 1):
+        between = low[start : found.start()].split()
+        if _CLAUSE_END.match(found[0]) or any(map(_terms_of, between)):
+            return start, found.start()
+    return start, len(low)
 
 
 def _within(at: int, spans: list[tuple[int, int]]) -> bool:

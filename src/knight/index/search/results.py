@@ -65,6 +65,8 @@ class Result(TypedDict):
     repository: str | None
     """Where it holds; None is everywhere."""
     later: NotRequired[Later]
+    latest: NotRequired[bool]
+    """Set by `latest_first` on the later word of some hit."""
 
 
 class Results(TypedDict):

@@ -1,5 +1,6 @@
 """The stored passages that a fact replaces, and those that repeat it."""
 
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ _WIDTH = 8
 
 def replaceable(index: "Index", viewer: Viewer, text: str, limit: int = 5) -> list[Result]:
     """The current facts in notes that a new statement may replace, the likeliest first."""
-    vector = _vector(index, text)
+    vector = _vector(index, text, 0.3)
 
     def find(threads: Threads) -> list[Result]:
         # Whoever stores a fact may be correcting one, whatever their words.
@@ -51,7 +52,7 @@ def echoes(
     """
     if not index.ask(lambda view: view.notes(f"{_QUOTED} LIMIT 1"), viewer):
         return []
-    vector = _vector(index, text)
+    vector = _vector(index, text, 3)
 
     def find(threads: Threads) -> list[Result]:
         fact, successor = (read_claim(plain(t), threads.statements.user) for t in (text, but))
@@ -97,10 +98,10 @@ def _repeats(
     return share >= 0.75 or (share >= 0.5 and (cosine or 0) >= PARAPHRASE)
 
 
-def _vector(index: "Index", text: str) -> Floats | None:
+def _vector(index: "Index", text: str, seconds: float) -> Floats | None:
     """The text's vector, after the passages that were just saved have been given theirs."""
     index.refresh()
     vectors = index.embed([plain(text)])
     if vectors is not None and (meaning := index.meaning("never")):
-        meaning.top_up(None)
+        meaning.top_up(time.monotonic() + seconds)
     return None if vectors is None else vectors[0]

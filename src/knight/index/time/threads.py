@@ -12,9 +12,10 @@ from knight.index.search.candidates import best
 from knight.index.search.corpus import Corpus
 from knight.index.store.rows import Mask
 from knight.index.store.view import View
-from knight.index.time.links import CLOSE, Judge, Link, agrees
+from knight.index.time.links import CLOSE, RELATED, Judge, Link, agrees
 from knight.index.time.statements import DAY, Statement, Statements
-from knight.language.claims import Claim, read_claim, subject_terms
+from knight.language.claims import Claim, leans_back, read_claim, subject_terms
+from knight.workspace.conventions import is_quoted
 from knight.workspace.scope import EVERYWHERE
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-MAX_STEPS = 4
+MAX_STEPS = 8
 BY_WORDS = 16
 BY_MEANING = 12
 """How many passages are read for each statement, of those chosen in each way."""
@@ -54,6 +55,25 @@ class Threads:
         """The later statements on a statement's subject, ending with the latest."""
         threads = (self._follow(origin, claim) for claim in self.focus(origin))
         return max(threads, key=lambda steps: steps[0].link if steps else 0, default=[])
+
+    def antecedent(self, statement: Statement) -> Statement | None:
+        """The user's statement that a line of a conversation only goes on about, if any."""
+        note = statement.note
+        rows = range(statement.row - 1, max(statement.row - 4, note.first_row - 1), -1)
+        before = (row for row in rows if self.corpus.visible[row] and is_quoted(note.path))
+        main = next((s for s in self.statements.at(before) if s.own and self.is_telling(s)), None)
+        if main is None:
+            return None
+        values, known = (
+            {value for claim in each.claims for value in claim.values} for each in (statement, main)
+        )
+        repeats = bool(values & known) and not statement.own
+        is_aside = leans_back(statement.text) and not self.is_telling(statement)
+        return main if repeats or is_aside else None
+
+    def is_telling(self, statement: Statement) -> bool:
+        """Whether a statement has a value or a subject of its own."""
+        return any(claim.values or claim.subjects or claim.liked for claim in statement.claims)
 
     def contradiction(self, origin: Statement) -> Step | None:
         """The latest word on a statement's subject, unless there is none or it says the same."""
@@ -149,7 +169,10 @@ class Threads:
             steps = self._next[old.row, claim] = []
             for new, cosine in self.similar([claim], self.vector(old), allowed):
                 if _may_follow(old, new):
-                    links = [(self.judge.link(claim, c, cosine), c) for c in new.claims]
+                    links = [
+                        (self.judge.link(claim, c, _cosine_of(c, new, claim, cosine)), c)
+                        for c in new.claims
+                    ]
                     link, sentence = max(
                         links, key=lambda pair: pair[0], default=(Link.NONE, claim)
                     )
@@ -171,6 +194,12 @@ def _may_follow(old: Statement, new: Statement) -> bool:
         return False
     scopes = {old.note.scope, new.note.scope} - {EVERYWHERE}
     return len(scopes) < 2 and new.follows(old)
+
+
+def _cosine_of(claim: Claim, new: Statement, old: Claim, cosine: float | None) -> float | None:
+    """A passage's cosine says little about a short sentence in it that shares no word."""
+    is_aside = 2 * len(claim.text) < len(new.text) and claim.words.isdisjoint(old.words)
+    return min(cosine, RELATED) if cosine and is_aside else cosine
 
 
 def _preference(step: Step) -> tuple[object, ...]:

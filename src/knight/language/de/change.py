@@ -7,6 +7,7 @@ umgezogen, gezogen, gewechselt, umgestiegen, umgestellt, aufgehort, angefangen, 
 gekundigt, verkauft, gekauft, verschoben, geandert, migriert, abgeschafft
 """
 LEAVES = "nicht, keine?n?, statt, anstatt, von, fruher"
+POINTS_BACK = "das, es, dies, sie, ihn, ihre?, seine?"
 ENDED = "nicht mehr, verkauft, gekundigt, aufgehort, abgeschafft, gestorben, getrennt"
 RULE = "immer, nie, niemals, soll(?:st|en|te)?, muss(?:t|en)?"
 TASTE = "mag, mochte, liebe, hasse, bevorzuge, gefallt, gerne?"
@@ -24,7 +25,7 @@ aber doch sehr bitte nutzen nutze benutzen benutze verwenden verwende wo welche 
 """
 LASTING = "ab (?:jetzt|sofort|heute), von nun an, kunftig"
 HINT = "jetzt, wieder, seit, neue[nmrs]?, statt, anstatt, stattdessen"
-REMARK = "das, es, dies, ich (?:glaube|denke|muss)"
+REMARK = "(?:das|es|dies) (?:ist|war|klingt), ich (?:glaube|denke|muss)"
 SUBJECTS = {
     "home": r"wohne?[nt]?, leb(?:e|en|t) (?:\w+ )?in, umgezogen, nach \w+ gezogen, ^wohnort",
     "job": r"arbeitet? (?:\w+ ){0,2}(?:bei|als), neuen? (?:job|stelle), arbeitgeber",

@@ -11,7 +11,7 @@ LASTING = "from now on, going forward, moving forward, from (?:today|here) on, h
 CHANGE = r"""
 any ?more, no longer, no more, (?<!is )(?<!be )(?<!are )(?<!'s )used to, these days, nowadays
 after all, turns out, for good, as of, started, began, begun, stopped, quit, gave up, given up
-took (?:up|over), taken (?:up|over), (?:took|taken) me off, switch(?:ed|ing), moved
+took (?:up|over), taken (?:up|over), (?:took|taken)(?= me off), switch(?:ed|ing), moved
 moving(?= to| from), relocated, migrat(?:ed|ing|ion), changed, replaced, renamed, dropped, ditched
 abandoned, retired, cancell?ed, closed, sold, bought, left(?= \w+ for| my), joined, became
 upgraded, downgraded, rewrote, rewritten, ported, raised, lowered, reduced, increased, bumped
@@ -84,6 +84,12 @@ apply, can you, could you
 OPENING = "ok, okay, now, and, so, then, also, please, just, yes, no, let's, lets"
 """May come before an order."""
 
+ASIDE = "(?:speaking|talking) of [^,;]{1,50}(?=,), on the (?:topic|subject) of [^,;]{1,50}(?=,)"
+"""Only leads from the last subject to this one."""
+
+POINTS_BACK = "it, its, this, that, these, those, he, she, his, her, they, them, their"
+"""Makes a sentence lean on the one before."""
+
 ADDS = "too, as well, another, allergic, speaks?, knows?, visited, met, i also"
 """Marks what can be true beside another of its kind."""
 
@@ -94,7 +100,7 @@ OTHER = r"""
 (?:my|our|his|her|their|a) (?:\w+ )?(?:mother|mum|mom|father|dad|parents?|sister|brother|kids?)
 (?:my|our|his|her|their|a) (?:\w+ )?(?:cousin|aunt|uncle|grand\w+|niece|nephew|friends?|client)
 (?:my|our|his|her|their|a) (?:\w+ )?(?:neighbou?rs?|colleagues?|coworkers?|boss|roommate|flatmate)
-he, she
+^he, ^she
 """
 """Someone other than the speaker."""
 
@@ -114,7 +120,7 @@ things stuff think thought know guess mean find found feel want need like please
 usually make sure ensure use uses used using get got go goes going went gone good great well okay ok
 yes yeah also still even ever one way today yesterday recently last next week month year day days
 every currently user anyway btw fyi remember note additionally however let lets must shall may tell
-say said called named don doesn didn isn aren won speaking something someone anything"""
+everything say said called named don doesn didn isn aren won speaking something someone anything"""
 """Words, not expressions, that say nothing of a statement's subject."""
 
 SUBJECTS = {

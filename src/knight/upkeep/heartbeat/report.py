@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from knight.errors import explain
@@ -18,6 +19,7 @@ ALL_IS_WELL = "HEARTBEAT_OK"
 TASKS = ANALYSIS, MEMORY_SCAN, LOG_ARCHIVE = "reflection_analysis", "memory_scan", "log_compress"
 
 _SHOWN = 10
+_WIDTH = 300
 
 
 @dataclass
@@ -77,6 +79,13 @@ def _task(task: "Task") -> str:
 
 
 def _proposal(candidate: "Candidate") -> str:
+    if candidate.replaces:
+        old, new = (
+            shorten(text.lstrip("-* "), _WIDTH) for text in (candidate.replaces, candidate.text)
+        )
+        return f"In {candidate.target}, replace “{old}” with “{new}” ({candidate.id})"
+    if not candidate.evidence:
+        return f"{shorten(candidate.text, _WIDTH)} ({candidate.id})"
     return f"{candidate.text} ({candidate.id}, seen {plural(len(candidate.evidence), 'time')})"
 
 

@@ -34,6 +34,8 @@ def leave_out_sealed(report: Report, workspace: Workspace) -> None:
             return False
         return text is not None and is_open(scope_of_text(workspace, path, text))
 
+    report.candidates = [each for each in report.candidates if is_open(each.scope)]
+    report.recurring = [rule for rule in report.recurring if is_open(rule.scope)]
     report.due = [task for task in report.due if is_open(task["repository"])]
     report.problems = [
         problem
