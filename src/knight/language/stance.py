@@ -1,36 +1,15 @@
 """Telling opposite advice apart, which sentence vectors cannot: "use pnpm" and "use npm"."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from knight.language.fillers import is_filler
-from knight.language.terms import stem
+from knight.language import cues
+from knight.language.fillers import cue_words, is_filler, spaced
+from knight.language.identify import language_of
+from knight.language.terms import fold, stem
 
 _TOKEN = re.compile(r"\w+(?:['’]\w+)?[+#]*|[,;:.!?](?=\s|$)|[—–(]")
-_NEGATING = """not never no dont doesnt cant cannot shouldnt wont isnt avoid avoids stop dislike
-dislikes hate hates instead rather"""
-_NEGATIONS = frozenset(_NEGATING.split())
-_CHOOSING = frozenset(["use", "uses", "using", "prefer", "prefers", "preferred"])
-_LIKING = frozenset(["like", "likes", "love", "loves", "want", "wants"])
-_CONDITIONS = frozenset(["without", "unless", "until", "before", "forget", "skip", "omit"])
-_MEANS = frozenset(["with", "in", "via", "as"])
-_SCALES = (
-    ("short shorter brief concise terse succinct", "long longer detailed verbose thorough"),
-    ("formal", "informal casual"),
-    ("before", "after"),
-    ("more", "less fewer"),
-    ("dark", "light"),
-    ("morning mornings", "afternoon afternoons evening evenings"),
-    ("enable", "disable"),
-    ("metric celsius", "imperial fahrenheit"),
-)
-_POLES = {
-    word: (scale, side)
-    for scale, sides in enumerate(_SCALES)
-    for side, words in enumerate(sides)
-    for word in words.split()
-}
 # A project has one of each, so advice that names one is never advice for another.
 _RIVALS = tuple(
     frozenset(map(stem, names.split()))
@@ -47,7 +26,7 @@ class Stance(NamedTuple):
     """What it says to use or prefer, if it does."""
     means: frozenset[str]
     """Words after `with`, `in`, `via` or `as`."""
-    poles: frozenset[tuple[int, int]]
+    poles: frozenset[tuple[str, int]]
     names: frozenset[str]
     """Numbers, and words with a capital inside the sentence."""
 
@@ -55,22 +34,27 @@ class Stance(NamedTuple):
 @lru_cache(maxsize=20_000)
 def stance_of(text: str) -> Stance:
     """Read one piece of advice, or a statement."""
-    tokens = _TOKEN.findall(text)
-    words = [re.sub("['’]", "", token.casefold()) for token in tokens]
+    tokens, language = _TOKEN.findall(spaced(text)), language_of(text)
+    words = [re.sub("['’]", "", fold(token)) or "-" for token in tokens]
+    choosing, liking, ends = (
+        cue_words("CHOOSING", language),
+        cue_words("LIKING", language),
+        _poles(language),
+    )
     wanted, avoided, means, poles, choice = list[str](), list[str](), set(), set(), ""
-    for clause, negated in _clauses(words):
+    for clause, negated in _clauses(words, language):
         for at, word in enumerate(clause):
-            if word in _POLES and not negated:
-                poles.add(_POLES[word])
-            if is_filler(word) or word in _CHOOSING or word in _LIKING:
+            if word in ends and not negated:
+                poles.add(ends[word])
+            if is_filler(word, language) or word in choosing or word in liking:
                 continue
             (avoided if negated else wanted).append(stem(word))
-            if at and clause[at - 1] in _MEANS:
+            if at and clause[at - 1] in cue_words("MEANS", language):
                 means.add(stem(word))
-            if not (negated or choice) and _CHOOSING.intersection(clause[max(0, at - 3) : at]):
-                choice = "-" if word in _POLES else stem(word)  # a pole has its own test
+            if not (negated or choice) and choosing.intersection(clause[max(0, at - 3) : at]):
+                choice = "-" if word in ends else stem(word)  # a pole has its own test
     names = {
-        stem(token.casefold())
+        stem(fold(token))
         for before, token in zip([".", *tokens], tokens, strict=False)
         if token[0].isdigit() or (token[0].isupper() and before[0].isalnum())
     }
@@ -84,20 +68,36 @@ def stance_of(text: str) -> Stance:
     )
 
 
-def _clauses(words: list[str]) -> list[tuple[list[str], bool]]:
+@cache
+def _poles(language: str) -> dict[str, tuple[str, int]]:
+    """The scale of each word that is at an end of one, and which end."""
+    scales = cues.cues("stance.SCALES")
+    return {
+        word: (scale, side)
+        for code in (cues.ENGLISH, language)
+        for scale, sides in scales.get(code, {}).items()
+        for side, words in enumerate(sides)
+        for word in fold(words).split()
+    }
+
+
+def _clauses(words: list[str], language: str) -> list[tuple[list[str], bool]]:
     """Runs of words, each with whether it is negated."""
     runs: list[tuple[list[str], bool]] = [([], False)]
     compares = any(word.startswith("prefer") for word in words)
     for word, following in zip(words, [*words[1:], ""], strict=False):
         is_answer = word == "no" and following in ("i", "we", "use", "please", "always")
-        if not word[0].isalnum() or word == "but" or is_answer:
+        if not word[0].isalnum() or word in cue_words("CONTRASTS", language) or is_answer:
             runs.append(([], False))
-        elif word in _NEGATIONS or (word == "over" and compares):
+        elif word == "nicht" and not following[:1].isalnum():  # German may negate at the end.
+            runs[-1] = runs[-1][0], True
+        elif word in cue_words("NEGATIONS", language) or (word == "over" and compares):
             runs.append(([], True))
         else:
             runs[-1][0].append(word)
     # "Never push without testing" and "don't skip tests" are for something, not against it.
-    return [(run, negated and _CONDITIONS.isdisjoint(run)) for run, negated in runs]
+    conditions = cue_words("CONDITIONS", language)
+    return [(run, negated and conditions.isdisjoint(run)) for run, negated in runs]
 
 
 def opposed(one: Stance, other: Stance) -> bool:

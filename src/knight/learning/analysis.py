@@ -190,7 +190,7 @@ class Analyser:
     def _findings(self, scope: str, talks: list[Talk]) -> Iterator[Finding]:
         workspace, paths = self._workspace, [talk.path for talk in talks]
         for pitfall in pitfalls.find_pitfalls(workspace, scope, paths, save=self._save):
-            yield findings.from_pitfall(workspace, scope, pitfall, self._least)
+            yield findings.from_pitfall(workspace, talks, pitfall, self._least)
         yield from findings.from_refusals(workspace, talks, self._least)
         yield from habits.find_habits(workspace, talks, self._least)
 

@@ -10,8 +10,8 @@ from knight.language.identify import language_of
 from knight.learning import history
 from knight.learning.evidence import Evidence, statement, wording_key
 from knight.learning.history import Talk
-from knight.learning.pitfalls import Pitfall, has_worked
-from knight.learning.slips import main_commands, shape
+from knight.learning.pitfalls import Pitfall
+from knight.learning.slips import has_worked, main_commands, shape
 from knight.workspace.location import Workspace
 
 _LONGEST_ERROR = 120
@@ -67,9 +67,11 @@ def as_rule(text: str, evidence: Sequence[Evidence]) -> str:
     return advice[0].upper() + advice[1:] if advice != text else text
 
 
-def from_pitfall(workspace: Workspace, scope: str, pitfall: Pitfall, least: int) -> Finding:
+def from_pitfall(
+    workspace: Workspace, talks: Sequence[Talk], pitfall: Pitfall, least: int
+) -> Finding:
     """The rule that would keep an agent from a pitfall."""
-    key, evidence = wording_key("pitfall", pitfall.key), []
+    key, evidence, scope = wording_key("pitfall", pitfall.key), [], talks[0].scope
     for _, path, slip in pitfall.seen:
         when = history.moment(workspace, path, time.fromisoformat(slip.clock))
         fix = f"`{slip.fix}` worked" if slip.fix else ""
@@ -77,8 +79,13 @@ def from_pitfall(workspace: Workspace, scope: str, pitfall: Pitfall, least: int)
         item = statement(fix, "failure", (path, slip.line), when)
         evidence.append(occasion(item, key, scope, path, failure))
     is_open = pitfall.conversations >= least and not pitfall.has_lapsed
+    if is_open and not (pitfall.needs_step or pitfall.latest.tool):
+        # A command that works more often than not since it first failed is not to be forbidden.
+        since = (talk for talk in talks if talk.path >= min(seen.path for seen in pitfall.seen))
+        worked = {talk.conversation for talk in since if has_run(talk, pitfall.culprit)}
+        is_open = len(worked) < pitfall.conversations
     # A guard must not stop the cure.
-    is_needed = pitfall.is_cured_by_a_step or has_worked(pitfall.culprit, pitfall.fix)
+    is_needed = pitfall.needs_step or has_worked(pitfall.culprit, pitfall.fix)
     can_guard = not (pitfall.latest.tool or is_needed)
     command = pitfall.culprit if can_guard else ""
     return Finding(key, _advice(pitfall), once_each(evidence), is_open, pitfall.culprit, command)
@@ -89,8 +96,8 @@ def _advice(pitfall: Pitfall) -> str:
     error = error if len(error) <= _LONGEST_ERROR else f"{error[:_LONGEST_ERROR]}…"
     culprit, fix = pitfall.culprit.split(), pitfall.fix.split()
     why = f"fails with “{error.rstrip('.')}”."
-    if pitfall.is_cured_by_a_step:
-        return f"Run `{pitfall.fix}` before `{pitfall.culprit}`, which otherwise {why}"
+    if pitfall.needs_step:
+        return f"Precede `{pitfall.culprit}` with `{pitfall.fix}`, or it {why}"
     if len(culprit) > 1 and culprit[-1].startswith("-") and fix in ([], culprit[:-1]):
         return f"Do not pass `{culprit[-1]}` to `{' '.join(culprit[:-1])}`: it {why}"
     if fix and fix == culprit[1:]:

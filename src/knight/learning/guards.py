@@ -66,7 +66,7 @@ def could_stop(
     paths: Sequence[str] = (),
 ) -> bool:
     """Whether some guard's words are all in a shell line, or in the paths that a tool writes."""
-    line = re.sub(r"\\\n|[\\'\"]", "", command)
+    line = _unquoted(command)
     real = [os.path.realpath(os.path.join(folder or "", path)) for path in paths]
     places = " ".join([line, os.fspath(folder or ""), *paths, *real])
     for guard in _written(os.fspath(root)):
@@ -81,13 +81,18 @@ def could_stop(
 
 def has_words(line: str, pattern: str) -> bool:
     """Whether a line has the words that it would need to run a command."""
-    program, *arguments = re.sub(r"[\\'\"]", "", pattern).split() or [""]
+    line = _unquoted(line)
+    program, *arguments = _unquoted(pattern).split() or [""]
     words = [word for word in arguments if word[0] != "-"]
     return all(
         all(piece in line for piece in re.split(r"\[.*?\]|[*?]|^\./", word))
         or not set(SYNONYMS.get((program, word), ())).isdisjoint(re.split(r"\W+", line))
         for word in (program, *words)
     )
+
+
+def _unquoted(text: str) -> str:
+    return re.sub(r"\\\n|[\\'\"]", "", text)
 
 
 def _written(root: str) -> Iterator[Guard]:

@@ -6,6 +6,7 @@ of its stems has a random vector, so that the product measures shared wording.
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knight.language import terms
-from knight.language.fillers import is_filler, is_foreign
+from knight.language.cues import ENGLISH
+from knight.language.fillers import is_filler, spaced
+from knight.language.identify import language_of
 from knight.learning.grouping import Vectors
 
 Embed = Callable[[Sequence[str]], Vectors | None]
@@ -36,6 +39,11 @@ class Bars(NamedTuple):
     fact: float
 
 
+_BY_WORDING = Bars(0.35, 0.5, 0.6)
+_ENGLISH = Bars(0.38, 0.45, 0.68)
+_MULTILINGUAL = Bars(0.38, 0.45, 0.68)
+
+
 class Meaning:
     """Vectors by the embedding model where there is one, else by wording."""
 
@@ -55,7 +63,9 @@ class Meaning:
     @property
     def bars(self) -> Bars:
         """The bars for these vectors."""
-        return Bars(0.35, 0.5, 0.6) if self._common is None else Bars(0.38, 0.45, 0.68)
+        if self._common is None:
+            return _BY_WORDING
+        return _MULTILINGUAL if self._is_multilingual else _ENGLISH
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""
@@ -63,19 +73,26 @@ class Meaning:
             return _by_wording(texts, _WORDING_WIDTH)
         found = np.zeros((len(texts), 2 * len(self._common)), np.float32)
         # To an English model, all the sentences of another language look alike.
-        unread = [is_foreign(text) and not self._is_multilingual for text in texts]
+        unread = [language_of(text) != ENGLISH and not self._is_multilingual for text in texts]
         if foreign := [at for at, flag in enumerate(unread) if flag]:
             found[foreign] = _by_wording([texts[at] for at in foreign], found.shape[1])
         if known := [at for at, flag in enumerate(unread) if not flag]:
             chosen, half = [texts[at] for at in known], len(self._common)
             found[known, :half] = self._model(chosen)
-            found[known, half:] = _summed(chosen, terms.words, self._model)
+            found[known, half:] = _summed(chosen, _words, self._model)
         return _unit(found)
 
     def _model(self, texts: Sequence[str]) -> Vectors:
         vectors = self._embed(texts)
         assert vectors is not None and self._common is not None
         return _unit(vectors - np.outer(vectors @ self._common, self._common))
+
+
+def _words(text: str) -> list[str]:
+    """The words that carry a text's subject."""
+    language = language_of(text)
+    found = re.findall(r"[^\W_]+(?:\+\+|#)?", terms.fold(spaced(text)))
+    return [word for word in found if not is_filler(word, language)]
 
 
 def _by_wording(texts: Sequence[str], width: int) -> Vectors:
@@ -85,7 +102,9 @@ def _by_wording(texts: Sequence[str], width: int) -> Vectors:
         return bits[:, :width].astype(np.float32) * 2 - 1
 
     def stems(text: str) -> list[str]:
-        return terms.terms(" ".join(w for w in text.split() if not is_filler(terms.fold(w))))
+        language = language_of(text)
+        kept = (w for w in text.split() if not is_filler(terms.fold(w), language))
+        return [term for term in terms.terms(" ".join(kept)) if not is_filler(term, language)]
 
     return _summed(texts, stems, noise)
 
@@ -99,7 +118,7 @@ def _summed(
     rows: dict[str, int] = {}
     chosen = []
     for text in texts:
-        words = [w for w in split(text) if not (is_filler(w) or w[0].isdigit())] or [text]
+        words = [w for w in split(text) if not w[0].isdigit()] or [text]
         chosen.append([rows.setdefault(word, len(rows)) for word in words])
     table = vectors_of(list(rows))
     return _unit(np.array([table[some].sum(axis=0) for some in chosen]))

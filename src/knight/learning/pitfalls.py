@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 
 from knight import __version__
 from knight.conversations.turn_reader import StoredTurn
-from knight.learning import history, shell
-from knight.learning.guards import Guard
-from knight.learning.slips import Slip, error_key, slips_in
+from knight.learning import history
+from knight.learning.slips import Slip, error_key, has_worked, slips_in
 from knight.workspace import disk
 from knight.workspace.listing import UNSETTLED, Scanner
 from knight.workspace.location import Workspace
@@ -27,7 +26,7 @@ MOST_NOTES = 300
 CONVERSATIONS = 2
 """In so many conversations, a slip becomes a pitfall."""
 
-_FORMAT = f"{__version__} 1"
+_FORMAT = f"{__version__} 2"
 
 Moment = tuple[str, float, int]
 """Orders turns: by their minute, then by when their note was saved, then by their line."""
@@ -48,6 +47,8 @@ class Pitfall(NamedTuple):
     seen: list[Seen]
     culprit: str
     fix: str
+    needs_step: bool
+    """Whether the fix comes before the command, and not in its place."""
     has_lapsed: bool
     """Whether the command has worked since it last failed."""
 
@@ -66,13 +67,8 @@ class Pitfall(NamedTuple):
         """The culprit, as a sentence names it."""
         return f"{self.latest.tool} `{self.culprit}`".strip()
 
-    @property
-    def is_cured_by_a_step(self) -> bool:
-        """Whether the fix comes before the command, and not in its place."""
-        return any(seen.slip.passed and seen.slip.fix == self.fix != "" for seen in self.seen)
-
     def __str__(self) -> str:
-        cure = "It worked after" if self.is_cured_by_a_step else "What worked instead:"
+        cure = "It worked after" if self.needs_step else "What worked instead:"
         fix = f" {cure} `{self.fix}`." if self.fix else ""
         if self.culprit.startswith(f"{self.fix} -"):
             fix = " It worked without that option."
@@ -95,15 +91,6 @@ def find_pitfalls(
     return found
 
 
-def has_worked(culprit: str, line: str) -> bool:
-    """Whether a shell line that succeeded shows that this command works."""
-    if not all(word.strip("'") in line for word in culprit.split()):
-        return False
-    from knight.learning.matching import stops
-
-    return any(stops(Guard(culprit), c) for c in shell.commands(line) if c.is_decisive)
-
-
 def _kind(slip: Slip) -> str:
     """An error that names the culprit is one kind whoever met it; a vague one is the call's own."""
     error = error_key(slip.error)
@@ -116,25 +103,30 @@ def _kind(slip: Slip) -> str:
 
 def _pitfall(key: str, seen: list[Seen], notes: "_Notes") -> Pitfall | None:
     latest = seen[-1]
-    newest_first = [one.slip for one in reversed(seen)]
-    culprit = Counter(slip.culprit for slip in newest_first).most_common(1)[0][0]
+    culprit = Counter(one.slip.culprit for one in reversed(seen)).most_common(1)[0][0]
     cures = dict.fromkeys(
-        (x.slip.fix, history.conversation_of(x.path))
-        for x in reversed(seen)
-        if x.slip.culprit == culprit
+        ((slip.fix, slip.cure), history.conversation_of(path))
+        for _, path, slip in reversed(seen)
+        if slip.fix and slip.culprit == culprit
     )
-    fixes = Counter(fix for fix, _ in cures if fix)
-    fix, times = next(iter(fixes.most_common(1)), ("", 0))
-    # A command that works once something is installed has lapsed. One that needs the same step
-    # before it in every conversation has not.
-    needs_step = latest.slip.passed and latest.slip.fix == fix and times >= CONVERSATIONS
-    pitfall = Pitfall(key, seen, culprit, fix, latest.slip.passed and not needs_step)
+    (fix, cure), times = next(iter(Counter(c for c, _ in cures).most_common(1)), (("", ""), 0))
     # Where the error does not blame the call, only the same cure each time shows a lesson.
     if not latest.slip.is_misuse and times < CONVERSATIONS:
         return None
+    # A command that works once something is installed has lapsed. One that needs the same step
+    # before it in every conversation has not.
+    is_mended = latest.slip.cure == "step" and (latest.slip.fix != fix or times < CONVERSATIONS)
+    pitfall = Pitfall(
+        key,
+        seen,
+        culprit,
+        fix,
+        cure in ("prefix", "step"),
+        is_mended or latest.slip.cure == "passed",
+    )
     if pitfall.conversations < CONVERSATIONS or pitfall.has_lapsed:
         return pitfall
-    return pitfall._replace(has_lapsed=notes.has_worked(latest.slip.tool, culprit, latest.moment))
+    return pitfall._replace(has_lapsed=notes.has_worked(pitfall))
 
 
 class _Notes:
@@ -166,14 +158,15 @@ class _Notes:
             for slip in map(Slip._make, entry["slips"])
         ]
 
-    def has_worked(self, tool: str, culprit: str, since: Moment) -> bool:
+    def has_worked(self, pitfall: Pitfall) -> bool:
+        since, name = pitfall.seen[-1].moment, f"{pitfall.culprit} {pitfall.fix}"
         for path, entry in self._entries.items():
             if self._moment(path, "24:00", 0) < since:
                 continue
-            if culprit not in entry["worked"]:
-                entry["worked"][culprit] = self._last_success(path, tool, culprit)
+            if name not in entry["worked"]:
+                entry["worked"][name] = self._last_success(path, pitfall)
                 self._has_changed = True
-            if (last := entry["worked"][culprit]) and self._moment(path, *last) > since:
+            if (last := entry["worked"][name]) and self._moment(path, *last) > since:
                 return True
         return False
 
@@ -187,13 +180,16 @@ class _Notes:
     def _moment(self, path: str, clock: str, line: int) -> Moment:
         return f"{path.rpartition('/')[2][:10]} {clock}", self._entries[path]["saved"], line
 
-    def _last_success(self, path: str, tool: str, culprit: str) -> tuple[str, int] | None:
-        """A missing file counts as there again once an agent has changed it."""
-        for turn in reversed(self._turns(path, culprit.split()[-1].strip("'"))):
-            if (
-                culprit in turn.work.changed
-                if tool
-                else any(has_worked(culprit, x) for x in turn.ran)
+    def _last_success(self, path: str, pitfall: Pitfall) -> tuple[str, int] | None:
+        culprit = pitfall.culprit
+        turns = self._turns(path, culprit.split()[-1].strip("'"))
+        if pitfall.needs_step and any(pitfall.fix in x for turn in turns for x in turn.ran):
+            return None  # It worked because the agent took the step.
+        for turn in reversed(turns):
+            # A missing file is there again once an agent has written it.
+            is_written = pitfall.latest.tool and culprit in turn.work.changed
+            if is_written or (
+                not pitfall.latest.tool and any(has_worked(culprit, x) for x in turn.ran)
             ):
                 return f"{turn.time:%H:%M}", turn.start
         return None

@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from knight.conversations import error_lines
 from knight.conversations.turn_reader import StoredTurn
 from knight.conversations.work import Failure
-from knight.learning import shell
+from knight.learning import guards, shell
+from knight.learning.guards import Guard
+from knight.learning.matching import stops
 from knight.workspace.secrets import has_mark
 
 _ENVIRONMENT = re.compile(
@@ -27,12 +29,16 @@ _CODE_AT_FAULT = re.compile(
     r"|conflict|exit(?:ed with)? (?:code|status)|task failed|\d+ (?:errors?|problems?|issues?)"
     r"|sibling tool call"
 )
+_FROM_A_TEST = re.compile(r"(?i)assert|expected .* (?:got|to )|(?:_test|\.test|\.spec)\.\w+:\d+")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _SCENERY = frozenset(("cd", "pushd", "echo", "export", "source", ".", "set", "true", "sleep"))
 _MOST_SUBCOMMANDS = 2
 
 
 Words = tuple[str, ...]
+Cure = Literal["instead", "prefix", "step", "passed"]
+"""The fix ran in the call's place, before it on the same line, or as a call of its own before it.
+With `passed`, the call later worked with no fix."""
 
 
 class Slip(NamedTuple):
@@ -46,9 +52,8 @@ class Slip(NamedTuple):
     culprit: str
     """The part of the call that the error is about, such as `gh pr diff --stat`."""
     fix: str
-    """The same part of the call that then worked, or all of that call."""
-    passed: bool
-    """Whether the very same call worked later in the turn. Then `fix` ran before it."""
+    """The same part of the call that then worked, or the step that made the call work."""
+    cure: Cure
     is_misuse: bool
     """Whether the error itself says that the call or the machine is at fault."""
 
@@ -59,12 +64,18 @@ def slips_in(turn: StoredTurn) -> Iterator[Slip]:
         failure = line.failure
         if failure is None or has_mark(failure.error):
             continue
-        ran = map(_untrimmed, turn.ran)
-        passed = failure.worked == failure.call or _untrimmed(failure.call.text) in ran
-        if found := _judge(failure, passed):
-            call, (culprit, fix, is_misuse) = failure.call, found
-            where = (line.start, f"{turn.time:%H:%M}")
-            yield Slip(*where, call.text, call.tool, failure.error, culprit, fix, passed, is_misuse)
+        if found := _judge(failure, turn.ran):
+            call = failure.call
+            yield Slip(
+                line.start, f"{turn.time:%H:%M}", call.text, call.tool, failure.error, *found
+            )
+
+
+def has_worked(culprit: str, line: str) -> bool:
+    """Whether a shell line that succeeded shows that a command works. A pipe can hide a failure."""
+    if not guards.has_words(line, culprit):
+        return False
+    return any(stops(Guard(culprit), c) for c in shell.commands(line) if c.is_decisive)
 
 
 def error_key(error: str) -> str:
@@ -89,30 +100,37 @@ def main_commands(line: str) -> list[Words]:
     return [words for words in found if words and words[0] not in _SCENERY]
 
 
-def _untrimmed(line: str) -> str:
-    return line.removesuffix(" 2>&1")
-
-
-def _judge(failure: Failure, passed: bool) -> tuple[str, str, bool] | None:
-    """The culprit, the fix and whether it is a misuse; None for a failure that teaches nothing."""
+def _judge(failure: Failure, ran: Sequence[str]) -> tuple[str, str, Cure, bool] | None:
+    """The last fields of a slip; None for a failure that teaches nothing."""
     call, error, worked = failure
-    other = worked if worked != call else None
+    other = worked.text if worked and worked != call and worked.tool == call.tool else ""
     if call.tool:
-        fix = other.text if other and other.tool == call.tool else ""
-        is_to_blame = call.text and (fix or call.text in error) and "spawn" not in error
-        return (call.text, fix, True) if is_to_blame and _MISSING.search(error) else None
+        is_to_blame = call.text and (other or call.text in error) and "spawn" not in error
+        cure: Cure = "passed" if worked == call else "instead"
+        return (call.text, other, cure, True) if is_to_blame and _MISSING.search(error) else None
     is_misuse = error_lines.is_misuse(error) or bool(_ENVIRONMENT.search(error))
-    is_misuse = is_misuse and not re.search(r"(?i)assert|\w\.\w+:\d+", error)
-    if not is_misuse and (other is None or _CODE_AT_FAULT.search(error)):
+    is_misuse = is_misuse and not _FROM_A_TEST.search(error)
+    if not is_misuse and (not other or _CODE_AT_FAULT.search(error)):
         return None
     commands = main_commands(call.text)
     if not commands:
         return None
-    words, culprit = _blame(commands, error if is_misuse else "")
-    fix = _fix(commands, words, culprit, other.text) if other and not other.tool else ""
-    if passed and other:  # What ran in between prepared the way.
-        fix = other.text
-    return (shell.join(culprit), fix, is_misuse) if is_misuse or fix else None
+    words, blamed = _blame(commands, error if is_misuse else "")
+    culprit = shell.join(blamed)
+    if has_worked(culprit, other) and (prefix := _prefix(call.text, other, blamed[0])):
+        fix, cure = prefix, "prefix"
+    elif any(has_worked(culprit, line) and words in main_commands(line) for line in ran):
+        is_step = other and words not in main_commands(other)
+        fix, cure = (other, "step") if is_step else ("", "passed")
+    else:
+        fix, cure = _fix(commands, words, blamed, other), "instead"
+    return (culprit, fix, cure, is_misuse) if is_misuse or fix else None
+
+
+def _prefix(failed: str, worked: str, program: str) -> str:
+    """What was put before the same program to make it work: a `cd`, a `source`, a variable."""
+    before = re.match(rf"(.+?)(?: ?&&| ?;)? {re.escape(program)}(?!\S)", worked)
+    return before[1] if before and before[1] not in failed and not main_commands(before[1]) else ""
 
 
 def _blame(commands: list[Words], error: str) -> tuple[Words, list[str]]:
@@ -144,8 +162,8 @@ def _fix(line: list[Words], failed: Words, culprit: list[str], worked: str) -> s
     nearest = max(commands, key=lambda words: len(set(words) & set(failed)))
     innocent = set(failed) - set(culprit)
     kept = [nearest[0], *(word for word in nearest[1:] if word not in innocent)]
-    if kept == culprit:  # What differs is outside the command: a folder, or a variable.
-        return "" if worked.startswith(nearest[0]) else worked
+    if kept == culprit:
+        return ""
     if culprit[-1].startswith("-"):
         stays = culprit[:-1]
         options = [word for word in kept if word.startswith("-") and word not in stays]
