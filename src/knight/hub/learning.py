@@ -138,12 +138,13 @@ class Learning(Operations):
         self, folder: str | Path | None, command: str, output: str, agent: str = ""
     ) -> str:
         """What worked when a command failed in this way before; empty if nothing is known."""
-        from knight.conversations.conversation import Conversation, recalls
+        from knight.conversations.conversation import Conversation
+        from knight.conversations.places import recalls
         from knight.learning.briefing import known_fix
 
         place = expand(folder) if folder else None
         hub, conversation = self.hub.working_in(place), Conversation(agent, "", place)
-        if hub.caller is Caller.SHARED or not recalls(hub.workspace.config, conversation):
+        if hub.caller is Caller.SHARED or not recalls(hub.workspace, conversation):
             return ""
         return known_fix(hub.index, hub.viewer, command, output, save=not hub.preview)
 
