@@ -10,7 +10,7 @@ from typing import NamedTuple
 from knight.errors import NotFoundError, RefusedError, UsageError
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.model import Block, Value
-from knight.notes.parse import parse_note
+from knight.notes.parse import parse_headings
 from knight.notes.splice import Splice, line_starts
 from knight.notes.structure import read_structure
 from knight.workspace.secrets import redact
@@ -25,6 +25,8 @@ OPERATIONS = (
     "insert_after_section",
     "metadata",
 )
+_LONG = 20_000
+_BLOCK_START = re.compile(r"\n\r?\n(?=\S)")
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*+")
 
 
@@ -113,8 +115,7 @@ def _replacements(path: str, text: str, edit: Edit, scope: _Section, content: st
 
 
 def _headings(path: str, text: str) -> list[Block]:
-    blocks = parse_note(path, text).blocks
-    return [block for block in blocks if block.kind == "heading" and not block.quoted]
+    return [block for block in parse_headings(path, text) if not block.quoted]
 
 
 def _find_section(path: str, text: str, name: str, with_subsections: bool) -> _Section:
@@ -193,11 +194,22 @@ def _place(text: str, start: int, end: int, content: str) -> Splice:
     return Splice(start, end, lead + content + trail)
 
 
+def _last_blocks(text: str) -> str:
+    """The end of a long text, from a place where parsing can start afresh."""
+    if len(text) < _LONG:
+        return text
+    starts = [match.end() for match in _BLOCK_START.finditer(text, len(text) - _LONG)]
+    tail = text[starts[-1] :] if starts else text
+    # From the tail alone, a fence that closes a code block would seem to open one.
+    return text if "```" in tail or "~~~" in tail else tail
+
+
 def _runs_on(above: str, below: str) -> bool:
     """Whether the first line below would be read as part of the block above, changing it."""
     line = below.partition("\n")[0]
     if not above or not line.strip() or line[0] in " \t":
         return False
+    above = _last_blocks(above)
     seam = len(above)
     # The second line decides whether the first is a heading or a table's head.
     leaves = read_structure(above + "\n".join(below.split("\n", 2)[:2])).leaves

@@ -50,6 +50,13 @@ def parse_head(path: str, text: str) -> Note:
     return note
 
 
+def parse_headings(path: str, text: str) -> list[Block]:
+    """A note's headings, for less than it costs to parse all its blocks."""
+    note = parse_head(path, text)
+    _BodyParser(note, text, read_frontmatter(text)).parse(headings_only=True)
+    return [block for block in note.blocks if block.kind == "heading"]
+
+
 class _BodyParser:
     """Fills in a note's blocks and everything found inside them."""
 
@@ -71,22 +78,25 @@ class _BodyParser:
         self._structure = read_structure(body)
         self._plain = _blank(text, self._structure.literals, front.body)
 
-    def parse(self) -> list[str]:
+    def parse(self, *, headings_only: bool = False) -> list[str]:
         """Returns the tags in the text."""
         self._frontmatter()
         next_line = self._note.body_line
         for leaf in self._structure.leaves:
+            if headings_only and leaf.kind != "heading":
+                continue
             start, end = leaf.start + self._front.body, leaf.end + self._front.body
             first = bisect_right(self._starts, start)
             last = max(first, bisect_left(self._starts, end))
             while last > first and not self._lines[last - 1].strip():
                 last -= 1
-            if first > next_line:
+            if first > next_line and not headings_only:
                 self._definitions(next_line, first)
             next_line = last + 1
             self._block(leaf, start, end, first, last)
-        self._definitions(next_line, len(self._lines) + 1)
-        self._markdown_links()
+        if not headings_only:
+            self._definitions(next_line, len(self._lines) + 1)
+            self._markdown_links()
         self._note.relations.sort(key=lambda relation: relation.span)
         return self._tags
 
