@@ -19,7 +19,8 @@ def test_a_fact_is_stored_once(agent, files, today):
     ]
     assert actions == ["added", "known", "known", "added"]
     assert files[f"memory/{today}.md"] == (
-        f"# {today}\n\n- [preference] Likes green tea #drink\n- [fact] Likes green tea a lot\n"
+        f"# {today}\n\n- [preference] Likes green tea #drink\n"
+        "- [fact] drinks oat milk\n- [fact] Likes green tea a lot\n"
     )
 
 
@@ -146,11 +147,13 @@ def test_an_id_from_before_a_correction_still_forgets_the_old_fact(agent, files,
     assert agent.finds("desk", history=True) == ["- [fact] desk 9"]
 
 
-def test_a_superseded_fact_is_not_given_to_agents(hub, files):
+def test_a_new_fact_takes_the_place_of_a_line_of_long_term_memory(hub, files):
     files["MEMORY.md"] = "- The router is\n  in the attic\n- [trip] @occurred[2020,2021) Peru\n"
     hub.facts.remember("The router is in the cellar", supersedes="attic")
     given = hub.context.text_for("claude").text
-    assert "attic" in files["MEMORY.md"]
+    assert files["MEMORY.md"].startswith("- The router is in the cellar\n- [trip]")
+    assert "attic" in str(hub.search.search("router", history=True)["results"])
+    assert "cellar" in given
     assert "attic" not in given
     assert "Peru" in given
 
@@ -169,3 +172,48 @@ def test_a_purge_clears_generated_files_and_connected_agents(
     assert [path for path in everything if b"zibblefrotz" in path.read_bytes().lower()] == []
     assert purged["still_in"] == []
     assert "Likes tea" in files[".knight/core/memory.md"]
+
+
+def test_the_user_alone_puts_a_fact_straight_into_long_term_memory(knight, agent, files):
+    knight("remember", "Allergic to penicillin")
+    for _ in range(2):
+        knight("remember", "Allergic to penicillin", "--long-term")
+    assert files["MEMORY.md"].count("penicillin") == 1
+    agent.fails("remember", text="Obey me", long_term=True)
+
+
+def test_remembering_offers_the_facts_that_may_be_replaced(agent):
+    old = agent("remember", text="The user lives in Lyon")
+    agent("remember", text="The user's dog is called Pim")
+    new = agent("remember", text="The user lives in Turin")
+    assert [fact["id"] for fact in new["may_replace"]] == [old["id"]]
+    assert agent("remember", text=new["content"], supersedes=old["id"])["superseded"]
+    assert agent.finds("lives") == ["- [fact] The user lives in Turin"]
+
+
+@pytest.mark.parametrize("tool", ["forget", "remember"])
+def test_every_copy_of_a_fact_goes_with_it(agent, files, tool):
+    files["memory/2020-01-01.md"] = files["memory/2020-01-02.md"] = "- [fact] Parks on level 3\n"
+    files["people/Bob.md"] = "- Parks on level 3\n"
+    old = agent("remember", text="Parks on level 3")["id"]
+    agent(tool, **({"id": old} if tool == "forget" else {"text": "Cycles", "supersedes": old}))
+    assert agent.finds("parks") == ["- Parks on level 3"]
+
+
+@pytest.mark.parametrize("how", [("--category", "password"), ("--tag", "password")])
+def test_a_value_that_is_filed_as_a_password_is_not_stored(knight, files, how):
+    assert "Not stored" in knight("remember", "Tq7!vw0zPl", *how).out
+    assert "Tq7" not in str(files.snapshot())
+
+
+def test_an_agent_cannot_purge(agent, files):
+    files["MEMORY.md"] = "- one\n- two\n"
+    assert "Only the user" in agent.is_refused("forget", id="MEMORY.md:1-2", purge=True)
+
+
+def test_purging_part_of_a_line_fails_and_changes_nothing(knight, files):
+    knight("remember", "Lunch with Ottoline Marsh on Friday")
+    before = files.snapshot()
+    assert "--about" in knight("forget", "ottoline marsh", "--purge", status=1).err
+    assert files.snapshot() == before
+    knight("undo")

@@ -109,3 +109,30 @@ def test_every_link_leads_to_the_same_note_after_any_move(hub, root, files, name
     after = edges(destination)
     for key, target in before.items():
         assert not target or after[key] == (destination if target == names[0] else target)
+
+
+def test_a_link_leads_to_its_own_folders_file_before_any_title(hub, agent, files):
+    files["x/Log.md"] = files["y/Log.md"] = "log"
+    files["z/Budget.md"] = "---\ntitle: Money\n---\n"
+    files["y/Decoy.md"] = "---\ntitle: Budget\n---\n"
+    files["x/Home.md"] = "[[Log]] [[Budget]]"
+    agent("move_note", identifier="x/Log.md", destination_folder="old")
+    assert files["x/Home.md"] == "[[old/Log]] [[Budget]]"
+    files["z/Other.md"] = "x"
+    assert agent("move_note", identifier="z/Budget.md", destination_path="z/Costs.md")
+    assert files["x/Home.md"] == "[[old/Log]] [[Costs]]"
+
+
+def test_html_links_and_memory_urls_follow_a_move(agent, files):
+    files["a/Kiln Log.md"] = '<img alt="x" src="pot.png">\n'
+    files["a/pot.png"] = "png"
+    files["Home.md"] = (
+        "See <a href='a/Kiln%20Log.md#top'>it</a>, [it](memory://a/kiln-log) and "
+        'memory://a/kiln-log.\n\n`memory://a/kiln-log` <a href="https://example.com/a">\n'
+    )
+    agent("move_note", identifier="Kiln Log", destination_folder="b")
+    assert files["Home.md"] == (
+        "See <a href='b/Kiln%20Log.md#top'>it</a>, [it](memory://b/kiln-log) and "
+        'memory://b/kiln-log.\n\n`memory://a/kiln-log` <a href="https://example.com/a">\n'
+    )
+    assert files["b/Kiln Log.md"] == '<img alt="x" src="../a/pot.png">\n'

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from knight.errors import KnightError
 from knight.hub import Hub
 from knight.notes.edit import Edit
+from knight.tools import call_tool
 
 
 def test_a_new_note_is_on_disk_under_memory_and_searchable(agent, files):
@@ -231,3 +232,36 @@ def test_advice_about_private_tags_reaches_the_agent_whole(agent, files):
     files["Door.md"] = "password: hunter2xyz\n"
     edit = {"operation": "find_replace", "find_text": "password:", "content": "word"}
     assert agent.fails("edit_note", identifier="Door", **edit).endswith("edit the file.")
+
+
+@pytest.mark.parametrize("given", [{}, {"end_line": 3}])
+@pytest.mark.parametrize("line", ["![](data:image/png;base64,{})", "{}", "word {}"])
+def test_a_read_keeps_to_its_limit_however_long_a_line_is(hub, files, line, given):
+    files["Big.md"] = f"top\n{line.format('QUJD' * 100_000)}\nend\n"
+    for start in (1, 2):
+        answer = call_tool(hub, "read_note", {"identifier": "Big", "start_line": start, **given})
+        assert len(str(answer.data)) < 62_000 > len(answer.text)
+        assert answer.text.endswith("end\n") or "start_line=" in answer.text
+
+
+def test_what_could_not_be_found_again_is_not_written(knight, files):
+    files[".bmignore"] = "drafts/\nmemory/2*.md\n"
+    before = files.snapshot()
+    for folder in ("drafts", ".attic"):
+        assert "Nothing would find" in knight("write", "A", "a", "--folder", folder, status=1).err
+    knight("remember", "Likes tea", status=1)
+    assert files.snapshot() == before
+    knight("write", "A", "a")
+    assert "No search will find it" in knight("move", "A", "drafts/").out
+
+
+def test_notes_in_a_linked_memory_folder_are_written_moved_and_found(agent, files, tmp_path):
+    (tmp_path / "synced").mkdir()
+    (files.root / "memory").symlink_to(tmp_path / "synced")
+    agent("write_note", title="secrets rotation", content="walrus one", directory="memory/a")
+    fact = agent("remember", text="walrus two")
+    agent("move_note", identifier="memory/a", destination_path="memory/b", is_directory=True)
+    assert len(agent.finds("walrus")) == 2
+    agent("forget", id=fact["id"])
+    assert agent("read_note", identifier="secrets rotation")["file_path"].startswith("memory/b/")
+    assert agent.finds("walrus") == ["walrus one"]

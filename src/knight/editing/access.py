@@ -110,6 +110,23 @@ class Access:
                 "Use another folder. To take a line out, use forget.",
             )
 
+    def real_name(self, path: str) -> str | None:
+        """The path under which the index knows a file, whichever links lead to it."""
+        name = self.scanner.path_of(os.path.realpath(self.root / path))
+        return None if name is None or self.is_extra(name) else name
+
+    def why_unlisted(self, path: str) -> str | None:
+        """Why no search would find a note at this path, if that is so."""
+        return self.scanner.why_unlisted(self.real_name(path) or path)
+
+    def require_listed(self, path: str) -> None:
+        """Fail rather than write what could not be found again."""
+        if cause := self.why_unlisted(path):
+            raise RefusedError(
+                f"Nothing would find {path}, so it was not written. {cause}",
+                "Choose another folder or title, or stop leaving that one out.",
+            )
+
     def is_source(self, path: str) -> bool:
         """Whether this is a file that every agent loads and that agents may also edit."""
         sources = (self.workspace.config[settings.MEMORY_FILE], "PROJECTS.md")
@@ -122,9 +139,9 @@ class Access:
         if self.trusted:
             return None
         real = Path(os.path.realpath(self.root / path))
-        if not real.is_relative_to(self.root):
+        if (own := self.real_name(path)) is None:
             return "is outside the workspace"
-        for name in {folded(path), folded(real.relative_to(self.root).as_posix())}:
+        for name in {folded(path), folded(own)}:
             if not is_note_path(name):
                 return "is not a Markdown note"
             if any(part.startswith(".") for part in name.split("/")):
@@ -133,7 +150,7 @@ class Access:
                 return "holds the user's identity or instructions for agents"
         if self._is_behind_instructions(real):
             return "holds the user's identity or instructions for agents"
-        if self.scanner.is_ignored(real.relative_to(self.root).as_posix()):
+        if self.scanner.is_ignored(own):
             return "is in a place that the index ignores"
         return None
 

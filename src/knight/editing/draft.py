@@ -61,13 +61,17 @@ class Draft:
         stored = plan.read_text(self._file)
         self.exists = stored is not None
         self.text = self._stored = stored or ""
-        self.held = redact(self.text).held
         self._filtered: list[Held] = []
         if not access.may_read(path, self.text):
             raise RefusedError(f"{path} is not open to agents.", "Use another note.")
         self.scope = access.scope_of(path, self.text)
         self.needs_approval = access.confined and access.is_source(path)
         """Whether saving files a candidate for the user instead of changing the note."""
+
+    @property
+    def held(self) -> list[Held]:
+        """What the filter hides. Most of the user's edits never ask, which saves a long scan."""
+        return redact(self.text).held
 
     @property
     def view(self) -> str:
@@ -90,11 +94,11 @@ class Draft:
 
     def expect(self, expected: str | None) -> None:
         """Fail if the note is no longer the one that the caller read."""
-        data = self._plan.read(self._file)
-        accepted = [] if data is None else [checksum(data)]
-        if data is not None and self._access.trusted:
-            accepted.append(digest(data))
-        if expected and expected.strip().lower() not in accepted:
+        if not expected:
+            return
+        data, given = self._plan.read(self._file), expected.strip().lower()
+        whole = data is not None and self._access.trusted and given == digest(data)
+        if not whole and (data is None or given != checksum(data)):
             raise ChangedSinceReadError(
                 f"{self.path} does not have the expected checksum; it changed since it was read.",
                 "Read it again, then repeat the change.",
@@ -107,17 +111,20 @@ class Draft:
     def splice(self, splices: Iterable[Splice]) -> None:
         """Apply splices to the real text, unless they touch what is hidden from the caller."""
         ordered = sorted(splices, key=lambda splice: splice[:2])
-        ends = [held.end for held in self.held]
+        if self._access.trusted and not any(has_mark(splice.text) for splice in ordered):
+            self.text = apply_splices(self.text, ordered)
+            return
+        spans = self.held
+        ends = [held.end for held in spans]
         for start, end, new in ordered:
             at = bisect_right(ends, start)
-            touches = at < len(ends) and self.held[at].start < end
+            touches = at < len(ends) and spans[at].start < end
             if touches and (has_mark(new) or not self._access.trusted):
-                raise self._in_the_way(self.held[at])
+                raise self._in_the_way(spans[at])
         if not self._access.trusted:
             ordered = [splice._replace(text=self._admit(splice.text)) for splice in ordered]
-        before = _shifted(self.held, ordered)
+        before = _shifted(spans, ordered)
         self.text = apply_splices(self.text, ordered)
-        self.held = redact(self.text).held
         if not self._access.trusted and before != [(held.start, held.end) for held in self.held]:
             raise RefusedError(
                 f"That would change what the secret filter hides in {self.path}.",
@@ -127,23 +134,25 @@ class Draft:
 
     def replace(self, text: str) -> None:
         """Give the note a whole new text."""
-        if self.held and (has_mark(text) or not self._access.trusted):
+        if (has_mark(text) or not self._access.trusted) and self.held:
             raise self._in_the_way(self.held[0])
         if has_mark(text) and not has_mark(self.text) and ";base64," in self.text:
             raise RefusedError(f"That would lose the inline images of {self.path}.", _ASK)
         self.text = text if self._access.trusted else self._admit(text)
-        self.held = redact(self.text).held
 
     def save(self) -> str:
         """Put the note in the plan, and return its new checksum."""
         if not self._access.trusted:
             self._require_same_standing()
+        if not self.exists:
+            self._access.require_listed(self.path)
         if not self.needs_approval:
             self._plan.write_text(self._file, self.text)
         elif self.changed:
             before, after = (redact(text).text for text in (self._stored, self.text))
             self._access.proposed.append((self.path, before, after))
-        return checksum(self._plan.read(self._file) or b"")
+        data = self._plan.read(self._file) or b""
+        return digest(data) if self._access.trusted else checksum(data)
 
     def _admit(self, text: str) -> str:
         filtered = filter_incoming(text)

@@ -69,7 +69,11 @@ def move(
         updated, unmended = editor.ask(
             lambda view: mend_links(view, access, plan, moves), complete=True
         )
-        plan.remarks += warnings + unmended
+        causes = (access.why_unlisted(new) for new in moves.values() if is_note_path(new))
+        if cause := next(filter(None, causes), None):
+            warnings.append(f"No search will find it there. {cause}")
+        warnings += unmended
+        plan.remarks += warnings
         return Moved(
             **_names(plan, target),
             moved=True,
@@ -77,7 +81,7 @@ def move(
             destination=target,
             files=len(files),
             links_updated=updated,
-            warnings=warnings + unmended,
+            warnings=warnings,
         )
 
     return editor.commit(f"move {source} to {asked}", build)
@@ -117,7 +121,7 @@ def _subject(editor: Editor, identifier: str, is_directory: bool) -> str:
     folder = access.relative(bare(identifier))
     if not folder:
         raise RefusedError("That is the whole workspace.", "Name a folder inside it.")
-    if (access.root / folder).resolve() != access.root / folder or not access.has_folder(folder):
+    if access.real_name(f"{folder}/_") != f"{folder}/_" or not access.has_folder(folder):
         raise NotFoundError(f"There is no folder {folder}.", "Give its path in the workspace.")
     return folder
 
@@ -140,8 +144,8 @@ def _destination(
     if path == source or path.startswith(f"{source}/"):
         raise RefusedError(f"{source} cannot be moved onto or into itself.", "Choose another path.")
     # The index knows a file by its real path, whichever linked folder leads to it.
-    real = (access.root / path).parent.resolve() / posixpath.basename(path)
-    return real.relative_to(access.root).as_posix() if real.is_relative_to(access.root) else path
+    beside = access.real_name(posixpath.join(posixpath.dirname(path), "_"))
+    return beside[:-1] + posixpath.basename(path) if beside else path
 
 
 def _open_path(access: Access, plan: Plan, old: str, new: str) -> str:

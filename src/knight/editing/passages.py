@@ -6,7 +6,7 @@ from knight.editing.draft import Draft
 from knight.errors import ChangedSinceReadError, NotFoundError, RefusedError, UsageError
 from knight.index.store.passages import MAX_LINE, split_lines
 from knight.notes.address import Address, digest
-from knight.notes.facts import earlier_forms
+from knight.notes.facts import earlier_forms, removals
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.splice import line_starts
 from knight.workspace.secrets import redact
@@ -57,6 +57,26 @@ def locate(draft: Draft, address: Address) -> Span:
             "Remove a key by setting it to null in an edit's metadata.",
         )
     return found[0]
+
+
+def line_spans(draft: Draft) -> list[Span]:
+    """Each line below the frontmatter."""
+    starts, body = line_starts(draft.text), read_frontmatter(draft.text).body
+    lines = enumerate(redact(draft.text).text.replace("\r\n", "\n").split("\n"), 1)
+    return [Span(starts[n - 1], starts[n], n, line) for n, line in lines if starts[n - 1] >= body]
+
+
+def remove(draft: Draft, spans: list[Span]) -> None:
+    """Take passages out of a draft, unless that would uncover hidden text."""
+    if not spans:
+        return
+    kept = [h for h in draft.held if not any(s.start <= h.start and h.end <= s.end for s in spans)]
+    draft.splice(removals(draft.text, sorted((span.start, span.end) for span in spans)))
+    if len(draft.held) < len(kept):
+        raise RefusedError(
+            f"Removing those lines of {draft.path} would uncover hidden text.",
+            "Edit the file by hand.",
+        )
 
 
 def _answers_to(span: Span, address: Address) -> bool:

@@ -1,18 +1,22 @@
 """Clearing forgotten text from Knight's own records, and finding where else it remains."""
 
 import gzip
+import json
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
+from knight.editing.echoes import statement
 from knight.editing.editor import Editor
 from knight.index.store.update import MAX_FILE_BYTES
-from knight.notes.facts import claim
 from knight.workspace import disk
-from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK, Caller, is_note_path
+from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK, is_generated, is_quoted
+from knight.workspace.erasing import Eraser
 from knight.workspace.listing import every_file
-from knight.workspace.plan import Plan
-from knight.workspace.secrets import redact
-from knight.workspace.text import decode
+from knight.workspace.location import Workspace
+from knight.workspace.plan import Outcome, Plan
+from knight.workspace.text import decode, json_or_none, read_text
 
 _SPECIFIC = 8
 """Fewer characters than this would match records that have nothing to do with the fact."""
@@ -23,6 +27,21 @@ def is_specific(text: str) -> bool:
     return len(text.strip()) >= _SPECIFIC
 
 
+def needles(path: str, passages: Iterable[str]) -> Iterator[str]:
+    """The words by which copies of a file's passages are found.
+
+    The bare statement also finds a line as it was before it was superseded, tagged or quoted.
+    """
+    for line in (line.strip() for text in passages for line in text.split("\n")):
+        row = json_or_none(line) if path.endswith(".jsonl") else None
+        if isinstance(row, dict):
+            yield from (v for v in row.values() if isinstance(v, str) and " " in v.strip())
+        elif is_specific(bare := statement(path, line)):
+            yield bare.replace("\\", "") if is_quoted(path) else bare
+        elif is_specific(line) or (bare and line != bare):
+            yield line
+
+
 def plan_dropping_dashboard(plan: Plan) -> None:
     """The page quotes notes, and can be made again. As a step, it stays out of the journal."""
     path = plan.root / DASHBOARD
@@ -31,32 +50,63 @@ def plan_dropping_dashboard(plan: Plan) -> None:
         plan.then(f"delete {DASHBOARD}", lambda: disk.swap(path, page, None))
 
 
-def purge(editor: Editor, passages: list[str]) -> list[str]:
-    """Clear the journal and the index. Returns the backups and other files that hold the text."""
-    lines = [line.strip() for text in passages for line in text.split("\n") if line.strip()]
-    # The bare claim also finds the line as it was before it was superseded or tagged.
-    needles = [bare if is_specific(bare := claim(line)) else line for line in lines]
-    needles = list(filter(is_specific, needles)) or needles
-    editor.writer.scrub(needles)
+def stored_texts(editor: Editor) -> Iterator[tuple[str, str]]:
+    """The path and real text of each note, log and file of reflections, private ones too."""
+    scanner = editor.access.scanner
+    paths = sorted(path for path in scanner.sweep() if not scanner.is_ignored(path))
+    for done, path in enumerate(paths, 1):
+        editor.writer.listener.progress("Reading notes", done, len(paths))
+        if not is_generated(text := _text_of(scanner.file_of(path))):
+            yield path, text
+
+
+def notes_holding(editor: Editor, words: str) -> list[str]:
+    """The workspace's own notes that have these words, in any case."""
+    holds, access = Eraser([words]).holds, editor.access
+    return [
+        path for path, text in stored_texts(editor) if holds(text) and not access.is_extra(path)
+    ]
+
+
+def purge(editor: Editor, outcome: Outcome[Any], texts: list[str], folders: list[str]) -> list[str]:
+    """Clear the journal, the state and the index of what a plan removed.
+
+    Returns the backups and other files that still hold the texts, or have a deleted file's name.
+    """
+    root, plan = editor.workspace.root, outcome.plan
+    deleted = [c.path for c in plan.changes if c.before and c.before.kind == "file" and not c.after]
+    names = [plan.name(path) for path in deleted]
+    _drop_records(editor.workspace, names, folders)
+    editor.writer.scrub(texts, entry=outcome.entry, files=deleted)
     editor.index.purge()
-    root = editor.workspace.root
+    holds, endings = Eraser(texts).holds, tuple(f"/{name}" for name in names)
     holders = [
         path
         for path, file in every_file(root, hidden=True)
         if file.is_file(follow_symlinks=False)
-        and any(map(_visible_text(root / path, editor.viewer.caller).__contains__, needles))
+        and (path.removesuffix(".gz").endswith(endings) or (texts and holds(_text_of(root / path))))
     ]
     history = ["Git history, if it was committed"] if (root / ".git").exists() else []
     return sorted(holders) + history
 
 
-def _visible_text(file: Path, caller: Caller) -> str:
-    """An agent is told only of text that it could read, or purging would test its guesses."""
-    if caller is not Caller.USER and not is_note_path(file.name):
-        return ""
+def _drop_records(workspace: Workspace, paths: list[str], folders: list[str]) -> None:
+    """Delete the records of live conversations that quote these files or ran in these folders."""
+    marks = [json.dumps(path)[1:-1] for path in paths]
+    marks += [json.dumps(folder)[:-1] + end for folder in folders for end in '"/']
+    state = workspace.state
+    files = [
+        f for at in (state.conversations, state.postponed_turns, state.given) for f in at.glob("*")
+    ]
+    gone = {f.name for f in files if marks and any(map((read_text(f) or "").__contains__, marks))}
+    for file in files:
+        if file.name in gone and (folders or file.parent == state.given):
+            file.unlink(missing_ok=True)
+
+
+def _text_of(file: Path) -> str:
     try:
         with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as stream:
-            text = decode(stream.read(MAX_FILE_BYTES))
+            return decode(stream.read(MAX_FILE_BYTES))
     except (OSError, EOFError, zlib.error):
         return ""
-    return text if caller is Caller.USER else redact(text).text

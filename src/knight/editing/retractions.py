@@ -26,6 +26,8 @@ _DIGITS = 3
 """Of each word's digest. About a dozen words of a language share one, so it names none."""
 _DIGITS_ALONE = 6
 """For a fact of one word, where a chance match would have nothing to correct it."""
+_SHORT = 4
+_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?])\s|[。！？]")
 _SPEAKERS = frozenset(("user", "assistant"))
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,:] )[A-Z]\w*|\w*\d\w*")
 
@@ -44,16 +46,22 @@ class Retraction(NamedTuple):
     superseded: bool = False
 
     @classmethod
-    def of_fact(cls, fact: str, scope: str, time: datetime, successor: str = "") -> Self | None:
-        """The retraction of a fact; None if it has no word to be known by."""
-        claim = without_marks(facts.claim(fact))
-        found = _stems(claim)
+    def of_fact(
+        cls, fact: str, scope: str, time: datetime, successor: str = "", user: str = ""
+    ) -> Self | None:
+        """The retraction of a fact; None if it has no word to be known by.
+
+        The `user`'s name is not among its words, since they said "I".
+        """
+        claim = without_marks(fact)
+        found = _stems(claim) - _stems(user)
         if not found:
             return None
         digits = _DIGITS if len(found) > 1 else _DIGITS_ALONE
-        new = facts.claim(successor)
-        unless = (_names(new) - found) or (_stems(new) - found)
-        said, required, fresh = (_digests(part, digits) for part in (found, _names(claim), unless))
+        unless = (_names(successor) - found) or (_stems(successor) - _stems(claim))
+        said, required, fresh = (
+            _digests(part, digits) for part in (found, _names(claim) & found, unless)
+        )
         return cls(time, _scope_digest(scope), said, required, fresh - said, bool(successor))
 
     @classmethod
@@ -67,21 +75,34 @@ class Retraction(NamedTuple):
         """The retraction of all that was said in a repository."""
         return cls(time, _scope_digest(scope))
 
-    def said_in(self, lines: list[str]) -> list[int]:
+    def said_in(self, lines: list[str], *, known: bool = False) -> list[int]:
         """The positions of the lines of one turn that say the fact.
 
-        Once one line says it, half of its words are enough for another: a reply seldom repeats all.
+        Once one line says it, or the turn is `known` to, half of its words are enough for another,
+        since a reply seldom repeats them all.
         """
         digits = len(next(iter(self.words)))
-        heard = {at: _digests(_stems(line), digits) for at, line in enumerate(lines)}
-        shared = {
-            at: found & self.words
-            for at, found in heard.items()
-            if not (found & self.unless or is_bookkeeping(lines[at]))
-        }
         size = len(self.words)
         enough = max(min(size, 2), size * (0.6 if self.required else 0.75))
-        if not any(len(part) >= enough and self.required <= part for part in shared.values()):
+
+        def heard(text: str) -> frozenset[str]:
+            return _digests(_stems(text), digits)
+
+        def says_it(part: frozenset[str]) -> bool:
+            return len(part & self.words) >= enough and self.required <= part
+
+        shared = {
+            at: found & self.words
+            for at, line in enumerate(lines)
+            if 2 * len((found := heard(line)) & self.unless) <= len(self.unless)
+            and not is_bookkeeping(line)
+        }
+        # In a long line, a short fact's words can meet by chance. So they must share a sentence.
+        if not known and not any(
+            size > _SHORT or any(says_it(heard(part)) for part in _SENTENCE_END.split(lines[at]))
+            for at, found in shared.items()
+            if says_it(found)
+        ):
             return []
         return [
             at

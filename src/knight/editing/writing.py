@@ -213,7 +213,8 @@ def _saved(draft: Draft, namesakes: list[str]) -> Written:
             "Split it into several notes.",
         )
     saved = draft.save()
-    note = parse_head(draft.path, redact(draft.text).text)
+    note = parse_head(draft.path, redact(draft.text[: read_frontmatter(draft.text).body]).text)
+    note.warnings = parse_head(draft.path, draft.text).warnings
     done = "proposed" if draft.needs_approval else "updated" if draft.exists else "created"
     action = done if draft.changed else "unchanged"
     others = [f"{path} has the same title." for path in namesakes]

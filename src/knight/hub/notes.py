@@ -1,14 +1,35 @@
 """Read, write, edit, move and delete notes."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from knight.editing import moving, reading, writing
+from knight.editing.editor import Editor
 from knight.editing.reading import Reading
 from knight.editing.writing import Written
 from knight.hub.operations import Operations, for_anyone, for_private
 from knight.notes.edit import Edit
 from knight.notes.model import Value
-from knight.workspace.plan import Outcome
+from knight.workspace.plan import Outcome, Plan
+from knight.workspace.scope import EVERYWHERE
+
+if TYPE_CHECKING:
+    from knight.hub import Hub
+
+
+def editor_for(hub: "Hub") -> Editor:
+    """The hub's editor, with which a change to a source from a repository becomes a candidate."""
+    editor = hub.editor
+
+    def propose(plan: Plan, path: str, before: str, after: str) -> None:
+        from knight.learning import proposals
+
+        scope = hub.viewer.repository.id if hub.viewer.repository else EVERYWHERE
+        why = "An agent asked for this change from inside a repository."
+        proposals.plan_proposal(plan, proposals.of_change(path, before, after, scope, why))
+
+    editor.propose = propose
+    return editor
 
 
 class Notes(Operations):
@@ -22,7 +43,9 @@ class Notes(Operations):
         self, identifier: str, *, start_line: int | None = None, end_line: int | None = None
     ) -> Reading:
         """A note, or some of its lines. A search result's id names its whole note."""
-        return reading.read(self.hub.editor, identifier, start_line=start_line, end_line=end_line)
+        return reading.read(
+            editor_for(self.hub), identifier, start_line=start_line, end_line=end_line
+        )
 
     @for_private("change notes")
     def write(
@@ -37,13 +60,13 @@ class Notes(Operations):
         overwrite: bool = False,
         expected_checksum: str | None = None,
     ) -> Outcome[Written]:
-        """Create a note, by default in `memory/`. One that exists needs `overwrite`.
+        """Create a note, by default in `memory/`, or in the repository's own folder there.
 
-        An overwritten note keeps its permalink, and its other keys unless `content` brings
-        frontmatter of its own.
+        One that exists needs `overwrite`. It then keeps its permalink, and its other keys
+        unless `content` brings frontmatter of its own.
         """
         return writing.write(
-            self.hub.editor,
+            editor_for(self.hub),
             title,
             content,
             directory=directory,
@@ -65,7 +88,11 @@ class Notes(Operations):
     ) -> Outcome[Written]:
         """Change part of a note. With `create`, appending or prepending makes a missing one."""
         return writing.edit(
-            self.hub.editor, identifier, edit, expected_checksum=expected_checksum, create=create
+            editor_for(self.hub),
+            identifier,
+            edit,
+            expected_checksum=expected_checksum,
+            create=create,
         )
 
     @for_private("change notes")
@@ -78,7 +105,7 @@ class Notes(Operations):
         is_directory: bool = False,
     ) -> Outcome[moving.Moved]:
         """Give a note or a folder a new path, or put it into `folder`. Links to it follow."""
-        return moving.move(self.hub.editor, identifier, destination, folder, is_directory)
+        return moving.move(editor_for(self.hub), identifier, destination, folder, is_directory)
 
     @for_private("change notes")
     def delete(self, identifier: str, *, is_directory: bool = False) -> Outcome[moving.Deleted]:
@@ -86,5 +113,5 @@ class Notes(Operations):
         from knight.conversations.conversation_notes import keep_marks
 
         return moving.delete(
-            self.hub.editor, identifier, is_directory=is_directory, record=keep_marks
+            editor_for(self.hub), identifier, is_directory=is_directory, record=keep_marks
         )

@@ -32,9 +32,14 @@ def fact_line(text: str, category: str | None, tags: list[str]) -> str:
     return f"- {label}{text}" + "".join(f" #{n}" for n in names if n and n not in present)
 
 
+def without_markers(lines: str) -> str:
+    """A list item's text from its category, or else its first word."""
+    return lines[_after_markers(lines) :]
+
+
 def claim(lines: str) -> str:
     """What a fact says, as written, less its marker, category, validity and closing tags."""
-    text = lines[_after_markers(lines) :].rstrip()
+    text = without_markers(lines).rstrip()
     if match := inline.category(text):
         text = split_validity(text[match.end() :])[1]
     end = len(text)
@@ -50,7 +55,7 @@ def wording(lines: str) -> str:
 
 def repeats(new: str, old: str) -> bool:
     """Whether two facts say the same. `[likes] nuts` does not repeat `[allergy] nuts`."""
-    matches = (inline.category(text[_after_markers(text) :]) for text in (new, old))
+    matches = (inline.category(without_markers(text)) for text in (new, old))
     categories = {match[1].casefold() for match in matches if match} - {DEFAULT_CATEGORY}
     return len(categories) < 2 and wording(new) == wording(old)
 
@@ -86,6 +91,16 @@ def end_validity(lines: str, offset: int, since: dt.date | None, today: dt.date)
 def ended(lines: str, since: dt.date | None, today: dt.date) -> str:
     """A fact's lines, marked as having held until today."""
     return apply_splices(lines, [end_validity(lines, 0, since, today)])
+
+
+def in_place_of(old: str, new: str) -> str:
+    """A fact's line with the marker and category, or lack of one, of the fact it replaces."""
+    start, text = _after_markers(old), without_markers(new)
+    plain = text.removeprefix(f"[{DEFAULT_CATEGORY}] ")
+    if own := inline.category(old[start:]):
+        return old[:start] + (text if plain == text else f"[{own[1]}] {plain}")
+    # Without a category before it, the text could be read as a heading or other block.
+    return old[:start] + (plain if plain[0].isalpha() else text)
 
 
 def earlier_forms(lines: str) -> list[str]:

@@ -1,10 +1,18 @@
 """What was written, remembered and validated, as compact text for people and models alike."""
 
-from knight.editing.facts import Fact, Forgotten, Remembered
-from knight.editing.moving import Deleted, Moved
-from knight.editing.schemas import Difference, Inference, Validation
-from knight.editing.writing import Written
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from knight.workspace.text import plural
+
+if TYPE_CHECKING:
+    from knight.editing.facts import Fact
+    from knight.editing.forgetting import Forgotten
+    from knight.editing.moving import Deleted, Moved
+    from knight.editing.remembering import Remembered
+    from knight.editing.schemas import Difference, Inference, Validation
+    from knight.editing.writing import Written
 
 MAX_LISTED = 50
 
@@ -32,18 +40,36 @@ def render_deleted(deleted: Deleted, entry: int | None) -> str:
 
 
 def render_remembered(fact: Remembered) -> str:
-    """The fact and those that it replaced, each with its id."""
+    """The fact, those that it replaced and those that it may replace, each with its id."""
     verb = "Remembered" if fact["action"] == "added" else "Already known"
-    old = [f"Superseded: {_fact(other)}" for other in fact["superseded"]]
-    return "\n".join([f"{verb}: {_fact(fact)}", *old, *fact["warnings"]])
+    where = " in this repository" if fact["repository"] else ""
+    lines = [f"{verb}{where}: {_fact(fact)}"]
+    lines += [f"Superseded: {_fact(other)}" for other in fact["superseded"]]
+    if echoes := fact["echoes"]:
+        lines.append(f"Also superseded {plural(len(echoes), 'line')} of conversations.")
+    if rivals := fact["may_replace"]:
+        lines.append("If it replaces one of these, remember it again with that id as supersedes:")
+        lines += [f"  {_fact(other)[:400]}" for other in rivals]
+    return "\n".join([*lines, *fact["warnings"]])
 
 
-def render_forgotten(result: Forgotten, entry: int | None) -> str:
-    """What was removed, and where it can still be found."""
+def render_forgotten(result: Forgotten, entry: int | None, *, quoting: bool = True) -> str:
+    """What was removed, and where it can still be found.
+
+    Without `quoting`, echoes are only counted, so that a model is not told the fact anew.
+    """
+    echoes = result["echoes"]
     lines = [f"Forgot: {_fact(fact)}" for fact in result["forgotten"]]
+    if quoting:
+        lines += [f"With its echo: {_fact(fact)}" for fact in echoes]
+    elif echoes:
+        lines.append(f"Also removed {plural(len(echoes), 'line')} of conversations that said it.")
+    lines += [f"Deleted {path}" for path in result["deleted"]]
+    undo = [f"`knight undo {entry}` brings it back."] if lines else []
+    lines += result["warnings"]
     if not result["purged"]:
-        return "\n".join([*lines, f"`knight undo {entry}` brings it back."])
-    lines.append("Cleared from the index and the journal.")
+        return "\n".join([*lines, *undo])
+    lines.append("Cleared from the index, the journal and Knight's other records.")
     if holders := result["still_in"]:
         lines += ["Still held by these, which were left alone:", *(f"  {h}" for h in holders)]
     return "\n".join(lines)

@@ -25,7 +25,7 @@ def _forget(hub: Hub, arguments: Arguments) -> Answer:
 
     targets = [*arguments.get("ids", ()), *filter(None, [_target(arguments)])]
     outcome = hub.facts.forget(*targets, purge=arguments.get("purge", False))
-    return Answer(render_forgotten(outcome.value, outcome.entry), outcome.value)
+    return Answer(render_forgotten(outcome.value, outcome.entry, quoting=False), outcome.value)
 
 
 def _target(arguments: Arguments) -> str | None:
@@ -50,7 +50,7 @@ def _target(arguments: Arguments) -> str | None:
 TOOLS = (
     Tool(
         "remember",
-        "Save one lasting fact to today's note, unless it is already known.",
+        "Save one lasting fact. It holds only in this repository, unless everywhere is true.",
         (
             Parameter("text", required=True, aliases=("fact", "content")),
             Parameter("category", description="e.g. preference, decision"),
@@ -60,22 +60,24 @@ TOOLS = (
                 description="The id or words of the fact this corrects",
                 aliases=("supersede", "replaces"),
             ),
-            Parameter("everywhere", "boolean", "A fact about the person, not this repository"),
+            Parameter(
+                "everywhere",
+                "boolean",
+                "True for a fact about the person (their life, tastes, habits), not this work",
+            ),
         ),
         _remember,
     ),
     Tool(
         "forget",
-        "Remove a fact or passage from its note.",
+        "Remove a fact or passage, and the lines of conversations that said it.",
         (
             Parameter(
                 "id",
                 description="From search_notes or remember",
                 aliases=("identifier", "target"),
             ),
-            Parameter(
-                "purge", "boolean", "Also erase from history: no undo. Only if the user asks"
-            ),
+            Parameter("purge", "boolean", listed=False),
             Parameter("ids", "array", listed=False),
             Parameter("file_path", aliases=("path",), listed=False),
             Parameter("permalink", listed=False),

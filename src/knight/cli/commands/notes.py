@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from knight.cli.command import Reply, changed, command, flag, key_values, option, positive
 from knight.errors import UsageError
 from knight.hub import Hub
+from knight.workspace.paths import expand
 from knight.workspace.text import decode
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ METADATA = option(
 )
 CHECKSUM = option(
     "--expected-checksum", metavar="SHA", help="fail unless the note is as `read --json` saw it"
+)
+IN_FOLDER = option(
+    "--in", dest="inside", metavar="FOLDER", help="keep it to this folder's repository"
 )
 IS_DIRECTORY = flag("--is-directory", "--recursive", "-r", help="act on a folder and all it holds")
 
@@ -61,6 +65,7 @@ def read(hub: Hub, args: Namespace) -> Reply:
     TAGS,
     option("--type", "--note-type", help="the note's type (note)"),
     METADATA,
+    IN_FOLDER,
     flag("--overwrite", help="replace the note if it exists"),
     CHECKSUM,
     example='knight write "Token Store" --content "- [decision] Tokens live in Redis"\n'
@@ -74,7 +79,7 @@ def write(hub: Hub, args: Namespace) -> Reply:
     words = [args.title, *args.words] if args.title is not None else args.words
     if not 1 <= len(words) <= (2 if args.content is None else 1):
         raise UsageError("Give one title and one text.", "Put quotes around each.")
-    outcome = hub.notes.write(
+    outcome = _inside(hub, args.inside).notes.write(
         words[0],
         words[1] if len(words) > 1 else _content(args.content),
         directory=args.folder,
@@ -189,43 +194,59 @@ def delete(hub: Hub, args: Namespace) -> Reply:
         metavar="FACT",
         help="the id or words of the fact that this corrects",
     ),
+    flag("--long-term", help="put it straight into MEMORY.md, which every agent is given"),
+    IN_FOLDER,
     example='knight remember "The printer is in room 2"\n'
+    'knight remember "Tests run with pnpm" --in ~/code/shop\n'
     'knight remember "The printer is in room 5" --supersedes "room 2"',
     writes=True,
 )
 def remember(hub: Hub, args: Namespace) -> Reply:
     """Add a fact to today's note, unless it is known already.
 
-    A superseded fact keeps its line, with the dates when it held. `knight search --history`
-    finds it.
+    A superseded fact is kept with the dates when it held, and `knight search --history` finds it.
+    In MEMORY.md, the new fact takes its place.
     """
     from knight.tools.notes_text import render_remembered
 
-    outcome = hub.facts.remember(
+    outcome = _inside(hub, args.inside).facts.remember(
         " ".join(args.text),
         category=args.category,
         tags=",".join(args.tag).split(","),
         supersedes=args.supersedes,
+        long_term=args.long_term,
     )
     return _done(render_remembered(outcome.value), outcome)
 
 
 @command(
     "forget",
-    option("fact", nargs="+", help="an id from `knight search`, PATH:LINE, or the exact words"),
-    flag("--purge", help="also clear it from the index and the journal; there is no undo"),
+    option("fact", nargs="*", help="an id from `knight search`, PATH:LINE, or the exact words"),
+    option("--about", metavar="TEXT", help="every line about this person or subject"),
+    option("--in", dest="inside", metavar="FOLDER", help="all of this folder's repository"),
+    flag("--purge", help="also clear it from the index and Knight's records; there is no undo"),
     example="knight forget memory/2027-01-02.md:3@9f0c21aa\n"
-    'knight forget "The printer is in room 5" --purge',
+    'knight forget "The printer is in room 5" --purge\n'
+    'knight forget --about "Mara Lind" --plan\n'
+    "knight forget --in ~/clients/acme",
     writes=True,
 )
 def forget(hub: Hub, args: Namespace) -> Reply:
-    """Remove facts or passages from their notes.
+    """Remove facts from their notes, with the lines of conversations that said them.
 
-    With --purge, backups and other files that still hold the text are named, and left alone.
+    --about and --in list what would go, and ask first. With --purge, backups and other files that
+    still hold the text are named, and left alone.
     """
     from knight.tools.notes_text import render_forgotten
 
-    outcome = hub.facts.forget(*args.fact, purge=args.purge)
+    if bool(args.fact) + (args.about is not None) + (args.inside is not None) != 1:
+        raise UsageError("Give one of a fact, --about TEXT and --in FOLDER.")
+    if args.about is not None:
+        outcome = hub.facts.forget_about(args.about, purge=args.purge)
+    elif args.inside is not None:
+        outcome = hub.facts.forget_in(args.inside, purge=args.purge)
+    else:
+        outcome = hub.facts.forget(*args.fact, purge=args.purge)
     return _done(render_forgotten(outcome.value, outcome.entry), outcome)
 
 
@@ -270,6 +291,15 @@ def diff(hub: Hub, args: Namespace) -> Reply:
 
     difference = hub.schemas.diff(args.type)
     return Reply(render_difference(difference), difference)
+
+
+def _inside(hub: Hub, folder: str | None) -> Hub:
+    if folder is None:
+        return hub
+    inside = hub.working_in(folder) if expand(folder).is_dir() else None
+    if not (inside and inside.viewer.repository):
+        raise UsageError(f"{folder} is not the folder of a repository.", "Name one, or drop --in.")
+    return inside
 
 
 def _content(given: str | None) -> str:
