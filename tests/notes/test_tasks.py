@@ -13,6 +13,7 @@ from knight.language.schedules import (
     subject_terms,
 )
 from tests.files import put, repository
+from tests.notes.conftest import Model
 
 MONDAY = dt.date(2027, 1, 4)
 
@@ -149,3 +150,27 @@ def test_another_repositorys_task_cannot_be_closed(agent, hub, home):
     hub.conversations.capture(talk, "Noted.", "Remind me to rotate the logs.")
     assert "No open task" in agent.fails("close_task", task="rotate logs")
     assert hub.graph.tasks()[0]["repository"] == "~/api"
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_an_agent_in_a_repository_closes_tasks_that_hold_everywhere(
+    knight, hub, home, files, said, sealed
+):
+    inside = Model(hub.working_in(repository(home / "api")), files)
+    if sealed:
+        knight("seal", home / "api")
+    files["todo.md"] = "- [ ] Pay rent 🔁 every month 📅 2031-01-31\n"
+    files["move.md"] = "---\ntype: task\ntitle: Move house\n---\n"
+    said(1, "- [task] Sell the boat (User)")
+    for task in ("rent", "house", "boat"):
+        assert not inside("close_task", task=task)["awaits_user"]
+    assert [task["due"] for task in hub.graph.tasks()] == ["2031-02-28"]
+
+
+def test_closing_a_task_in_a_source_from_a_repository_is_a_candidate(knight, hub, home, files):
+    files["MEMORY.md"] = "- [ ] Book the ferry\n"
+    inside = Model(hub.working_in(repository(home / "api")), files)
+    assert inside("close_task", task="ferry")["awaits_user"] and hub.graph.tasks()
+    (candidate,) = knight("rules", "list", "--json").json["candidates"]
+    knight("rules", "accept", candidate["id"], "--everywhere", "--yes")
+    assert files["MEMORY.md"] == "- [x] Book the ferry\n"

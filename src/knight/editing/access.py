@@ -86,10 +86,10 @@ class Access:
                 "Change the file with another program.",
             )
         if reason := self.objection(path):
-            raise RefusedError(
-                f"{path} {reason}, so an agent cannot change it.",
-                "Choose another name or folder, or ask the user to make the change.",
-            )
+            step = "Choose another name or folder, or ask the user to make the change."
+            if _is_skill(folded(path)):
+                step = "Propose a skill with propose_rule, and the user will decide."
+            raise RefusedError(f"{path} {reason}, so an agent cannot change it.", step)
         return Path(os.path.realpath(self.root / path))
 
     def removable(self, path: str) -> None:
@@ -224,15 +224,19 @@ class Access:
     @cached_property
     def _link_targets(self) -> list[Path]:
         links = []
-        for folder in ("", "memory/", *(f"{name}/" for name in _INSTRUCTION_FOLDERS)):
+        for folder in ("", "memory/"):
             if (self.root / folder).is_dir():
                 with os.scandir(self.root / folder) as entries:
                     links += [folder + entry.name for entry in entries if entry.is_symlink()]
-        return [
-            Path(os.path.realpath(self.root / link))
-            for link in links
-            if _gives_instructions(folded(link))
-        ]
+        files = [self.root / link for link in links if _gives_instructions(folded(link))]
+        for top in _INSTRUCTION_FOLDERS:
+            for parent, below, names in os.walk(self.root / top):
+                files += filter(Path.is_symlink, (Path(parent, n) for n in below + names))
+        return [Path(os.path.realpath(file)) for file in files]
+
+
+def _is_skill(path: str) -> bool:
+    return path.startswith("skills/") or posixpath.basename(path) == "skill.md"
 
 
 def _gives_instructions(path: str) -> bool:

@@ -111,6 +111,8 @@ class Draft:
     def splice(self, splices: Iterable[Splice]) -> None:
         """Apply splices to the real text, unless they touch what is hidden from the caller."""
         ordered = sorted(splices, key=lambda splice: splice[:2])
+        for start, end, new in ordered:
+            self._require_images_kept(self.text[start:end], new)
         if self._access.trusted and not any(has_mark(splice.text) for splice in ordered):
             self.text = apply_splices(self.text, ordered)
             return
@@ -136,14 +138,18 @@ class Draft:
         """Give the note a whole new text."""
         if (has_mark(text) or not self._access.trusted) and self.held:
             raise self._in_the_way(self.held[0])
-        if has_mark(text) and not has_mark(self.text) and ";base64," in self.text:
-            raise RefusedError(f"That would lose the inline images of {self.path}.", _ASK)
+        self._require_images_kept(self.text, text)
         self.text = text if self._access.trusted else self._admit(text)
 
-    def save(self) -> str:
-        """Put the note in the plan, and return its new checksum."""
+    def save(self, *, own_words: bool = True) -> str:
+        """Put the note in the plan, and return its new checksum.
+
+        A change without `own_words` adds only Knight's marks and dates, which may go anywhere.
+        """
         if not self._access.trusted:
             self._require_same_standing()
+            if own_words and not self.needs_approval:
+                self._require_words_to_stay()
         if not self.exists:
             self._access.require_listed(self.path)
         if not self.needs_approval:
@@ -158,6 +164,11 @@ class Draft:
         filtered = filter_incoming(text)
         self._filtered += filtered.held
         return filtered.text
+
+    def _require_images_kept(self, old: str, new: str) -> None:
+        """A reader is shown a mark in place of an image's data, and may write that mark back."""
+        if has_mark(new) and not has_mark(old) and ";base64," in old:
+            raise RefusedError(f"That would lose the inline images of {self.path}.", _ASK)
 
     def _marks(self) -> list[Splice]:
         return [Splice(held.start, held.end, mark_for(held.kind)) for held in self.held]
@@ -198,15 +209,17 @@ class Draft:
             )
 
     def _require_same_scope(self) -> None:
-        access = self._access
-        intended = self.scope if self.exists else access.viewer.writing_scope()
-        if access.scope_of(self.path, self.text) != intended:
+        intended = self.scope if self.exists else self._access.viewer.writing_scope()
+        if self._access.scope_of(self.path, self.text) != intended:
             raise RefusedError(
                 f"Only the user can change the repository of {self.path}.",
                 "Leave its `repository` and `type` keys as they are.",
             )
-        outside = access.confined and not access.owns(intended)
-        if outside and _adds_words(self._stored, self.text) and access.would_spread(intended):
+
+    def _require_words_to_stay(self) -> None:
+        access = self._access
+        outside = self.exists and access.confined and not access.owns(self.scope)
+        if outside and _adds_words(self._stored, self.text) and access.would_spread(self.scope):
             raise RefusedError(
                 f"{self.path} holds outside this repository, and what is written here stays here.",
                 "Append to it, which keeps the text for this repository. If the change is meant "

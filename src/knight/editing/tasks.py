@@ -25,6 +25,8 @@ class Closed(TypedDict):
 
     task: Task
     next_due: str | None
+    awaits_user: bool
+    """Whether it stays open until the user accepts a candidate, as in a file all agents load."""
 
 
 def close(editor: Editor, name: str) -> Outcome[Closed]:
@@ -44,8 +46,9 @@ def close(editor: Editor, name: str) -> Outcome[Closed]:
         else:
             splices = _ticked if task.kind == "checkbox" else _ended
             draft.splice(splices(draft.text, task, today, following))
-        draft.save()
-        return Closed(task=task.report(), next_due=following.isoformat() if following else None)
+        draft.save(own_words=False)
+        next_due = following.isoformat() if following else None
+        return Closed(task=task.report(), next_due=next_due, awaits_user=draft.needs_approval)
 
     return editor.commit(f"tasks done {task.id}", build)
 

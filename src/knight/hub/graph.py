@@ -208,8 +208,11 @@ class Graph(Operations):
     def close_task(self, task: str) -> "Outcome[Closed]":
         """Mark a task as done, named by its id or its words. A recurring one gets its next date."""
         from knight.editing.tasks import close
+        from knight.hub.notes import editor_for
 
-        return close(self.hub.editor, task)
+        outcome = close(editor_for(self.hub), task)
+        self.hub.context.follow(outcome.plan)
+        return outcome
 
     @for_anyone
     def observations(self, categories: Sequence[str] = ()) -> list[Statement]:
