@@ -6,10 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from knight.conversations.work import Interjection, Work
-from knight.workspace import settings
-from knight.workspace.config import Config
 from knight.workspace.location import Workspace
-from knight.workspace.paths import expand
 from knight.workspace.repositories import Repository, find_repository
 from knight.workspace.text import digest
 
@@ -86,25 +83,3 @@ class Turn(NamedTuple):
     folder: Path | None = None
     """Where it began. A session can move."""
     last_folder: Path | None = None
-
-
-def captures(config: Config, conversation: Conversation) -> bool:
-    """Whether this conversation's turns are stored."""
-    return (
-        config[settings.CAPTURE_ENABLED]
-        and not _names(config[settings.CAPTURE_SKIP_AGENTS], conversation)
-        and not is_inside(config[settings.CAPTURE_SKIP_FOLDERS], conversation.folder)
-    )
-
-
-def is_inside(folders: list[str], folder: Path | None) -> bool:
-    """Whether a folder is one of these or below one. Relative ones start at home."""
-    return folder is not None and any(
-        folder.resolve().is_relative_to(expand(typed, Path.home()).resolve())
-        for typed in folders
-        if typed.strip()
-    )
-
-
-def _names(agents: list[str], conversation: Conversation) -> bool:
-    return conversation.label in (agent.strip().lower() for agent in agents)
