@@ -1,6 +1,8 @@
 """Each turn and imported file goes to its own repository, or nowhere if that is skipped."""
 
 import json
+import re
+from hashlib import sha256
 
 import pytest
 
@@ -9,6 +11,7 @@ from knight.notes.frontmatter import read_frontmatter
 from knight.workspace.conventions import Caller
 from knight.workspace.repositories import find_repository
 from knight.workspace.scope import Viewer, stated_scope
+from tests.conversations import histories
 from tests.conversations.histories import Session
 from tests.files import put
 
@@ -128,3 +131,23 @@ def test_an_import_settles_older_notes_before_a_namesake_appears(
     knight("import", "claude")
     say(Conversation("codex", "new", clone(home, "other/api", "other/api")), "Hello")
     assert "ours" in seen_from(own)
+
+
+def test_a_conversation_whose_folder_is_unknown_reaches_no_other(home, knight, twins, seen_from):
+    def session(folder, words):
+        text = histories.gemini(words, "Noted.").replace('"s1"', json.dumps(words))
+        return text.replace('"ab"', json.dumps(sha256(str(folder).encode()).hexdigest()))
+
+    gone = re.sub(r"[^A-Za-z0-9]", "-", f"{twins[0]}-client")
+    files = {
+        ".gemini/tmp/1/chats/session-1.jsonl": session("/gone/shop", "A walrus"),
+        ".gemini/tmp/2/chats/session-2.jsonl": session(home, "A heron"),
+        ".gemini/tmp/3/chats/session-3.jsonl": session(twins[0], "An otter"),
+        ".gemini/tmp/3/.project_root": str(twins[0]),
+        f".claude/projects/{gone}/memory/MEMORY.md": "- A lynx\n",
+    }
+    put(home, files)
+    knight("import")
+    animals = ("walrus", "heron", "otter", "lynx")
+    assert [name for name in animals if name in seen_from(twins[0])] == ["heron", "otter"]
+    assert all(knight("search", name, "--json").json["results"] for name in animals)

@@ -68,3 +68,8 @@ def test_bash_completes_commands_and_flags(knight):
     )
     done = subprocess.run(["bash"], input=script, capture_output=True, text=True)
     assert done.stdout.split() == ["rollback", "--agent"]
+
+
+def test_a_mistyped_setting_is_named_by_any_command(root, knight):
+    (root / "knight.config.json").write_text('{"time_zon": "UTC"}')
+    assert '"time_zon" is not a setting' in knight("recent").err

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING
 from knight.cli import terminal
 from knight.cli.command import Command, Reply
 from knight.cli.parser import parse
-from knight.errors import UsageError, explain
+from knight.errors import KnightError, UsageError, explain
 from knight.hub import Hub
 from knight.workspace.text import to_json
 
 if TYPE_CHECKING:
     from knight.workspace.plan import Plan
+
+_SILENT_ON_SETTINGS = ("doctor",)
+"""It reports them as findings."""
 
 
 def main(argv: Sequence[str]) -> int:
@@ -61,6 +64,10 @@ def _execute(command: Command, args: Namespace) -> Reply:
         hub = hub.in_project(project)
     if not command.creates_workspace:
         hub.workspace.require_folder()
+    if command.name not in _SILENT_ON_SETTINGS:
+        with suppress(KnightError):  # A command that needs the broken file says so itself.
+            for notice in hub.workspace.config.notices():
+                hub.listener.warn(notice)
     reply = command.run(hub, args)
     return _preview(plans, reply) if plans else reply
 

@@ -105,10 +105,11 @@ def drop_stale(folder: Path) -> None:
 
 
 def _older_than(seconds: int, folder: Path) -> Iterator[Path]:
-    for path in (folder / name for name in names_in(folder)):
+    limit = time.time() - seconds
+    for path in (f"{folder}/{name}" for name in names_in(folder)):  # `Path` is slow in a hook.
         with suppress(FileNotFoundError):
-            if path.stat().st_mtime < time.time() - seconds and path.is_file():
-                yield path
+            if os.stat(path).st_mtime < limit and os.path.isfile(path):
+                yield Path(path)
 
 
 def _load_all(folder: Path, most: int | None = None) -> list[Pending]:

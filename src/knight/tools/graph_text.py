@@ -60,6 +60,8 @@ def render_tasks(tasks: list[Task], today: date) -> str:
 
 def render_closed(closed: "Closed") -> str:
     """What was done, and when it is due again."""
+    if closed["awaits_user"]:
+        return "Every agent loads its file, so it stays open until the user accepts this candidate."
     again = f" It is due again on {closed['next_due']}." if closed["next_due"] else ""
     return f"Done: {closed['task']['text'].rstrip('.')}.{again}"
 

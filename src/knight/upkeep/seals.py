@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypedDict
 
+from knight.editing.purging import plan_dropping_dashboard
 from knight.errors import NotFoundError, RefusedError
 from knight.upkeep.configure import plan_config
 from knight.workspace import settings
@@ -54,6 +55,7 @@ def plan_seal(plan: Plan, workspace: Workspace, folder: Path) -> list[str]:
         raise NotFoundError(f"{shorten(folder)} is not a folder.", "Name a repository's folder.")
     entries = ids_in(workspace, folder)
     _store(plan, workspace, [*workspace.config[settings.SEALED], *entries])
+    plan_dropping_dashboard(plan)
     return entries
 
 

@@ -155,7 +155,7 @@ def _folder_of(project: Path) -> Path:
                 return folder
             first = first or folder
     found = list(_folders_spelt(Path("/"), project.name))
-    return found[0] if len(found) == 1 else first or Path(project.name.replace("-", "/"))
+    return found[0] if len(found) == 1 else first or read.unknown_folder(NAME, project.name)
 
 
 def _folders_spelt(parent: Path, name: str) -> Iterator[Path]:

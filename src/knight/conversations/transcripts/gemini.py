@@ -9,7 +9,7 @@ from knight.conversations.conversation import Conversation
 from knight.conversations.messages import Message
 from knight.conversations.transcripts import records as read
 from knight.conversations.transcripts.records import JsonObject, MemoryFile
-from knight.workspace.text import dig, read_text
+from knight.workspace.text import dig, digest, read_text
 
 NAME = "gemini"
 
@@ -20,7 +20,7 @@ def find(home: Path) -> Iterator[Path | MemoryFile]:
     """The transcripts and memory files under its settings folder."""
     yield from (MemoryFile(NAME, path) for path in home.glob("GEMINI.md"))
     for path in sorted(home.glob("tmp/*/memory/*.md")):
-        yield MemoryFile(NAME, path, _folder_of(path) or Path(path.parts[-3]))
+        yield MemoryFile(NAME, path, _folder_of(path, path.parts[-3]))
     for pattern in ("tmp/*/chats/session-*.json", "tmp/*/chats/session-*.jsonl"):
         yield from sorted(home.glob(pattern))
 
@@ -28,8 +28,7 @@ def find(home: Path) -> Iterator[Path | MemoryFile]:
 def sessions(home: Path) -> Iterator[Conversation]:
     """Where it has worked."""
     for path in home.glob("tmp/*/chats/session-*.jsonl"):
-        session = read.string(next(read.first_objects(path), None), "sessionId")
-        yield Conversation(NAME, session, _folder_of(path))
+        yield _conversation(next(read.first_objects(path), {}), path)
 
 
 def recognises(record: JsonObject) -> bool:
@@ -39,14 +38,14 @@ def recognises(record: JsonObject) -> bool:
 
 def messages(records: Iterable[JsonObject], path: Path) -> Iterator[Message]:
     """What was said in a transcript; nothing, if it is a subagent's."""
-    conversation = Conversation(NAME, path.stem, _folder_of(path))
+    conversation = _conversation({}, path)
     recent: dict[str, list[Message]] = {}
     passed: set[str] = set()
     for record in records:
         if recognises(record):
             if record.get("kind") == "subagent":
                 return
-            conversation = conversation._replace(session=read.string(record, "sessionId"))
+            conversation = _conversation(record, path)
         if (rewound := read.string(record, "$rewindTo")) in recent:
             while recent.popitem()[0] != rewound:
                 pass
@@ -87,12 +86,24 @@ def _call(call: JsonObject) -> ToolCall | None:
     return ToolCall(name, read.parse_object(call.get("args")), outcome, output)
 
 
-def _folder_of(path: Path) -> Path | None:
-    """The working folder behind `.gemini/tmp/NAME/…/FILE`."""
-    if len(path.parents) < 4:
-        return None
-    projects = dig(read.parse_object(read_text(path.parents[3] / "projects.json")), "projects")
-    names = projects if isinstance(projects, dict) else {}
-    return next(
-        (read.folder_at(folder) for folder in names if names[folder] == path.parts[-3]), None
-    )
+def _conversation(header: JsonObject, path: Path) -> Conversation:
+    folder = _folder_of(path, read.string(header, "projectHash"))
+    return Conversation(NAME, read.string(header, "sessionId") or path.stem, folder)
+
+
+def _folder_of(path: Path, project: str) -> Path:
+    """The working folder behind `.gemini/tmp/NAME/…/FILE`.
+
+    `project` is the hash of that folder's path, which older versions also used as NAME.
+    """
+    names: object = None
+    if len(path.parents) >= 4:
+        names = dig(read.parse_object(read_text(path.parents[3] / "projects.json")), "projects")
+        if folder := read.folder_at((read_text(path.parents[1] / ".project_root") or "").strip()):
+            return folder
+    known = {str(Path.home()): None, **(names if isinstance(names, dict) else {})}
+    for name, short in known.items():
+        is_it = digest(name.encode(errors="replace")) == project or (short,) == path.parts[-3:-2]
+        if is_it and (folder := read.folder_at(name)):
+            return folder
+    return read.unknown_folder(NAME, project[:12])

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -112,6 +113,11 @@ def folder_at(value: object, *keys: str) -> Path | None:
     """The folder named under nested keys."""
     name = string(value, *keys)
     return Path(name) if name and name.isprintable() else None
+
+
+def unknown_folder(agent: str, name: str) -> Path:
+    """Stands for a working folder that cannot be found, so that its words stay to themselves."""
+    return Path("/unknown", agent, re.sub(r"[^\w-]", "-", name)[:80] or "project")
 
 
 def moment(value: object) -> datetime | None:
