@@ -1,9 +1,11 @@
 """Notes with questions about them, and the measures of an answer.
 
 The data folder holds `locomo/*.json` (one conversation a file), `prefeval/*.json` (one topic a
-file) and `foam-docs/` (the `docs` folder of foambubble/foam).
+file), `foam-docs/` (the `docs` folder of foambubble/foam) and `xquad.json.gz` (for each language, a
+list of articles, each a list of paragraphs with their questions and answers).
 """
 
+import gzip
 import json
 import random
 import re
@@ -88,6 +90,33 @@ def foam(data: Path) -> list[Case]:
     }
     rows = map(json.loads, (OWN_DATA / "foam-questions.jsonl").read_text("utf-8").splitlines())
     return [Case(notes, [Question(row["question"], frozenset(row["notes"])) for row in rows])]
+
+
+def xquad(data: Path, language: str, asked_in: str = "") -> list[Case]:
+    """Two workspaces, each with half of the articles as a note for each paragraph."""
+    sets = json.loads(gzip.decompress((data / "xquad.json.gz").read_bytes()))
+    articles = list(zip(sets[language], sets[asked_in or language], strict=True))
+    cases = [Case({}, []), Case({}, [])]
+    for at, pair in enumerate(articles):
+        notes, questions = cases[2 * at // len(articles)]
+        for number, ((paragraph, _), (_, asked)) in enumerate(zip(*pair, strict=True)):
+            notes[path := f"memory/note-{at}-{number}.md"] = f"{paragraph}\n"
+            questions += (Question(text, frozenset([path])) for text, _ in asked)
+    return cases
+
+
+def personal(language: str, asked_in: str = "") -> Case:
+    """Model-written facts about a person, and questions. Those with no notes are unrelated."""
+    rows = list(map(json.loads, (OWN_DATA / "personal-notes.jsonl").read_text("utf-8").splitlines()))
+    facts = [row["note"] for row in rows if row["language"] == language and "note" in row]
+    asked = [row for row in rows if row["language"] == (asked_in or language)]
+    notes = {f"memory/note-{at}.md": f"- {fact}\n" for at, fact in enumerate(facts)}
+    related = zip(asked, notes, facts, strict=False)
+    return Case(
+        notes,
+        [Question(row["question"], frozenset([path]), (fact,)) for row, path, fact in related]
+        + [Question(row["question"], frozenset()) for row in asked if "note" not in row],
+    )
 
 
 def long_lines(data: Path) -> list[Case]:
