@@ -107,7 +107,9 @@ def xquad(data: Path, language: str, asked_in: str = "") -> list[Case]:
 
 def personal(language: str, asked_in: str = "") -> Case:
     """Model-written facts about a person, and questions. Those with no notes are unrelated."""
-    rows = list(map(json.loads, (OWN_DATA / "personal-notes.jsonl").read_text("utf-8").splitlines()))
+    rows = list(
+        map(json.loads, (OWN_DATA / "personal-notes.jsonl").read_text("utf-8").splitlines())
+    )
     facts = [row["note"] for row in rows if row["language"] == language and "note" in row]
     asked = [row for row in rows if row["language"] == (asked_in or language)]
     notes = {f"memory/note-{at}.md": f"- {fact}\n" for at, fact in enumerate(facts)}

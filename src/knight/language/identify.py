@@ -17,6 +17,8 @@ _LETTERS_TO_A_WORD = 1.25
 names and commands, and English writers few of its words."""
 _WORDS_TO_A_VOTE = 12
 """In a longer run of words, one stop word is chance."""
+_ACCENTED = 0.2
+"""A text with no English stop word is not English if this share of its words has an accent."""
 
 
 def language_of(text: str, default: str = ENGLISH) -> str:
@@ -26,11 +28,14 @@ def language_of(text: str, default: str = ENGLISH) -> str:
     if len(rivals) < 2:
         return rivals[0] if rivals else UNKNOWN
     found = _words(sample)
-    if default == ENGLISH == rivals[0] and _foreign_words().isdisjoint(found):
+    accented = 0 if sample.isascii() else sum(map(_is_accented, found))
+    if default == ENGLISH == rivals[0] and accented < 2 and _foreign_words().isdisjoint(found):
         return ENGLISH
     leader = default if default in rivals else rivals[0]
     votes = _votes(found)
     best = max(rivals, key=votes.__getitem__)
+    if leader == ENGLISH and not votes[ENGLISH] and accented >= max(2, len(found) * _ACCENTED):
+        return best if votes[best] else UNKNOWN
     # Another language needs a clear lead, since "die", "a" and "no" are words of several.
     chance = 0 if best == ENGLISH else max(1, len(found) / _WORDS_TO_A_VOTE)
     return best if votes[best] > max(votes[leader], chance) else leader
@@ -62,6 +67,10 @@ def same_script(code: str, other: str) -> bool:
 def _words(sample: str) -> set[str]:
     """Only words that stand alone count, which leaves out the parts of paths and identifiers."""
     return set(sample.translate(_BETWEEN_WORDS).replace(". ", " ").removesuffix(".").split())
+
+
+def _is_accented(word: str) -> bool:
+    return word.isalpha() and not word.isascii() and word[0] < "\u0250"
 
 
 def _votes(found: set[str]) -> Counter[str]:

@@ -4,15 +4,16 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from knight.errors import KnightError
+from knight.errors import BusyError, KnightError
 from knight.workspace import paths, settings
+from knight.workspace.lock import locked
 from knight.workspace.notices import Listener, Notice
 from knight.workspace.text import read_text
 
 Download = Literal["never", "once", "now"]
-"""`once` does not try again for a while after a failure; `now` does."""
+"""`once` neither tries again soon after a failure nor waits for another process; `now` does."""
 
 RETRY_SECONDS = 3600
 POOLING_FILE = "1_Pooling/config.json"
@@ -28,6 +29,9 @@ PINNED = {
     settings.MULTILINGUAL_MODEL.default: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 128),
 }
 """The revision of each model that the thresholds were fitted with, and its size in megabytes."""
+
+_MULTILINGUAL = settings.MULTILINGUAL_MODEL.default
+_TASK = "Downloading (MB)"
 
 
 class NoModelError(KnightError):
@@ -80,36 +84,57 @@ def _download(name: str, files: tuple[str, ...], download: Download, listener: L
         raise NotDownloadedError(
             f"The model {name} has not been downloaded.", "Run `knight index` while online."
         )
-    is_multilingual = name == settings.MULTILINGUAL_MODEL.default
-    size = f" ({PINNED[name][1]} MB)" if name in PINNED else ""
-    purpose = ", for languages other than English" if is_multilingual else ""
-    announcement = f"Downloading the search model {name}{size}{purpose}. This happens once."
-    listener.warn(Notice("downloading", announcement))
     try:
-        return _fetch(name, files)
+        paths.private_folder(paths.cache_home())
+        with locked(_record(name, "lock"), RETRY_SECONDS if download == "now" else 0):
+            return cached_folder(name, files) or _fetch(name, files, listener)
+    except BusyError:
+        raise NotDownloadedError(f"The model {name} is still being downloaded.") from None
     except Exception as error:  # The client lets through the errors of several libraries.
         _write(failure, "")
-        setting = settings.MULTILINGUAL_MODEL if is_multilingual else settings.MODEL
+        setting = settings.MULTILINGUAL_MODEL if name == _MULTILINGUAL else settings.MODEL
         raise NoModelError(
             f"The model {name} could not be downloaded ({type(error).__name__}).",
             f"Run `knight index` while online, or set {setting.key} to a folder.",
         ) from None
+    finally:
+        listener.progress(_TASK, 1, 1)
 
 
-def _fetch(name: str, files: tuple[str, ...]) -> Path:
+def _fetch(name: str, files: tuple[str, ...], listener: Listener) -> Path:
+    size = f" ({PINNED[name][1]} MB)" if name in PINNED else ""
+    purpose = ", for languages other than English" if name == _MULTILINGUAL else ""
+    announcement = f"Downloading the search model {name}{size}{purpose}. This happens once."
+    listener.warn(Notice("downloading", announcement))
     for switch in ("TELEMETRY", "PROGRESS_BARS", "IMPLICIT_TOKEN"):
         os.environ.setdefault(f"HF_HUB_DISABLE_{switch}", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import HfApi, hf_hub_download
 
-    revision = _revision(name)
+    revision, bar = _revision(name), _progress_bar(listener)
     # Unlike a download, this is not retried, so being offline shows at once.
     listed = HfApi().model_info(name, revision=revision, timeout=5).siblings or []
     present = {file.rfilename for file in listed}
     weights = next((file for file in files if file in present), files[0])
     for file in [weights, *present & {POOLING_FILE, f"{weights}_data"}]:
-        hf_hub_download(name, file, revision=revision)
+        hf_hub_download(name, file, revision=revision, tqdm_class=bar)
+    # The tokenizer comes last, since a folder that has one counts as complete.
     return Path(hf_hub_download(name, "tokenizer.json", revision=revision)).parent
+
+
+def _progress_bar(listener: Listener) -> Any:
+    """A class of progress bar for the hub's client, which reports to a listener."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        received = 0.0
+
+        def update(self, n: float | None = 1) -> None:
+            self.received += n or 0
+            total = int(self.total or 0) // 10**6
+            listener.progress(_TASK, int(self.received) // 10**6, total)
+
+    return Bar
 
 
 def _write(record: Path, text: str) -> None:

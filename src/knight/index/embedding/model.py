@@ -28,7 +28,7 @@ from knight.workspace.text import parse_json_object, read_text
 ENCODING = 1
 """Raise it when what is stored for a text changes: everything is embedded again."""
 
-FEWEST, SHARE, PLENTY = 5, 0.05, 300
+FEWEST, SHARE, PLENTY = 3, 0.05, 300
 """Passages call for a model when they are at least the fewest, and either this share or plenty."""
 
 _MULTILINGUAL_TOKENIZER_BYTES = 5_000_000
