@@ -3,7 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -46,6 +47,7 @@ class Index:
         self._meanings: list[Embeddings] = []
         self._choosing = threading.Lock()
         self._background: Background | None = None
+        self._is_still = False
 
     def ask(
         self,
@@ -109,6 +111,17 @@ class Index:
     def refresh(self) -> None:
         """Make keyword search and the graph current, however long that takes."""
         self.store.use(lambda _: self.catch_up(None, complete=True))
+
+    @contextmanager
+    def still(self) -> Iterator[None]:
+        """Catch up with the files once, for many questions in a row. Other threads wait."""
+        with self.store.lock:
+            self.refresh()
+            was_still, self._is_still = self._is_still, True
+            try:
+                yield
+            finally:
+                self._is_still = was_still
 
     def changed(self, paths: Iterable[str | Path]) -> None:
         """Index these files now, without looking at the others. It never waits for long."""
@@ -244,6 +257,8 @@ class Index:
 
     def catch_up(self, time_limit: float | None, complete: bool = False) -> None:
         """Index the files that changed, inside `store.use`."""
+        if self._is_still:
+            return
         self.workspace.require_folder()
         deadline = None if complete else self.deadline(time_limit)
         self.freshness.catch_up(deadline, self.listener, complete)
