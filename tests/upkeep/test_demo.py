@@ -41,3 +41,12 @@ def test_the_sample_is_healthy_and_has_something_for_every_view(root):
     assert hub.health.doctor().findings == []
     assert hub.graph.tasks() and hub.search.statistics()["relations"] > 30
     assert "This is a sample" in (root / "USER.md").read_text()
+
+
+def test_the_demo_shows_handoff_the_latest_word_scope_and_a_guard(knight, with_model):
+    steps = re.split(r"\n(?:Handoff|The latest word|Scope|Guards)\. ", knight("demo").out)
+    _, handoff, latest, scope, guard = steps
+    assert "Send the refund" in handoff and "src/cancel.js" in handoff
+    assert re.search(r"Mailcart.*decided to send order emails with Postbox", latest, re.S)
+    assert "own mail server" in scope and "Mailcart" not in scope
+    assert "Run pnpm check" in guard.partition("is told")[2]

@@ -8,8 +8,9 @@ from knight.errors import RefusedError
 from knight.upkeep import configure, gitfiles, scaffold
 from knight.upkeep.answers import Answers
 from knight.upkeep.knight_os.upgrade import plan_migrations
-from knight.upkeep.sample.diary import DAYS, REFLECTIONS
+from knight.upkeep.sample.diary import DAYS, DUE, REFLECTIONS
 from knight.upkeep.sample.notes import NOTES
+from knight.upkeep.sample.work import plan_conversations
 from knight.workspace import conventions, settings
 from knight.workspace.disk import Node
 from knight.workspace.plan import Plan
@@ -41,6 +42,9 @@ def plan_sample(plan: Plan, today: date) -> None:
             rows,
             days_ago,
         )
+    due = "".join(f"- [ ] {text} 📅 {today + timedelta(days)}\n" for days, text in DUE)
+    put("memory/errands.md", f"# Errands\n\n{due}", 2)
+    plan_conversations(plan, today)
     scaffold.plan_folders(plan)
     scaffold.plan_templates(plan, ANSWERS.placeholders)
     scaffold.plan_scripts(plan)

@@ -45,6 +45,13 @@ DAYS = {
     0: ("Went through the launch list for the [[Bakery Website]].", "[ ] Send the invoice"),
 }
 
+DUE = (
+    (-1, "Return the library books"),
+    (3, "Pay the allotment rent 🔁 every year"),
+    (60, "Renew the passport"),
+)
+"""Tasks, each with how many days from now it falls due."""
+
 REFLECTIONS = (
     (30, "Booking a call", "Gave the time in the wrong time zone", "State the time zone"),
     (26, "Planning a meeting", "Used the wrong time zone in the invite", "State the time zone"),
