@@ -38,12 +38,12 @@ def model_folder(weights: str) -> Path:
 class Server:
     """An MCP server over stdio. The client is bare, so that it adds nothing to a timing."""
 
-    def __init__(self, system: "System") -> None:
+    def __init__(self, system: "System", folder: Path | None = None) -> None:
         self._system, self._sent = system, 0
         self._process = subprocess.Popen(
             [system.program, "mcp"],
             env=system.env,
-            cwd=system.home,
+            cwd=folder or system.home,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -103,14 +103,15 @@ class Server:
 
 
 class System:
-    """A scratch home with the notes in it, deleted at the end of a `with` block."""
+    """A scratch home with the notes in it, deleted at the end of a `with` block unless named."""
 
     name: str
     as_json: Mapping[str, str] = {}
 
-    def __init__(self, notes: Mapping[str, str], program: str) -> None:
+    def __init__(self, notes: Mapping[str, str], program: str, home: Path | None = None) -> None:
         self.program = os.path.abspath(shutil.which(program) or program)
-        self.home = Path(tempfile.mkdtemp(prefix="knight-benchmark-"))
+        self.home = home or Path(tempfile.mkdtemp(prefix="knight-benchmark-"))
+        self._is_kept = home is not None
         self.folder = self.home / "notes"
         self.env = {"HOME": str(self.home), "PATH": os.defpath, "HF_HUB_OFFLINE": "1"}
         self.add(notes)
@@ -125,7 +126,8 @@ class System:
         return self
 
     def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.home, ignore_errors=True)
+        if not self._is_kept:
+            shutil.rmtree(self.home, ignore_errors=True)
 
     def run(self, *words: str) -> str:
         """One whole process, and what it printed."""
@@ -154,8 +156,10 @@ class Knight(System):
 
     name = "Knight"
 
-    def __init__(self, notes: Mapping[str, str], program: str = KNIGHT) -> None:
-        super().__init__(notes, program)
+    def __init__(
+        self, notes: Mapping[str, str], program: str = KNIGHT, home: Path | None = None
+    ) -> None:
+        super().__init__(notes, program, home)
         model = model_folder("onnx/model_quantized.onnx")
         self.env |= {"KNIGHT_WORKSPACE": str(self.folder), "KNIGHT_MODEL": str(model)}
 

@@ -122,7 +122,7 @@ def _overview() -> ArgumentParser:
     for section, modules in SECTIONS.items():
         lines.append(f"\n{section}:")
         for name in (name for names in modules.values() for name in names):
-            lines.append(f"  {name:<12}{summary(commands_named(name)[0])}")
+            lines.append(f"  {name:<14}{summary(commands_named(name)[0])}")
     lines.append("\nNew here? Try `knight demo`. `knight COMMAND --help` explains a command.")
     parser = _Parser(usage="knight COMMAND [options]", description="\n".join(lines), add_help=False)
     parser.add_argument("--help", action="help", help=SUPPRESS)

@@ -109,6 +109,11 @@ def with_next_dates(text: str, due: dt.date, following: dt.date) -> str:
     return f"{text} 📅 {following}"
 
 
+def without_due_date(text: str) -> str:
+    """A task's words without the stamp that gives its due date."""
+    return re.sub(rf"{_DUE}\)?", "", text)
+
+
 def has_task_syntax(text: str) -> bool:
     """Whether a task is written in the syntax of Obsidian Tasks."""
     return re.search("[📅📆🗓⏳⌛🛫🔁]", text) is not None

@@ -102,7 +102,8 @@ def describe(task: Task, today: dt.date) -> str:
         is_late = task["due"] < today.isoformat() and task["status"] not in CLOSED
         when = "today" if task["due"] == today.isoformat() else task["due"]
         details.append(f"overdue since {when}" if is_late else f"due {when}")
-    return " ".join((task["text"] + (f" ({'; '.join(details)})" if details else "")).split())
+    words = schedules.without_due_date(task["text"]) if task["due"] else task["text"]
+    return " ".join((words + (f" ({'; '.join(details)})" if details else "")).split())
 
 
 def last_day(due: str | bool, now: dt.datetime) -> dt.date | None:
