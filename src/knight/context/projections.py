@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from knight.context.boundaries import one_line
 from knight.context.generated import stamp
-from knight.context.sources import DOMAINS, PROJECT_LIST, Source
+from knight.context.sources import DOMAINS, Source
 from knight.workspace.conventions import PROJECTIONS_DIR
 
 PROJECTIONS = {domain: f"{PROJECTIONS_DIR}/{domain}.md" for domain in DOMAINS}
@@ -16,9 +17,10 @@ def render_projection(domain: str, sources: Sequence[Source]) -> tuple[str, list
     """A projection's text, and the ids of its sources."""
     own = [source for source in sources if source.domain == domain and not source.skipped]
     body = "\n\n---\n\n".join(
-        f"## Source: {_heading_id(source)} ({source.path})\n\n{source.body}" for source in own
+        f"## Source: {_heading_id(source)} ({one_line(source.path)})\n\n{source.body}"
+        for source in own
     )
-    ids = [_heading_id(source) for source in own if source.path != PROJECT_LIST]
+    ids = [_heading_id(source) for source in own if source.hash]
     return stamp("projection", f"Knight Context Projection: {domain.title()}", body), ids
 
 

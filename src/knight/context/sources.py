@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from knight.context.boundaries import confined
 from knight.context.records import HeldBack
 from knight.errors import KnightError
 from knight.index.store.scopes import scope_of_text
@@ -28,7 +29,7 @@ class Source(NamedTuple):
     domain: str
     path: str
     hash: str | None = None
-    """Of the file's bytes; None for the list of projects, which is no file."""
+    """Of the file's bytes; None for what is no file, such as the list of projects."""
     text: str = ""
     held: Sequence[Held] = ()
     skipped: str = ""
@@ -95,7 +96,7 @@ def read_source(
                 file=file,
             ) from None
         return source._replace(skipped="unreadable", warning=f"{path}: {error.strerror}.")
-    text, held = redact(with_newline(decode(data), "\n"))
+    text, held = given_text(with_newline(decode(data), "\n"), path)
     outside = not file.resolve().is_relative_to(root)
     link = f"{path} is a link to a file outside the workspace." if outside else ""
     warning = " ".join(filter(None, [link, encoding_warning(path, text)]))
@@ -103,6 +104,12 @@ def read_source(
     if held and held[0].kind == PRIVATE_NOTE:
         return source._replace(skipped="marked private")
     return source._replace(text=text, skipped="" if text.strip() else "empty")
+
+
+def given_text(text: str, path: str) -> tuple[str, list[Held]]:
+    """A source's text without its secrets, and unable to pose as another source."""
+    filtered, held = redact(text)
+    return confined(filtered, path), held
 
 
 def as_of_today(source: Source, workspace: Workspace) -> Source:
@@ -134,7 +141,7 @@ def is_listed_project(root: Path, name: str) -> bool:
 
 def project_list(names: Sequence[str]) -> list[Source]:
     """The source that names these projects; none for no projects."""
-    text, held = redact("\n".join(f"- {' '.join(name.split())}" for name in names))
+    text, held = given_text("\n".join(f"- {' '.join(n.split())}" for n in names), PROJECT_LIST)
     source = Source("projects-directory", "projects", PROJECT_LIST, None, well_formed(text), held)
     return [source] if names else []
 
