@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.clients.model import serving
 
-CLIENTS = ("claude", "codex", "gemini", "opencode")
+CLIENTS = ("claude", "codex", "gemini", "opencode", "copilot", "hermes")
 
 _NODE = shutil.which("node")  # found before any test narrows PATH
 _CPU = "arm64" if platform.machine() == "aarch64" else "x64"
