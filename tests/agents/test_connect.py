@@ -8,12 +8,13 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knight.agents import NAMES
 from knight.agents.toml_parts import TomlInstructions
 from knight.workspace.plan import Plan
 from tests.context.sample import KEY, SOURCES, counts
 from tests.files import put, snapshot
 
-AGENTS = ("claude", "codex", "gemini", "opencode", "cursor", "copilot", "hermes")
+AGENTS = [name for name in NAMES if name != "openclaw"]
 FOREIGN = {"type": "command", "command": "other-tool ping"}
 
 LIVED_IN = {
@@ -56,6 +57,7 @@ def settings(home):
         LIVED_IN,
         {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in LIVED_IN.items()},
         {".codex/config.toml": "model = 'x'", ".hermes/config.yaml": "mcp_servers: {}\n"},
+        {".hermes/config.yaml": "mcp_servers: {db: {command: db}}  # mine\nhooks:\n"},
         {".codex/config.toml": "mcp_servers = { db = { command = 'db' } }\n"},
         {".codex/config.toml": "mcp_servers.db.command = 'db'\n[tui]\na = 1\n"},
         {".codex/config.toml": "[mcp_servers.a]\nb = 1\n[tui]\n[mcp_servers.c]\nd = 1\n"},
@@ -68,7 +70,8 @@ def test_connect_twice_changes_nothing_and_disconnect_restores_every_byte(
     put(home, files)
     before, workspace = settings(home), snapshot(root)
     knight("connect", *AGENTS)
-    assert [(c.agent, c.part) for c in hub.agents.check() if not c.ok] == [("codex", "hooks")]
+    unapproved = [("codex", "hooks"), ("hermes", "hooks")]
+    assert [(c.agent, c.part) for c in hub.agents.check() if not c.ok] == unapproved
     assert knight("connect", *AGENTS, "--json").json["changes"] == []
     assert snapshot(root) == workspace
     put(root, {"USER.md": "- newer"})
@@ -116,7 +119,7 @@ def test_hooks_and_settings_added_later_survive(knight, home):
         ("codex", ".codex/config.toml", "model = "),
         ("codex", ".codex/config.toml", "[mcp_servers.knight]\ncommand = 'chess'"),
         ("hermes", ".hermes/config.yaml", "a: [1"),
-        ("hermes", ".hermes/config.yaml", "mcp_servers: {db: {command: db}}"),
+        ("hermes", ".hermes/config.yaml", "mcp_servers: [db]"),
     ],
 )
 def test_settings_that_cannot_be_edited_are_left_alone_and_named(
@@ -211,7 +214,7 @@ def test_check_finds_what_is_missing_and_connect_mends_it(lost, parts, knight, h
     (home / lost).unlink()
     assert {check.part for check in hub.agents.check() if not check.ok} == parts
     knight("connect", "claude")
-    assert [check.ok for check in hub.agents.check()] == [True] * 3
+    assert [check.ok for check in hub.agents.check()] == [True] * 4
 
 
 def test_check_sees_codexs_approval_and_its_broken_config(knight, hub, home):

@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 
-from knight.agents import NAMES, agent_named
+from knight.agents import agent_named, with_adapters
 from tests.context.sample import KEY, counts
 from tests.files import put, snapshot
 
@@ -17,7 +17,7 @@ def everything(folder):
     return "\n".join(f"{path}\n{(data or b'').decode()}" for path, data in snapshot(folder).items())
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [agent.name for agent in with_adapters()])
 def test_each_agents_bundle_carries_the_whole_context(name, knight, root, out):
     knight("sync", "--all")
     before = snapshot(root)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from knight.agents import NAMES
+from knight.agents import with_adapters
 from knight.workspace.text import digest
 from tests.context.sample import KEY, MARKERS, counts
 from tests.files import put, snapshot
@@ -30,7 +30,7 @@ def test_sync_projects_every_source_and_records_the_hashes(knight, root):
     }
     assert "## Source: memory-food-patterns-md (memory/Food" in (root / MEMORY).read_text()
     records = manifest(root)
-    assert {record["agent"] for record in records["adapters"]} == set(NAMES)
+    assert {record["agent"] for record in records["adapters"]} == {a.name for a in with_adapters()}
     for record in records["projections"] + records["adapters"]:
         assert record["generatedHash"] == digest((root / record["path"]).read_bytes())
         assert (root / record["path"]).stat().st_mode & 0o077 == 0

@@ -1,22 +1,32 @@
 """What Knight knows about an agent. A new agent is a subclass and a name in `NAMES`."""
 
 import os
+import re
 import shlex
-from collections.abc import Collection, Mapping
+import sys
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from knight.context.compose import Budget, Composition, sources_in
+from knight.context.boundaries import confined
+from knight.context.compose import Budget, Composition, sections_in
 from knight.context.generated import stamp
 from knight.context.outputs import Outputs
+from knight.context.sources import Source
 from knight.workspace.paths import expand
 from knight.workspace.plan import Plan
+from knight.workspace.text import read_text
 
 if TYPE_CHECKING:
     from knight.agents.parts import Part
 
 AMPLE = Budget(120_000)
 """For agents that cut nothing. Claude Code warns at 150,000 characters, its own files included."""
+
+BY_HOOK = Budget(40_000, "bytes")
+"""For a context that a start hook gives. The brief must fit beside it in one answer."""
+
+SHARED_SKILLS = "~/.agents/skills"
 
 TITLE = "Knight context"
 
@@ -36,6 +46,12 @@ class Link(NamedTuple):
         """The folder that a variable names, else the default."""
         return expand(self.variables.get(variable) or default)
 
+    def application_folder(self, name: str) -> Path:
+        """Where a desktop application keeps its settings."""
+        if sys.platform == "darwin":
+            return expand("~/Library/Application Support") / name
+        return self.folder("XDG_CONFIG_HOME", "~/.config") / name
+
     def command(self, *words: str) -> list[str]:
         """The command line that runs Knight on this workspace. It survives upgrades."""
         from knight.workspace.launcher import launcher_path
@@ -52,7 +68,7 @@ class Check(NamedTuple):
 
     agent: str
     part: str
-    """`context`, `server` or `hooks`."""
+    """`context`, `server`, `hooks` or `skills`."""
     ok: bool
     path: Path | None = None
     problem: str = ""
@@ -64,13 +80,16 @@ class Agent:
 
     name: str
     title: str
-    adapter: str
+    adapter = ""
+    """The file in a workspace that carries the context; empty for an agent that reads none."""
     fallback: str | None = None
     """Where the adapter goes when its own name is the user's."""
     companions: Collection[str] = ()
     """The other files that it may have generated in the workspace."""
     frontmatter = ""
     budget = AMPLE
+    connected_budget: Budget | None = None
+    """The budget at user level, if that differs."""
     loads: Collection[str] = ()
     """Sources that the agent reads from the workspace by itself."""
     reads_agents_md = False
@@ -82,6 +101,10 @@ class Agent:
     """The environment variables that move its settings."""
     captures = False
     """Whether connecting it records conversations."""
+    other_skills: Sequence[str] = (SHARED_SKILLS,)
+    """The folders of skills that it reads beside its own."""
+    command_files = ""
+    """The pattern of the user's own commands in its home, an older form of skill."""
 
     def home(self, link: Link) -> Path:
         """The folder of its user-level settings."""
@@ -104,20 +127,25 @@ class Agent:
         """Text that the agent's loader passes on as text."""
         return text
 
+    def sources(self, outputs: Outputs, *, connected: bool) -> Sequence[Source]:
+        """The sources, less whatever the agent would refuse."""
+        return outputs.sources
+
     def composition(self, outputs: Outputs, *, connected: bool, beside: str = "") -> Composition:
         """The context within the agent's budget, with room for `beside` in the same file."""
         without = set(self.loads)
         if self.reads_agents_md and not connected and outputs.owner("AGENTS.md") == "knight":
-            without.update(sources_in(outputs.text("AGENTS.md")))
+            without.update(sections_in(outputs.text("AGENTS.md")))
         return outputs.compose(
             self.budget_at(connected=connected),
             without=() if outputs.exporting else without,
             beside=_STAMP_ROOM + self.frontmatter + beside,
+            sources=self.sources(outputs, connected=connected),
         )
 
     def budget_at(self, *, connected: bool) -> Budget:
         """The budget at user level, or inside one folder."""
-        return self.budget
+        return (connected and self.connected_budget) or self.budget
 
     def carried(self, outputs: Outputs, *, connected: bool) -> str:
         """The user's own instructions that Knight's file hides, and so must repeat."""
@@ -130,7 +158,7 @@ class Agent:
         composition = self.composition(outputs, connected=connected, beside=beside)
         outputs.notice(*composition.shortfalls(self.name))
         body = self.quote(composition.text + beside + unmeasured)
-        return stamp("adapter", TITLE, body, frontmatter=self.frontmatter)
+        return stamp("adapter", TITLE, body, frontmatter="" if connected else self.frontmatter)
 
     # In a workspace and in an export
 
@@ -172,6 +200,34 @@ class Agent:
         """What holds the context. These are kept current without being asked."""
         return []
 
+    def preloaded(self, link: Link, folder: Path | None) -> str | None:
+        """The context that the agent, started in a folder, reads before it can be refreshed.
+
+        None where it reads after the refresh. If it is empty, the start hook gives the context.
+        """
+        return None
+
+    def adapter_in(self, link: Link, folder: Path | None) -> str:
+        """The adapter's text, if the agent works in the workspace and so has loaded it."""
+        inside = folder is not None and folder.resolve() == link.root
+        return (inside and read_text(link.root / self.adapter)) or ""
+
+    def skill_folders(self, link: Link) -> list[Path]:
+        """The folders of skills that it reads in every project. Knight's go in the first."""
+        return [self.home(link) / "skills", *map(expand, self.other_skills)]
+
+    def bundled_skills(self, link: Link) -> Collection[str]:
+        """The names of those that came with the agent."""
+        return ()
+
+    def commands(self, link: Link) -> dict[str, Path]:
+        """The user's own commands, by the name that each would have as a skill."""
+        files = sorted(self.home(link).glob(self.command_files)) if self.command_files else []
+        paths = {
+            file.relative_to(self.home(link)).with_suffix("").parts[1:]: file for file in files
+        }
+        return {"-".join(re.findall(r"[^\W_]+", "/".join(p).lower())): f for p, f in paths.items()}
+
     def parts(self, link: Link) -> "list[Part]":
         """What else connect installs: the server, the hooks, and settings that load the context."""
         return []
@@ -193,4 +249,5 @@ class Agent:
 
 def repeated(name: str, text: str) -> str:
     """The user's own instruction file as a section of Knight's; empty for an empty one."""
-    return f"\n## The user's own {name}\n\n{text.strip()}\n" if text.strip() else ""
+    body = confined(text.strip(), name)
+    return f"\n## The user's own {name}\n\n{body}\n" if body else ""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from knight.agents.base import TITLE, Agent, Check, Link
 from knight.agents.hook_parts import hooks
-from knight.agents.parts import JsonItem, JsonServer, OwnFile, Part, read_json, server
+from knight.agents.parts import ListItem, OwnFile, Part, ServerEntry, read_settings, server
 from knight.context.generated import stamp
 from knight.context.outputs import Outputs
 from knight.context.projections import PROJECTIONS
@@ -28,6 +28,8 @@ class Claude(Agent):
     companions = (_RULE,)
     variables = ("CLAUDE_CONFIG_DIR",)
     captures = True
+    other_skills = ()
+    command_files = "commands/**/*.md"
 
     def home(self, link: Link) -> Path:
         return link.folder("CLAUDE_CONFIG_DIR", "~/.claude")
@@ -54,20 +56,20 @@ class Claude(Agent):
         servers = link.folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json"
         entry = {"type": "stdio", **server(link.command("mcp"))}
         parts: list[Part] = [
-            JsonServer("server", servers, ("mcpServers", "knight"), entry),
-            *hooks(self.name, link, settings, {"timeout": 15}),
+            ServerEntry("server", servers, ("mcpServers", "knight"), entry),
+            *hooks(self.name, link, settings),
             *(
-                JsonItem("option", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
+                ListItem("option", settings, ("permissions", "allow"), f"mcp__knight__{tool}")
                 for tool in _READ_ONLY_TOOLS
             ),
         ]
         # In the workspace itself, its own copy of the context would come second.
         pattern = re.sub(r"[][(){}*?!+@|\\]", r"\\\g<0>", str(link.root / _RULE))
-        return [*parts, JsonItem("context", settings, ("claudeMdExcludes",), pattern)]
+        return [*parts, ListItem("context", settings, ("claudeMdExcludes",), pattern)]
 
     def check(self, link: Link) -> list[Check]:
         settings = self.home(link) / "settings.json"
-        if read_json(Plan(link.root, ""), settings)[1].get("disableAllHooks") is not True:
+        if read_settings(Plan(link.root, ""), settings)[1].get("disableAllHooks") is not True:
             return []
         problem = "Its hooks are turned off, so the context goes stale and nothing is recalled."
         return [Check(self.name, "hooks", False, settings, problem, "Remove disableAllHooks.")]

@@ -8,8 +8,8 @@ import re
 from pathlib import Path
 
 from knight.agents.base import TITLE, Agent, Check, Link, repeated
-from knight.agents.hook_parts import JsonHook, hooks
-from knight.agents.parts import MANAGED, OwnFile, Part, read_json, server
+from knight.agents.hook_parts import HookEntry, hooks
+from knight.agents.parts import MANAGED, OwnFile, Part, read_settings, server
 from knight.agents.refresher import NAME, refresher
 from knight.context.compose import Budget
 from knight.context.generated import stamp
@@ -31,14 +31,12 @@ class Codex(Agent):
     fallback = "AGENTS.codex.knight.md"
     companions = (_OVERRIDE,)
     budget = Budget(32_768, "bytes")
+    connected_budget = Budget(64_000, "bytes")
     variables = ("CODEX_HOME",)
     captures = True
 
     def home(self, link: Link) -> Path:
         return link.folder("CODEX_HOME", "~/.codex")
-
-    def budget_at(self, *, connected: bool) -> Budget:
-        return Budget(64_000, "bytes") if connected else self.budget
 
     def carried(self, outputs: Outputs, *, connected: bool) -> str:
         """Only in a workspace does the user's file count against the budget."""
@@ -105,6 +103,15 @@ class Codex(Agent):
         override.content = self.render(outputs, connected=True, unmeasured=own)
         return [override, instructions]
 
+    def preloaded(self, link: Link, folder: Path | None) -> str | None:
+        """It reads its config before it starts any server."""
+        if not self._override_is_taken(link):
+            return None
+        from knight.agents.toml_parts import knights_instructions, read_toml
+
+        config = read_toml(Plan(link.root, ""), self.home(link) / "config.toml")[1]
+        return knights_instructions(config.get("developer_instructions"))
+
     def parts(self, link: Link) -> list[Part]:
         from knight.agents.toml_parts import TomlDefault, TomlServer
 
@@ -129,7 +136,7 @@ class Codex(Agent):
             return [
                 *lines,
                 f"{_OVERRIDE} is yours, so the context is in {shorten(home / 'config.toml')}: do "
-                "not publish that file. An edit to a source arrives one conversation late.",
+                "not publish that file.",
             ]
         return [*lines, f"Go on editing {shorten(home / 'AGENTS.md')}: {_OVERRIDE} follows it."]
 
@@ -139,8 +146,8 @@ class Codex(Agent):
         problem = f"Codex skips Knight's hooks until you approve them: {', '.join(events)}."
         return [Check(self.name, "hooks", False, self.home(link) / "hooks.json", problem, _APPROVE)]
 
-    def _hooks(self, link: Link) -> list[JsonHook]:
-        return hooks(self.name, link, self.home(link) / "hooks.json", {"timeout": 15})
+    def _hooks(self, link: Link) -> list[HookEntry]:
+        return hooks(self.name, link, self.home(link) / "hooks.json")
 
     def _override_is_taken(self, link: Link) -> bool:
         path = self.home(link) / _OVERRIDE
@@ -152,9 +159,9 @@ class Codex(Agent):
 
         plan, home = Plan(link.root, ""), self.home(link)
         state = dig(read_toml(plan, home / "config.toml")[1], "hooks", "state")
-        data = read_json(plan, home / "hooks.json")[1]
+        data = read_settings(plan, home / "hooks.json")[1]
 
-        def is_approved(hook: JsonHook) -> bool:
+        def is_approved(hook: HookEntry) -> bool:
             event, found = re.sub(r"\B([A-Z])", r"_\1", hook.event).lower(), hook.find(data)
             key = f"{home / 'hooks.json'}:{event}:{found[2]}:{found[4]}" if found else ""
             return bool(dig(state, key, "trusted_hash"))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from knight.agents import NAMES
 from knight.agents.base import Agent, Check, Link
 from knight.agents.parts import Part, runs_knight
+from knight.agents.skill_copies import SkillCopies
 from knight.context.generated import OWNER_ONLY
 from knight.context.outputs import Outputs
 from knight.errors import KnightError
@@ -55,7 +56,7 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
         record = None
     record = record or _Connection(link, {})
     holders = agent.context_parts(outputs, record.link)
-    parts = [*agent.parts(record.link), *holders]
+    parts = [*agent.parts(record.link), *holders, *_skills(outputs, agent, record.link)]
     _install(plan, parts, record, parts)
     if holders and (folder := holders[0].path.parent) != folder.resolve():
         plan.remarks.append(
@@ -68,7 +69,7 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
 
 
 def plan_refresh(outputs: Outputs, agent: Agent) -> None:
-    """Plan to bring a connected agent's context up to date, and the hooks that follow a sync.
+    """Plan to bring a connected agent's context and skills up to date, and its newer hooks.
 
     An agent whose hooks the user has taken out gets none back.
     """
@@ -78,6 +79,7 @@ def plan_refresh(outputs: Outputs, agent: Agent) -> None:
     parts = agent.parts(record.link)
     try:
         _install(plan, holders, record, [*parts, *holders])
+        _install(plan, _skills(outputs, agent, record.link), record, [])
         if any(part.role == "hooks" and part.is_there(plan) for part in parts):
             _install(plan, [part for part in parts if part.follows], record, [*parts, *holders])
     finally:  # the context is refreshed even where the file of hooks cannot be read
@@ -88,7 +90,8 @@ def plan_disconnect(outputs: Outputs, agent: Agent) -> None:
     """Plan to take out Knight's parts, and the files and folders that were made for them."""
     plan = outputs.plan
     record = _load(agent.name) or _Connection(agent.link(outputs.workspace.root), {})
-    for part in reversed([*agent.parts(record.link), *agent.context_parts(outputs, record.link)]):
+    parts = [*agent.parts(record.link), *agent.context_parts(outputs, record.link)]
+    for part in [*_skills(outputs, agent, record.link), *reversed(parts)]:
         part.remove(plan)
     agent.disconnect(plan, record.link)
     for name, found in sorted(record.found.items(), reverse=True):  # a folder after its contents
@@ -98,11 +101,13 @@ def plan_disconnect(outputs: Outputs, agent: Agent) -> None:
 
 
 def check(outputs: Outputs, agent: Agent, link: Link) -> list[Check]:
-    """Whether each of context, server and hooks is in place, with its first fault if not."""
+    """Whether context, server, hooks and skills are in place, each with its first fault."""
     try:
         parts = [*agent.context_parts(outputs, link), *agent.parts(link)]
         found = [_check(agent, part, link) for part in parts if part.role != "option"]
         found += agent.check(link)
+        for part in _skills(outputs, agent, link):
+            found.append(_check_skills(outputs, agent, part))
     except KnightError as error:
         return [Check(agent.name, "context", False, None, error.problem, error.next_step)]
     results: dict[str, Check] = {}
@@ -110,6 +115,10 @@ def check(outputs: Outputs, agent: Agent, link: Link) -> list[Check]:
         if result.part not in results or (results[result.part].ok and not result.ok):
             results[result.part] = result
     return list(results.values())
+
+
+def _skills(outputs: Outputs, agent: Agent, link: Link) -> list[Part]:
+    return [SkillCopies(outputs, agent, link)] if agent.skill_folders(link) else []
 
 
 def _check(agent: Agent, part: Part, link: Link) -> Check:
@@ -130,6 +139,16 @@ def _check(agent: Agent, part: Part, link: Link) -> Check:
     return Check(agent.name, part.role, True, part.path)
 
 
+def _check_skills(outputs: Outputs, agent: Agent, part: Part) -> Check:
+    """Copies that are merely behind are refreshed when a conversation starts."""
+    before = len(outputs.notices)
+    part.install(Plan(outputs.workspace.root, ""))
+    for notice in outputs.notices[before:]:
+        if not notice.file:  # a skill that is held back is a fault of its own files
+            return Check(agent.name, part.role, False, part.path, notice.cause, notice.next_step)
+    return Check(agent.name, part.role, True, part.path)
+
+
 def _install(plan: Plan, parts: list[Part], record: _Connection, every: list[Part]) -> None:
     """Install parts, all or none, noting what stood at each path that is changed."""
     trial = plan.fork()
@@ -138,6 +157,9 @@ def _install(plan: Plan, parts: list[Part], record: _Connection, every: list[Par
     for change in trial.changes:
         before = plan.node(change.path)
         if before == change.after:
+            continue
+        if any(part.path in change.path.parents for part in parts):  # the part keeps its own record
+            plan.put(change.path, change.after, change.why)
             continue
         roles = dict.fromkeys(part.role for part in parts if part.path == change.path)
         own = [part for part in every if part.path == change.path and part.shared]

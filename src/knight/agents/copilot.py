@@ -1,13 +1,15 @@
-"""GitHub Copilot CLI, from its documentation. It combines every instruction file that it finds."""
+"""GitHub Copilot CLI. It combines every instruction file that it finds, before any hook runs."""
 
 from pathlib import Path
 
 from knight.agents.base import Agent, Link
-from knight.agents.parts import JsonServer, OwnFile, Part, server
-from knight.agents.refresher import NAME, refresher
+from knight.agents.hook_parts import HookEntry, hooks
+from knight.agents.parts import FormatVersion, OwnFile, Part, ServerEntry, server
+from knight.agents.refresher import NAME
 from knight.context.compose import Budget
 from knight.context.generated import stamp
 from knight.context.outputs import Outputs
+from knight.workspace.text import read_text
 
 
 class Copilot(Agent):
@@ -17,8 +19,8 @@ class Copilot(Agent):
     frontmatter = '---\napplyTo: "**"\n---\n'
     budget = Budget(32_000)
     reads_agents_md = True
-    verified = False
     variables = ("COPILOT_HOME",)
+    captures = True
 
     def home(self, link: Link) -> Path:
         return link.folder("COPILOT_HOME", "~/.copilot")
@@ -33,20 +35,28 @@ class Copilot(Agent):
             super().sync(outputs, connected=connected)
 
     def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
-        path = self.home(link) / "instructions" / "knight.instructions.md"
-        return [OwnFile("context", path, self.render(outputs, connected=True))]
+        # It has no `applyTo`, so VS Code, which reads this folder too, does not load it.
+        return [OwnFile("context", self._context(link), self.render(outputs, connected=True))]
+
+    def preloaded(self, link: Link, folder: Path | None) -> str:
+        return read_text(self._context(link)) or ""
 
     def parts(self, link: Link) -> list[Part]:
-        config = self.home(link) / "mcp-config.json"
-        local = {"type": "local", "tools": ["*"]}
-        tools, refresh = server(link.command("mcp")), refresher(link, self.name)
+        config, file = self.home(link) / "mcp-config.json", self.home(link) / "hooks/knight.json"
+        entry = server(link.command("mcp")) | {"type": "local", "tools": ["*"]}
+        handler = {"type": "command", "bash": link.hook(self.name), "timeoutSec": 15}
+        # Knight 1.0 added this server. It would refresh the file before the hook could compare.
+        refresher = ServerEntry("server", config, ("mcpServers", NAME), None)
+        refresher.wanted = False
         return [
-            JsonServer("server", config, ("mcpServers", "knight"), tools | local),
-            JsonServer("context", config, ("mcpServers", NAME), refresh | local),
+            ServerEntry("server", config, ("mcpServers", "knight"), entry),
+            refresher,
+            FormatVersion(file),
+            *hooks(self.name, link, file, handler, form=HookEntry),
         ]
 
-    def advice(self, link: Link) -> list[str]:
-        return ["It gets the context and the tools, but no recall or capture."]
+    def _context(self, link: Link) -> Path:
+        return self.home(link) / "instructions" / "knight.instructions.md"
 
 
 AGENT = Copilot()

@@ -1,7 +1,10 @@
-"""Cursor, from its documentation. Its user-level rules are not in any file."""
+"""Cursor, from its documentation. It has no user-level rule file, so a hook gives the context."""
 
-from knight.agents.base import Agent, Link
-from knight.agents.parts import JsonServer, Part, server
+from pathlib import Path
+
+from knight.agents.base import BY_HOOK, SHARED_SKILLS, Agent, Link
+from knight.agents.hook_parts import HookEntry, hooks
+from knight.agents.parts import FormatVersion, Part, ServerEntry, server
 from knight.context.compose import Budget
 
 
@@ -11,17 +14,25 @@ class Cursor(Agent):
     adapter = ".cursor/rules/knight.mdc"
     frontmatter = "---\ndescription: The user's context from Knight\nalwaysApply: true\n---\n"
     budget = Budget(32_000)
+    connected_budget = BY_HOOK
     reads_agents_md = True
     verified = False
+    captures = True
+    other_skills = (SHARED_SKILLS, "~/.claude/skills", "~/.codex/skills")
+    command_files = "commands/*.md"
+
+    def preloaded(self, link: Link, folder: Path | None) -> str:
+        return self.adapter_in(link, folder)
 
     def parts(self, link: Link) -> list[Part]:
-        config, entry = self.home(link) / "mcp.json", server(link.command("mcp"))
-        return [JsonServer("server", config, ("mcpServers", "knight"), entry, True)]
-
-    def advice(self, link: Link) -> list[str]:
+        config, file = self.home(link) / "mcp.json", self.home(link) / "hooks.json"
+        handler = {"command": link.hook(self.name), "timeout": 15}
         return [
-            "It gets the tools only. For the context in every project, paste the text of "
-            "`knight inspect --agent cursor --text` into the user rules in its settings."
+            ServerEntry(
+                "server", config, ("mcpServers", "knight"), server(link.command("mcp")), True
+            ),
+            FormatVersion(file, comments=True),
+            *hooks(self.name, link, file, handler, form=HookEntry, comments=True),
         ]
 
 

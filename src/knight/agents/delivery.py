@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable
 
-from knight.agents import NAMES, agents_named
+from knight.agents import agents_named, with_adapters
 from knight.agents.connection import links, plan_refresh
 from knight.context.outputs import Conflict, Outputs
 from knight.context.projections import PROJECTIONS
@@ -17,7 +17,7 @@ def adapters_in_use(outputs: Outputs) -> list[str]:
     owners = ("knight",) if outputs.manifest.synced else ("knight", "edited")
     return [
         agent.name
-        for agent in agents_named(NAMES)
+        for agent in with_adapters()
         if agent.name in recorded or outputs.owner(agent.adapter_path(outputs)) in owners
     ]
 
@@ -55,10 +55,10 @@ def plan_workspace(
     outputs.manifest.save(outputs.plan)
 
 
-def plan_connections(outputs: Outputs) -> list[Notice]:
+def plan_connections(outputs: Outputs, *, besides: Collection[str] = ()) -> list[Notice]:
     """Plan fresh context for the connected agents, and return what stood in the way."""
     problems = []
-    for agent in agents_named(links(outputs.workspace.root)):
+    for agent in agents_named({*links(outputs.workspace.root)} - {*besides}):
         try:
             plan_refresh(outputs, agent)
         except KnightError as error:

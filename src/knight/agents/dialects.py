@@ -4,7 +4,7 @@ Both installing a hook and answering one read this table. It is kept apart from 
 modules because a guarded tool call waits for everything that its hook imports.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 Kind = Literal["start", "prompt", "stop", "subagent", "before_tool", "failed_tool", "after_tool"]
@@ -17,6 +17,12 @@ _NESTED_CONTEXT = {"hookSpecificOutput": {"hookEventName": EVENT, "additionalCon
 _DENY = {"permissionDecision": "deny", "permissionDecisionReason": TEXT}
 _NESTED_DENIAL = {"hookSpecificOutput": {"hookEventName": EVENT, **_DENY}}
 _TURN: dict[str, Kind] = {"SessionStart": "start", "UserPromptSubmit": "prompt", "Stop": "stop"}
+
+_BESIDE_THE_CONTEXT = 52_000
+_HERMES_SUMMARY = "[CONTEXT COMPACTION"
+_STANDING_CONTEXT = "standing context, kept by Knight"
+
+Fields = Mapping[str, object]
 
 
 class Dialect(NamedTuple):
@@ -31,6 +37,12 @@ class Dialect(NamedTuple):
     """The answer that refuses a tool call. No answer ever allows one."""
     most_bytes: int = 10_000
     """Past this, Claude Code swaps a hook's text for a preview and Codex cuts out its middle."""
+    opening: Callable[[Fields], str | None] | None = None
+    """For an agent with no start event that can add text: whether a prompt opens a new context."""
+    subagent_mark: tuple[str, str] | None = None
+    """For an agent with no usable subagent event: a field, and the pattern it has in a subagent."""
+    stranger_mark: str = ""
+    """A field that is filled when the agent is in a chat, which may have other people in it."""
 
     def matcher(self, event: str) -> str | None:
         """The pattern of the tools for which an event is wanted; None if it is no tool's event."""
@@ -44,6 +56,16 @@ class Dialect(NamedTuple):
     def wanted(self, event: str, *, guarded: bool) -> bool:
         """Whether to listen for an event. Without a guard, a call that works runs no hook."""
         return guarded or self.events[event] not in ("before_tool", "after_tool")
+
+
+def _hermes_opening(fields: Fields) -> str | None:
+    extra = fields.get("extra")
+    if not isinstance(extra, dict):
+        return None
+    if extra.get("is_first_turn"):
+        return "startup"
+    history = str(extra.get("conversation_history"))
+    return "compact" if _HERMES_SUMMARY in history and _STANDING_CONTEXT not in history else None
 
 
 DIALECTS = {
@@ -91,6 +113,55 @@ DIALECTS = {
         shell_tools=("bash",),
         write_tools=("write", "edit", "multiedit", "patch", "apply_patch"),
     ),
+    # Under Claude Code's names, Copilot CLI says which event it sends, and renames its tools.
+    "copilot": Dialect(
+        {**_TURN, "SessionEnd": "stop", "PreToolUse": "before_tool", "PostToolUse": "after_tool"},
+        shell_tools=("Bash", "bash"),
+        write_tools=("Write", "Edit", "create", "edit", "apply_patch"),
+        context={"additionalContext": TEXT},
+        denial=_DENY,
+        subagent_mark=("agent_id", ".+"),
+    ),
+    "hermes": Dialect(
+        {"pre_llm_call": "prompt", "post_llm_call": "stop", "pre_tool_call": "before_tool"},
+        shell_tools=("terminal",),
+        write_tools=("write_file", "patch"),
+        context={"context": TEXT},
+        denial={"decision": "block", "reason": TEXT},
+        most_bytes=_BESIDE_THE_CONTEXT + 10_000,
+        opening=_hermes_opening,
+        subagent_mark=("extra.platform", "subagent"),
+        stranger_mark="extra.sender_id",
+    ),
+    "cursor": Dialect(
+        {
+            "sessionStart": "start",
+            "beforeSubmitPrompt": "prompt",
+            "afterAgentResponse": "stop",
+            "sessionEnd": "stop",
+            "preToolUse": "before_tool",
+            "postToolUseFailure": "failed_tool",
+        },
+        shell_tools=("Shell",),
+        write_tools=("Write", "Edit", "StrReplace", "Delete"),
+        context={"additional_context": TEXT},
+        denial={"permission": "deny", "agent_message": TEXT, "user_message": TEXT},
+        most_bytes=_BESIDE_THE_CONTEXT,
+    ),
+    "vscode": Dialect(
+        {
+            **_TURN,
+            "SubagentStart": "subagent",
+            "PreToolUse": "before_tool",
+            "PostToolUse": "after_tool",
+        },
+        shell_tools=("run_in_terminal", "runInTerminal", "runTerminalCommand"),
+        write_tools=(
+            *("create_file", "createFile", "editFiles", "apply_patch", "insert_edit_into_file"),
+            *("replace_string_in_file", "multi_replace_string_in_file", "edit_notebook_file"),
+        ),
+        most_bytes=_BESIDE_THE_CONTEXT,
+    ),
 }
 
 
@@ -100,3 +171,22 @@ def dialect_of(agent: str) -> Dialect:
     return DIALECTS.get(agent) or usual._replace(
         events={**DIALECTS["gemini"].events, **usual.events}
     )
+
+
+def sender_of(agent: str, fields: Fields, environment: Mapping[str, str]) -> str:
+    """Who sent an event to this agent's hook.
+
+    Cursor and VS Code run Claude Code's hooks, and VS Code and Copilot CLI run each other's.
+    """
+    if agent not in ("claude", "copilot", "vscode"):
+        return agent
+    if "cursor_version" in fields or "workspace_roots" in fields:
+        return "cursor"
+    if "hookEventName" in fields or "copilot-chat" in str(fields.get("transcript_path")):
+        return "vscode"
+    if agent == "claude":
+        is_foreign = "timestamp" in fields and "CLAUDE_CODE_ENTRYPOINT" not in environment
+        return "vscode" if is_foreign else agent
+    if "COPILOT_CLI" in environment:
+        return "copilot"
+    return "vscode" if "VSCODE_PID" in environment else agent

@@ -7,11 +7,12 @@ from knight.agents.base import Agent, Link
 from knight.agents.hook_parts import hooks
 from knight.agents.parts import (
     MANAGED,
-    JsonItem,
-    JsonServer,
+    ListItem,
     OwnFile,
     Part,
-    read_json,
+    ServerEntry,
+    naming,
+    read_settings,
     server,
 )
 from knight.agents.refresher import NAME, refresher
@@ -29,6 +30,7 @@ class Gemini(Agent):
     adapter = "GEMINI.knight.md"
     variables = ("GEMINI_CLI_HOME",)
     captures = True
+    command_files = "commands/**/*.toml"
 
     def home(self, link: Link) -> Path:
         return link.folder("GEMINI_CLI_HOME", "~") / ".gemini"
@@ -47,14 +49,14 @@ class Gemini(Agent):
                 f"gemini: {_SETTINGS} is a link; add {self.adapter} to context.fileName."
             )
             return
-        item = JsonItem("context", outputs.workspace.root / _SETTINGS, _NAMES, self.adapter, True)
-        text, data = read_json(outputs.plan, item.path, comments=True)
+        item = ListItem("context", outputs.workspace.root / _SETTINGS, _NAMES, self.adapter, True)
+        text, data = read_settings(outputs.plan, item.path, comments=True)
         if not isinstance(names := dig(data, *_NAMES), list):
             # The project's list replaces the user's, so it starts from theirs.
             theirs = self.home(self.link(outputs.workspace.root)) / "settings.json"
-            names = names or dig(read_json(outputs.plan, theirs, comments=True)[1], *_NAMES)
+            names = names or dig(read_settings(outputs.plan, theirs, comments=True)[1], *_NAMES)
             names = names if isinstance(names, list) else [names or "GEMINI.md"]
-            with item.naming_the_file():
+            with naming(item.path):
                 item.save(outputs.plan, jsonedit.put(text, _NAMES, names))
         item.install(outputs.plan)
 
@@ -80,10 +82,14 @@ class Gemini(Agent):
         }
         entry = server(link.command("mcp")) | {"trust": True}
         # Gemini refuses the user's prompt when a hook cannot be found.
-        handler = {"command": f"{link.hook(self.name)} || true", "timeout": 15_000}
+        handler = {
+            "type": "command",
+            "command": f"{link.hook(self.name)} || true",
+            "timeout": 15_000,
+        }
         return [
             OwnFile("context", self._extension(link) / "gemini-extension.json", to_json(extension)),
-            JsonServer("server", settings, ("mcpServers", "knight"), entry, True),
+            ServerEntry("server", settings, ("mcpServers", "knight"), entry, True),
             *hooks(self.name, link, settings, handler, comments=True),
         ]
 

@@ -1,95 +1,25 @@
-"""Hermes, from its documentation. It takes only the first project file that it finds."""
+"""Hermes. It takes only the first project file that it finds, and has no user-level one to spare.
 
-import json
-import re
+So a connected Hermes is given the context by its hook, with the first prompt.
+"""
+
 from pathlib import Path
 
-from knight.agents.base import Agent, Link, repeated
-from knight.agents.parts import Part, Shared, runs_knight, server, server_name_taken
+from knight.agents import hermes_scanner
+from knight.agents.base import BY_HOOK, Agent, Check, Link, repeated
+from knight.agents.dialects import DIALECTS
+from knight.agents.hook_parts import HookEntry, hooks
+from knight.agents.parts import Default, Part, ServerEntry, read_settings, server, value_at
 from knight.context.compose import Budget
 from knight.context.outputs import Outputs
-from knight.errors import KnightError
-from knight.workspace.paths import shorten
+from knight.context.sources import Source
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
-from knight.workspace.text import dig, newline_of
+from knight.workspace.text import dig, read_text
 
 _HIDDEN = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
-_KEY = r"(?m)^mcp_servers:( *\{\})?([ \t]*(?:#[^\r\n]*)?)(?:\r?\n|\Z)"
-
-
-class _YamlServer(Shared):
-    """An entry under `mcp_servers`, edited as lines so that the user's comments stay."""
-
-    def __init__(self, path: Path, entry: dict[str, object]) -> None:
-        super().__init__("server", path)
-        self.entry = entry
-
-    def install(self, plan: Plan) -> None:
-        current = dig(self._parsed(plan.read_text(self.path) or ""), "mcp_servers", "knight")
-        if isinstance(current, dict) and current | self.entry == current:
-            return
-        if current is not None and not runs_knight(current):
-            with self.naming_the_file():
-                raise server_name_taken("knight")
-        self.remove(plan)
-        text = plan.read_text(self.path) or ""
-        before, newline = self._parsed(text), newline_of(text)
-        if not re.search(_KEY, text):
-            text += newline * bool(text and text[-1] != "\n") + "mcp_servers:"
-        key = re.search(_KEY, text)
-        assert key is not None
-        sibling = re.match(r"(?:[ \t]*(?:#.*)?\r?\n)*( +)[^\s#]", text[key.end() :])
-        entry = (
-            f"{sibling[1] if sibling else '  '}knight: {json.dumps(self.entry, ensure_ascii=False)}"
-        )
-        added = f"mcp_servers:{key[2]}{newline}{entry}{newline}"
-        self._save_as(plan, text[: key.start()] + added + text[key.end() :], before, self.entry)
-
-    def remove(self, plan: Plan) -> None:
-        text = plan.read_text(self.path) or ""
-        before = self._parsed(text)
-        if not runs_knight(dig(before, "mcp_servers", "knight")):
-            return
-        # Hermes may have saved the entry as a block of deeper lines since.
-        key = re.search(_KEY, text)
-        at = key.end() if key else 0
-        text = text[:at] + re.sub(r"(?m)^( +)knight:.*\n?(?:\1 .*\n?)*", "", text[at:], count=1)
-        if not dig(self._parsed(text), "mcp_servers"):
-            text = re.sub(r"(?m)^mcp_servers:\r?\n", "", text)
-        self._save_as(plan, text, before, None)
-
-    def _save_as(self, plan: Plan, text: str, before: object, entry: object) -> None:
-        """Save only if the text now differs from `before` in Knight's entry alone."""
-        after = self._parsed(text)
-        if _others(after) != _others(before) or dig(after, "mcp_servers", "knight") != entry:
-            raise KnightError(
-                f"{shorten(self.path)}: mcp_servers is written in a way that Knight cannot edit.",
-                "Put each server on lines of its own, and try again.",
-            )
-        self.save(plan, text)
-
-    def _parsed(self, text: str) -> object:
-        import yaml
-
-        try:
-            return yaml.safe_load(text)
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            line = f" (line {mark.line + 1})" if mark else ""
-            raise KnightError(
-                f"{shorten(self.path)} is not valid YAML{line}.",
-                "Correct it and try again; it was left as it is.",
-            ) from None
-
-
-def _others(config: object) -> object:
-    if not isinstance(config, dict):
-        return config or {"mcp_servers": {}}
-    servers = config.get("mcp_servers") or {}
-    if isinstance(servers, dict):
-        servers = {name: entry for name, entry in servers.items() if name != "knight"}
-    return config | {"mcp_servers": servers}
+_HOOK_LIMIT = ("hooks", "output_spill", "max_chars")
+_APPROVE = "Start `hermes` once in a terminal and allow Knight's hooks when it asks."
 
 
 class Hermes(Agent):
@@ -97,24 +27,75 @@ class Hermes(Agent):
     title = "Hermes"
     adapter = ".hermes.md"
     budget = Budget(20_000)
-    verified = False
+    connected_budget = BY_HOOK
     variables = ("HERMES_HOME",)
+    captures = True
+    other_skills = ()
 
     def home(self, link: Link) -> Path:
         return link.folder("HERMES_HOME", "~/.hermes")
 
+    def sources(self, outputs: Outputs, *, connected: bool) -> list[Source]:
+        if connected:
+            return list(outputs.sources)
+        return [s._replace(text=_screened(outputs, s.text, s.path)) for s in outputs.sources]
+
     def carried(self, outputs: Outputs, *, connected: bool) -> str:
         name = next((name for name in _HIDDEN if outputs.users_text(name).strip()), None)
-        return repeated(name, redact(outputs.users_text(name)).text) if name else ""
+        if connected or not name:
+            return ""
+        return repeated(name, _screened(outputs, redact(outputs.users_text(name)).text, name))
+
+    def preloaded(self, link: Link, folder: Path | None) -> str:
+        return self.adapter_in(link, folder)
+
+    def bundled_skills(self, link: Link) -> list[str]:
+        manifest = read_text(self.home(link) / "skills" / ".bundled_manifest") or ""
+        return [line.partition(":")[0] for line in manifest.splitlines()]
 
     def parts(self, link: Link) -> list[Part]:
-        return [_YamlServer(self.home(link) / "config.yaml", server(link.command("mcp")))]
+        config = self.home(link) / "config.yaml"
+        return [
+            ServerEntry("server", config, ("mcp_servers", "knight"), server(link.command("mcp"))),
+            *self._hooks(link),
+            Default(config, _HOOK_LIMIT, DIALECTS[self.name].most_bytes),
+        ]
 
     def advice(self, link: Link) -> list[str]:
-        return [
-            "It gets the tools only. For the context, run `knight sync --agent hermes` and start "
-            "it in the workspace."
+        return [f"{_APPROVE} Until then it has only the tools."] if self.check(link) else []
+
+    def check(self, link: Link) -> list[Check]:
+        plan, path = Plan(link.root, ""), self.home(link) / "config.yaml"
+        config = read_settings(plan, path)[1]
+        limit, needed = value_at(config, _HOOK_LIMIT), DIALECTS[self.name].most_bytes
+        if isinstance(limit, int) and limit < needed:
+            problem = (
+                f"Hermes cuts a hook's text at {limit:,} characters, and your context with it."
+            )
+            fix = f"Set {'.'.join(_HOOK_LIMIT)} to {needed}."
+            return [Check(self.name, "hooks", False, path, problem, fix)]
+        listed = read_settings(plan, self.home(link) / "shell-hooks-allowlist.json")[1]
+        approvals = listed.get("approvals")
+        allowed = [
+            dig(approval, "event")
+            for approval in (approvals if isinstance(approvals, list) else [])
+            if dig(approval, "command") == link.hook(self.name)
         ]
+        waiting = [h.event for h in self._hooks(link) if h.wanted and h.event not in allowed]
+        if not waiting or config.get("hooks_auto_accept") is True:
+            return []
+        problem = f"Hermes skips Knight's hooks until you allow them: {', '.join(waiting)}."
+        return [Check(self.name, "hooks", False, path, problem, _APPROVE)]
+
+    def _hooks(self, link: Link) -> list[HookEntry]:
+        handler = {"command": link.hook(self.name), "timeout": 15}
+        return hooks(self.name, link, self.home(link) / "config.yaml", handler, form=HookEntry)
+
+
+def _screened(outputs: Outputs, text: str, path: str) -> str:
+    accepted, told = hermes_scanner.screened(text, path)
+    outputs.notice(*told)
+    return accepted
 
 
 AGENT = Hermes()

@@ -4,79 +4,73 @@ from pathlib import Path
 
 from knight.agents.base import Link
 from knight.agents.dialects import DIALECTS
-from knight.agents.parts import InJson, runs_knight
+from knight.agents.parts import Entry, runs_knight
+from knight.learning import guards
 from knight.workspace.jsonedit import Trail
-from knight.workspace.plan import Plan
-
-_ESSENTIAL = 3
-"""A dialect's first events, for the start, the prompt and the reply, are what `connect` means."""
 
 
-class JsonHook(InJson):
-    """Knight's handler of one event, in a group of its own. An unwanted one is taken out."""
+class HookEntry(Entry):
+    """Knight's handler of one event, which stands in the event's list."""
 
-    def __init__(
-        self,
-        path: Path,
-        event: str,
-        handler: dict[str, object],
-        *,
-        matcher: str | None,
-        wanted: bool,
-        comments: bool,
-    ) -> None:
-        super().__init__("hooks", path, ("hooks", event), handler, comments)
+    def __init__(self, path: Path, event: str, handler: dict[str, object], matcher: str | None):
         self.event = event
-        self.wanted = wanted
         self._matcher = {"matcher": matcher} if matcher else {}
-
-    def install(self, plan: Plan) -> None:
-        if self.wanted:
-            super().install(plan)
-        else:
-            self.remove(plan)
+        super().__init__("hooks", path, ("hooks", event), self._entry(handler))
 
     def find(self, data: object) -> Trail | None:
-        for group in range(len(self._items(data, self.trail))):
-            trail = (*self.trail, group, "hooks")
-            for at, handler in enumerate(self._items(data, trail)):
-                if is_knights_hook(handler):
-                    return (*trail, at)
-        return None
+        return self._find_in(data, self.trail)
 
     def addition(self, data: object) -> tuple[Trail, object]:
-        group = {**self._matcher, "hooks": [self.value]}
-        return (*self.trail, len(self._items(data, self.trail))), group
+        return (*self.trail, len(self._items(data, self.trail))), self.value
+
+    def _entry(self, handler: dict[str, object]) -> dict[str, object]:
+        return {**handler, **self._matcher}
+
+    def _find_in(self, data: object, trail: Trail) -> Trail | None:
+        for at, handler in enumerate(self._items(data, trail)):
+            if runs_knight(handler) and " hook " in str(handler):
+                return (*trail, at)
+        return None
 
 
-def is_knights_hook(handler: object) -> bool:
-    """Whether Knight wrote this handler."""
-    return runs_knight(handler) and " hook " in str(handler)
+class GroupedHook(HookEntry):
+    """A handler inside a group that has the matcher, as Claude Code writes them."""
+
+    def find(self, data: object) -> Trail | None:
+        groups = range(len(self._items(data, self.trail)))
+        found = (self._find_in(data, (*self.trail, group, "hooks")) for group in groups)
+        return next(filter(None, found), None)
+
+    def addition(self, data: object) -> tuple[Trail, object]:
+        trail, handler = super().addition(data)
+        return trail, {**self._matcher, "hooks": [handler]}
+
+    def _entry(self, handler: dict[str, object]) -> dict[str, object]:
+        return handler
 
 
 def is_guarded(link: Link) -> bool:
     """Whether the workspace has a guard, in any scope."""
-    from knight.learning import guards
-
-    return guards.exist(str(link.root))
+    return guards.exist(link.root)
 
 
 def hooks(
-    agent: str, link: Link, path: Path, handler: dict[str, object], *, comments: bool = False
-) -> list[JsonHook]:
-    """A part for each event of an agent's dialect. `handler` adds to the usual entry."""
+    agent: str,
+    link: Link,
+    path: Path,
+    handler: dict[str, object] | None = None,
+    *,
+    form: type[HookEntry] = GroupedHook,
+    comments: bool = False,
+) -> list[HookEntry]:
+    """A part for each event of an agent's dialect. `handler` replaces the usual entry."""
     dialect, guarded = DIALECTS[agent], is_guarded(link)
-    parts = [
-        JsonHook(
-            path,
-            event,
-            {"type": "command", "command": link.hook(agent), **handler},
-            matcher=dialect.matcher(event),
-            wanted=dialect.wanted(event, guarded=guarded),
-            comments=comments,
-        )
-        for event in dialect.events
-    ]
-    for part in parts[_ESSENTIAL:]:
-        part.follows = True
+    handler = handler or {"type": "command", "command": link.hook(agent), "timeout": 15}
+    parts = [form(path, event, handler, dialect.matcher(event)) for event in dialect.events]
+    kinds = list(dialect.events.values())
+    for at, part in enumerate(parts):
+        part.comments = comments
+        part.wanted = dialect.wanted(part.event, guarded=guarded)
+        # The main event of a start, a prompt or a reply stays as the user has left it.
+        part.follows = kinds[at] not in ("start", "prompt", "stop") or kinds[at] in kinds[:at]
     return parts

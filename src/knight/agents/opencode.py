@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from knight.agents.base import Agent, Link
+from knight.agents.base import SHARED_SKILLS, Agent, Link
 from knight.agents.dialects import DIALECTS
 from knight.agents.hook_parts import is_guarded
-from knight.agents.parts import MANAGED, JsonItem, JsonServer, OwnFile, Part
+from knight.agents.parts import MANAGED, ListItem, OwnFile, Part, ServerEntry
 from knight.context.outputs import Outputs
 
 _PROJECT_CONFIG = ".opencode/opencode.json"
@@ -20,6 +20,8 @@ class OpenCode(Agent):
     reads_agents_md = True
     variables = ("XDG_CONFIG_HOME",)
     captures = True
+    other_skills = (SHARED_SKILLS, "~/.claude/skills")
+    command_files = "command*/**/*.md"
 
     def home(self, link: Link) -> Path:
         return link.folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
@@ -30,7 +32,7 @@ class OpenCode(Agent):
             outputs.notice(f"opencode: {_PROJECT_CONFIG} is a link; list {self.adapter} there.")
             return
         config = outputs.workspace.root / _PROJECT_CONFIG
-        JsonItem("context", config, ("instructions",), self.adapter, True).install(outputs.plan)
+        ListItem("context", config, ("instructions",), self.adapter, True).install(outputs.plan)
 
     def export(self, outputs: Outputs, links: str) -> dict[str, str]:
         return {"AGENTS.md": self.render(outputs, beside=links)}
@@ -58,8 +60,8 @@ class OpenCode(Agent):
         plugin = Path(__file__).with_name("opencode_plugin.js").read_text(encoding="utf-8")
         plugin = plugin.replace("KNIGHT_SETTINGS", json.dumps(known, indent=2))
         return [
-            JsonItem("context", config, ("instructions",), known["context"], True),
-            JsonServer("server", config, ("mcp", "knight"), entry, True),
+            ListItem("context", config, ("instructions",), known["context"], True),
+            ServerEntry("server", config, ("mcp", "knight"), entry, True),
             OwnFile("hooks", home / "plugins" / "knight.js", plugin),
             # A file of its own, so that a running OpenCode follows a new guard.
             OwnFile("hooks", flag, _GUARDED if is_guarded(link) else None),

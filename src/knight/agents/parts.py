@@ -5,7 +5,9 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from knight.context.generated import OWNER_ONLY, is_intact, same_text
 from knight.errors import KnightError, RefusedError
@@ -18,6 +20,8 @@ from knight.workspace.text import decode, parse_json_object
 
 MANAGED = "Knight-managed"
 """Stands somewhere in every file that is wholly Knight's."""
+
+_YAML = ".yaml"
 
 
 def runs_knight(value: object) -> bool:
@@ -35,7 +39,7 @@ class Part(ABC):
 
     def __init__(self, role: str, path: Path) -> None:
         self.role = role
-        """`context`, `server`, `hooks`, or an `option`, which the user is free to take away."""
+        """`context`, `server`, `hooks`, `skills`, or an `option`, which the user may take away."""
         self.path = path
 
     @abstractmethod
@@ -103,23 +107,31 @@ class Shared(Part):
     def __init__(self, role: str, path: Path) -> None:
         super().__init__(role, path.resolve())
 
-    @contextmanager
-    def naming_the_file(self) -> Iterator[None]:
-        """Give an edit's complaint the name of this file."""
-        try:
-            yield
-        except KnightError as error:
-            raise KnightError(f"{shorten(self.path)}: {error.problem}", error.next_step) from None
-
     def save(self, plan: Plan, text: str) -> None:
         """Plan the file's new text. A new one is the owner's alone: agents keep keys in these."""
         mode = None if plan.node(self.path) else OWNER_ONLY
         plan.write_text(self.path, text, mode=mode, why=self.role)
 
 
-def read_json(plan: Plan, path: Path, *, comments: bool = False) -> tuple[str, dict[str, object]]:
-    """A JSON file's text and object; both empty where there is no file."""
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Give an edit's complaint the name of its file."""
+    try:
+        yield
+    except KnightError as error:
+        raise KnightError(f"{shorten(path)}: {error.problem}", error.next_step) from None
+
+
+def read_settings(
+    plan: Plan, path: Path, *, comments: bool = False
+) -> tuple[str, dict[str, object]]:
+    """A JSON or YAML file's text and object; both empty where there is no file."""
     text = plan.read_text(path.resolve()) or ""
+    if path.suffix == _YAML:
+        from knight.agents import yamledit
+
+        with naming(path):
+            return text, yamledit.load(text)
     return text, parse_json_object(jsonedit.plain(text) if comments else text, path)
 
 
@@ -135,8 +147,11 @@ def value_at(value: object, trail: Trail) -> object:
     return value
 
 
-class InJson(Shared):
-    """One value in a JSON file. `comments` is for the agents that allow them."""
+class Entry(Shared):
+    """One value in a JSON or YAML file. `comments` is for the agents that allow them in JSON."""
+
+    wanted = True
+    """Installing an entry that is not wanted takes it out."""
 
     def __init__(
         self, role: str, path: Path, trail: Trail, value: object, comments: bool = False
@@ -145,6 +160,8 @@ class InJson(Shared):
         self.trail = tuple(trail)
         self.value = value
         self.comments = comments
+        self._named = path
+        """The path before links are followed, whose ending tells the format."""
 
     @abstractmethod
     def find(self, data: object) -> Trail | None:
@@ -155,24 +172,34 @@ class InJson(Shared):
         """Where to put what, when it is not there."""
 
     def install(self, plan: Plan) -> None:
-        text, data = read_json(plan, self.path, comments=self.comments)
-        with self.naming_the_file():
+        if not self.wanted:
+            self.remove(plan)
+            return
+        text, data = self._read(plan)
+        with naming(self.path):
             found = self.find(data)
             trail, value = (found, self.value) if found else self.addition(data)
             current = value_at(data, trail)
             if isinstance(current, dict) and isinstance(value, dict):
                 value = current | value  # what the user added to the entry stays
             if current != value:
-                self.save(plan, jsonedit.put(text, trail, value))
+                self.save(plan, self._editor().put(text, trail, value))
 
     def remove(self, plan: Plan) -> None:
-        text, data = read_json(plan, self.path, comments=self.comments)
+        text, data = self._read(plan)
         if not (trail := self.find(data)):
             return
         # What held nothing else goes with it; a hook's group is nothing without its handlers.
         while len(trail) > 1 and self._alone_in(value_at(data, trail[:-1]), trail):
             trail = trail[:-1]
-        self.save(plan, jsonedit.remove(text, trail))
+        with naming(self.path):
+            self.save(plan, self._editor().remove(text, trail))
+
+    def _read(self, plan: Plan) -> tuple[str, dict[str, object]]:
+        return read_settings(plan, self._named, comments=self.comments)
+
+    def _editor(self) -> ModuleType:
+        return import_module("knight.agents.yamledit") if self._named.suffix == _YAML else jsonedit
 
     @staticmethod
     def _alone_in(holder: object, trail: Trail) -> bool:
@@ -184,7 +211,7 @@ class InJson(Shared):
         return found if isinstance(found, list) else []
 
 
-class JsonServer(InJson):
+class ServerEntry(Entry):
     """An MCP server's entry. One of that name that the user wrote is theirs."""
 
     def find(self, data: object) -> Trail | None:
@@ -196,7 +223,7 @@ class JsonServer(InJson):
         return self.trail, self.value
 
 
-class JsonItem(InJson):
+class ListItem(Entry):
     """An item of a list."""
 
     def find(self, data: object) -> Trail | None:
@@ -205,6 +232,30 @@ class JsonItem(InJson):
 
     def addition(self, data: object) -> tuple[Trail, object]:
         return (*self.trail, len(self._items(data, self.trail))), self.value
+
+
+class Default(Entry):
+    """A setting that Knight needs, unless the user has chosen a value."""
+
+    def __init__(self, path: Path, trail: Trail, value: object, comments: bool = False) -> None:
+        super().__init__("option", path, trail, value, comments)
+
+    def find(self, data: object) -> Trail | None:
+        return self.trail if value_at(data, self.trail) == self.value else None
+
+    def addition(self, data: object) -> tuple[Trail, object]:
+        chosen = value_at(data, self.trail)
+        return self.trail, self.value if chosen is None else chosen
+
+
+class FormatVersion(Default):
+    """The version in a file of hooks. It stays for as long as the file has other hooks."""
+
+    def __init__(self, path: Path, *, comments: bool = False) -> None:
+        super().__init__(path, ("version",), 1, comments)
+
+    def find(self, data: object) -> Trail | None:
+        return self.trail if data == {"version": self.value} else None
 
 
 def server_name_taken(name: str) -> KnightError:

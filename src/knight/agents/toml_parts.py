@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from knight.agents.parts import Shared, runs_knight, server_name_taken
+from knight.agents.parts import Shared, naming, runs_knight, server_name_taken
 from knight.context.generated import OWNER_ONLY
 from knight.errors import KnightError
 from knight.workspace.paths import shorten
@@ -90,7 +90,7 @@ class TomlServer(_InToml):
     def install(self, plan: Plan) -> None:
         servers = read_toml(plan, self.path)[1].get(_SERVERS, {})
         current = dig(servers, self.name)
-        with self.naming_the_file():
+        with naming(self.path):
             if not isinstance(servers, dict):
                 raise KnightError(f"{_SERVERS} is not a table.", "Correct it and try again.")
             if current is not None and not runs_knight(current):
@@ -152,3 +152,8 @@ def users_instructions(value: object) -> str:
     """`developer_instructions` without Knight's block."""
     before, found, rest = (value if isinstance(value, str) else "").partition(_BEGIN)
     return before.removesuffix("\n\n") + rest.rpartition(_END)[2] if found else before
+
+
+def knights_instructions(value: object) -> str:
+    """Knight's block in `developer_instructions`."""
+    return (value if isinstance(value, str) else "").partition(_BEGIN)[2].rpartition(_END)[0]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from knight.context.boundaries import one_line
 from knight.context.sources import Source, notices
 from knight.workspace.notices import Notice
 from knight.workspace.secrets import Held
@@ -123,13 +124,19 @@ def compose(
     return Composition(text, accounts, budget, notices(ordered), overflows)
 
 
-def sources_in(text: str) -> list[str]:
-    """The paths of the sources that a composed text carries."""
-    return [line[len(_HEADING) :] for line in text.splitlines() if line.startswith(_HEADING)]
+def section(path: str, body: str) -> str:
+    """One source under its heading."""
+    return f"{_HEADING}{one_line(path)}\n\n{body}"
+
+
+def sections_in(text: str) -> dict[str, list[str]]:
+    """The sources that a composed text carries, each with its lines that are not blank."""
+    parts = [part.split("\n") for part in text.split(f"\n{_HEADING}")[1:]]
+    return {path.strip(): [line for line in lines if line.strip()] for path, *lines in parts}
 
 
 def _join(bodies: dict[str, str]) -> str:
-    sections = [f"{_HEADING}{path}\n\n{body}" for path, body in bodies.items()]
+    sections = [section(path, body) for path, body in bodies.items()]
     return "\n\n".join([_OPENING, *sections]) + "\n" if sections else ""
 
 

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from knight.context.compose import Budget, Composition, compose
 from knight.context.generated import OWNER_ONLY, is_intact, is_merged, same_text
 from knight.context.manifest import Manifest, Record, recorded_hash
+from knight.context.profile import from_settings
 from knight.context.projections import PROJECTIONS, render_projection
+from knight.context.skills import Skill, read_skills
 from knight.context.sources import Source, as_of_today, read_sources
 from knight.errors import RefusedError
 from knight.workspace import conventions, settings
@@ -53,6 +56,11 @@ class Outputs:
         }
         memory_file = workspace.config[settings.MEMORY_FILE]
         sources = read_sources(workspace.root, memory_file, self.manifest.sidecar_times(), created)
+        readable = any(source.path == "USER.md" and source.hash for source in sources)
+        after_user = sum(source.domain in ("identity", "user") for source in sources)
+        sources[after_user:after_user] = from_settings(
+            workspace, self.text("USER.md") if readable else ""
+        )
         self.sources: Sequence[Source] = [as_of_today(source, workspace) for source in sources]
         self.conflicts: list[Conflict] = []
         self.kept: list[str] = []
@@ -63,6 +71,11 @@ class Outputs:
         self.exporting = False
         """Whether the context is bound for a folder that has none of the workspace's files."""
         self._resolution = resolution or Resolution()
+
+    @cached_property
+    def skills(self) -> list[Skill]:
+        """The workspace's skills."""
+        return read_skills(self.workspace)
 
     def require_workspace(self) -> None:
         """Fail on an export, whose projections a sync would empty."""
@@ -79,16 +92,19 @@ class Outputs:
         without: Collection[str] = (),
         rules_only: bool = False,
         beside: str = "",
+        sources: Sequence[Source] | None = None,
     ) -> Composition:
         """The context within a budget, and within the user's own limit if that is lower."""
         own = self.workspace.config[settings.CONTEXT_LIMIT]
         if own > 0 and (budget is None or own < budget.limit):
             budget = Budget(own, budget.unit) if budget else Budget(own)
-        return compose(self.sources, budget, without=without, rules_only=rules_only, beside=beside)
+        given = self.sources if sources is None else sources
+        return compose(given, budget, without=without, rules_only=rules_only, beside=beside)
 
     def notice(self, *lines: str) -> None:
         """Tell the user something, once."""
-        self.notices += [Notice("context", line) for line in lines if line not in self.notices]
+        new = (line for line in lines if line not in self.notices)
+        self.notices += [n if isinstance(n, Notice) else Notice("context", n) for n in new]
 
     def leads_out(self, path: str) -> bool:
         """Whether links take this path out of the workspace."""

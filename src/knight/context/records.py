@@ -81,6 +81,19 @@ class GeneratedFile(TypedDict):
     currentHash: str
 
 
+class SkillCost(TypedDict):
+    """What a skill takes of an agent's context, in characters."""
+
+    name: str
+    path: str
+    listed: int
+    """Its name and description, which are in every request."""
+    used: int
+    """Its instructions, which are loaded when it is used."""
+    files: int
+    skipped: str | None
+
+
 class Status(TypedDict):
     """Whether agents get what the sources say."""
 
@@ -121,6 +134,7 @@ class Inspection(TypedDict):
     sources: list[SourceFile]
     projections: list[GeneratedFile]
     adapters: list[GeneratedFile]
+    skills: list[SkillCost]
     heldBack: list[HeldBack]
     notices: list[Notice]
     agent: NotRequired[Delivery]

@@ -16,6 +16,7 @@ from knight.context.records import (
     SourceFile,
     Status,
 )
+from knight.context.skills import Skill
 from knight.context.sources import held_back, notices
 from knight.workspace.conventions import MANIFEST
 from knight.workspace.notices import Notice
@@ -97,8 +98,10 @@ def conflict_records(conflicts: Iterable[Conflict]) -> list[OutputConflict]:
     ]
 
 
-def inspection(outputs: Outputs, adapters: Iterable[tuple[str, str]]) -> Inspection:
-    """List the sources, the projections, and those of the (agent, path) pairs that exist."""
+def inspection(
+    outputs: Outputs, adapters: Iterable[tuple[str, str]], skills: Iterable[Skill]
+) -> Inspection:
+    """List the sources, projections and skills, and those (agent, path) pairs that exist."""
 
     def described(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, GeneratedFile]]:
         for name, path in dict.fromkeys(pairs):
@@ -130,6 +133,7 @@ def inspection(outputs: Outputs, adapters: Iterable[tuple[str, str]]) -> Inspect
         ],
         projections=[{"domain": name, **file} for name, file in described(PROJECTIONS.items())],
         adapters=[{"agent": name, **file} for name, file in described(adapters)],
+        skills=[skill.cost() for skill in skills],
         heldBack=held_back(outputs.sources),
         notices=notices(outputs.sources),
     )

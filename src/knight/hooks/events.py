@@ -12,20 +12,22 @@ from knight.errors import KnightError
 from knight.workspace.text import decode, dig, json_or_none, well_formed
 
 _FIELDS = {
-    "name": "hook_event_name",
-    "session": "session_id transcript_path",
-    "folder": "cwd",
+    "name": "hook_event_name hookEventName",
+    "session": "conversation_id session_id sessionId transcript_path",
+    "folder": "cwd workspace_roots",
     "source": "source",
-    "prompt": "prompt",
-    "reply": "last_assistant_message prompt_response",
-    "turn": "turn_id prompt_id",
+    "prompt": "prompt extra.user_message",
+    "reply": "last_assistant_message prompt_response extra.assistant_response text",
+    "turn": "turn_id prompt_id generation_id extra.turn_id",
     "tool": "tool_name",
 }
 """Where agents put each thing. The first place that is filled counts; a dot goes a level down."""
 
-_OUTPUTS = "error tool_response.llmContent tool_response"
-_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
-_FOLDER_KEYS = ("workdir", "dir_path", "directory")
+_OUTPUTS = (
+    "error error_message tool_result.text_result_for_llm tool_response.llmContent tool_response"
+)
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "files")
+_FOLDER_KEYS = "workdir dir_path working_directory"
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
 
 
@@ -45,7 +47,10 @@ class Event(NamedTuple):
     kind: Kind | None
     session: str
     folder: Path | None
-    source: str
+    opening: str | None
+    """Why the agent's context is new, if it is: `startup`, `resume`, `compact` and the like."""
+    is_shared: bool
+    """Whether people other than the user may be in the conversation."""
     prompt: str | None
     reply: str
     turn: str | None
@@ -62,17 +67,25 @@ def parse_event(raw: bytes, dialect: Dialect) -> Event:
 
     def text(field: str) -> str | None:
         found = _first(data, _FIELDS[field])
+        if isinstance(found, list) and field == "folder":
+            found = found[0]
+        elif isinstance(found, list) and all(isinstance(piece, dict) for piece in found):
+            found = "\n".join(str(piece.get("text", "")) for piece in found)  # beside an image
         if found is not None and not isinstance(found, str):
             raise KnightError(f"The hook's {field} was not text.")
         return found and well_formed(found)
 
-    folder = text("folder")
+    folder, kind = text("folder"), _kind(name, data, dialect)
+    opening = text("source") or "startup" if kind == "start" else None
+    if kind == "prompt" and dialect.opening:
+        opening = dialect.opening(data)
     return Event(
         name[:40],
-        dialect.events.get(name),
+        kind,
         text("session") or "unnamed",
         Path(os.path.abspath(folder)) if folder else None,
-        text("source") or "startup",
+        opening,
+        bool(_first(data, dialect.stranger_mark)),
         text("prompt"),
         text("reply") or "",
         text("turn"),
@@ -94,6 +107,15 @@ def answer(event: Event, text: str, dialect: Dialect) -> str:
     return json.dumps(_filled(shape, {TEXT: text, EVENT: event.name})) + "\n"
 
 
+def _kind(name: str, data: object, dialect: Dialect) -> Kind | None:
+    """A subagent's prompt counts as its start, and its reply as nothing."""
+    kind = dialect.events.get(name)
+    field, pattern = dialect.subagent_mark or ("", ".+")
+    if kind in ("prompt", "stop") and re.fullmatch(pattern, str(_first(data, field) or "")):
+        return "subagent" if kind == "prompt" else None
+    return kind
+
+
 def _filled(shape: object, values: Mapping[str, str]) -> object:
     if isinstance(shape, Mapping):
         return {key: _filled(inner, values) for key, inner in shape.items()}
@@ -101,8 +123,8 @@ def _filled(shape: object, values: Mapping[str, str]) -> object:
 
 
 def _first(data: object, places: str) -> object:
-    found = (dig(data, *place.split(".")) for place in places.split())
-    return next((value for value in found if value is not None), None)
+    found = [dig(data, *place.split(".")) for place in places.split()]
+    return next(filter(None, found), "" if "" in found else None)
 
 
 def _call(data: object, dialect: Dialect, tool: str | None, folder: str) -> Call | None:
@@ -117,7 +139,7 @@ def _call(data: object, dialect: Dialect, tool: str | None, folder: str) -> Call
         import shlex
 
         command = shlex.join(map(str, command))
-    inside = _first(arguments, " ".join(_FOLDER_KEYS))
+    inside = _first(arguments, _FOLDER_KEYS)
     output = _first(data, _OUTPUTS)
     return Call(
         os.path.join(folder, inside) if isinstance(inside, str) and inside else folder,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from knight.agents.dialects import dialect_of
+from knight.agents.dialects import dialect_of, sender_of
 from knight.errors import explain
 from knight.hooks.events import Call, Event, answer, parse_event
 from knight.workspace.notices import Listener, Notice
@@ -59,7 +59,7 @@ class Hook(Listener):
         """Bring the context up to date, for an agent that is about to read it."""
         self._event = "refresh"
         with self.guarded():
-            self._sync(self._open("start"))
+            self._open("start").agents.refresh(self.agent)
 
     def respond(self, raw: bytes) -> str:
         """Act on an event, and return what to print."""
@@ -67,7 +67,9 @@ class Hook(Listener):
             dialect = dialect_of(self.agent)
             event = parse_event(raw, dialect)
             self._event = event.name
-            return answer(event, self._act(event), dialect)
+            # An agent that borrows this hook has its own, or was never connected.
+            if sender_of(self.agent, event.fields, self._environment) == self.agent:
+                return answer(event, self._act(event), dialect)
         return ""
 
     def _open(self, kind: str) -> "Hub":
@@ -84,20 +86,20 @@ class Hook(Listener):
         hub.workspace.require_folder()
         return hub
 
-    def _sync(self, hub: "Hub") -> None:
-        for problem in hub.context.sync(automatic=True).value.problems:
-            self.warn(problem)
-
     def _act(self, event: Event) -> str:
         match event.kind, event.call:
+            case "start" | "prompt" | "stop", _ if event.is_shared:
+                return self._open("prompt").context.red_lines() if event.opening else ""
             case "start" | "prompt" | "stop", _:
-                return self._converse(self._open(str(event.kind)), event)
+                return self._converse(
+                    self._open("start" if event.opening else str(event.kind)), event
+                )
             case "subagent", _:
-                return self._open("subagent").context.text_for(rules_only=True).text
+                return self._open("subagent").working_in(event.folder).agents.subagent_rules()
             case "before_tool", Call() as call:
                 return self._refusal(call)
             case "failed_tool" | "after_tool", Call(folder, command, _, output) if output:
-                return self._open("tool").learning.known_fix(folder, command, output)
+                return self._open("tool").learning.known_fix(folder, command, output, self.agent)
         return ""
 
     def _refusal(self, call: Call) -> str:
@@ -112,13 +114,22 @@ class Hook(Listener):
         from knight.conversations.conversation import Conversation
 
         conversation = Conversation(self.agent, event.session, event.folder)
-        if event.kind == "start":
+        conversations, given = hub.conversations, []
+        if event.opening:
             with self.guarded():
-                self._sync(hub)
-            return hub.conversations.brief(conversation, event.source)
-        if event.kind == "prompt":
-            return hub.conversations.recall(conversation, event.prompt or "", event.turn)
-        hub.conversations.capture(
-            conversation, event.reply, event.prompt, event.turn, event=event.fields
-        )
-        return ""
+                resumed = event.opening == "resume"
+                given.append(hub.agents.start(self.agent, event.folder, resumed=resumed))
+            with self.guarded():
+                given.append(conversations.brief(conversation, event.opening, again=self._again))
+        with self.guarded():
+            if event.kind == "prompt":
+                prompt = event.prompt or ""
+                given.append(
+                    conversations.recall(
+                        conversation, prompt, event.turn, again=self._again, event=event.fields
+                    )
+                )
+            elif event.kind == "stop":
+                turn = event.reply, event.prompt, event.turn
+                conversations.capture(conversation, *turn, event=event.fields)
+        return "\n".join(filter(None, given))

@@ -1,9 +1,18 @@
 """Connecting agents at user level, and checking on them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from knight.agents import NAMES, agents_named, connection, delivery, hook_failures
+from knight.agents import (
+    NAMES,
+    agent_named,
+    agents_named,
+    catching_up,
+    connection,
+    delivery,
+    hook_failures,
+)
 from knight.agents.base import Agent, Check
 from knight.context.outputs import Outputs
 from knight.context.sources import notices
@@ -14,6 +23,9 @@ from knight.workspace.conventions import CONFIG, CONVERSATIONS_DIR
 from knight.workspace.launcher import plan_launcher
 from knight.workspace.notices import Notice
 from knight.workspace.plan import Outcome, Plan
+
+if TYPE_CHECKING:
+    from knight.agents.skill_import import Offer
 
 
 class Connected(NamedTuple):
@@ -90,7 +102,7 @@ class Agents(Operations):
 
     @for_private("see the connected agents")
     def check(self) -> list[Check]:
-        """For each connected agent, whether its context, server and hooks are in place."""
+        """For each connected agent, whether its context, server, hooks and skills are in place."""
         links = connection.links(self.hub.workspace.root)
         if not links:
             return []
@@ -100,6 +112,51 @@ class Agents(Operations):
             for agent in agents_named(links)
             for result in connection.check(outputs, agent, links[agent.name])
         ]
+
+    @for_private("see the context")
+    def refresh(self, agent: str) -> None:
+        """Sync for an agent that is starting, and note what it has read already."""
+        if read := self._preloaded(agent, None):
+            catching_up.keep(self.hub.workspace, agent, catching_up.digests_of(read))
+        self._sync()
+
+    @for_private("see the context")
+    def start(self, agent: str, folder: Path | None, *, resumed: bool = False) -> str:
+        """Sync for a conversation that starts, and return the context that the agent still lacks.
+
+        That is all of it for an agent that loads none, and the changes for one that read too early.
+        """
+        before = self._preloaded(agent, folder)
+        self._sync()
+        if before is None:
+            return ""
+        read = catching_up.take(self.hub.workspace, agent) or catching_up.digests_of(before)
+        if read:
+            return catching_up.changes(read, self._preloaded(agent, folder) or "")
+        return "" if resumed else self.hub.context.text_for(agent).text
+
+    @for_private("see the context")
+    def subagent_rules(self) -> str:
+        """The red lines and rules that hold where the caller works, for a subagent."""
+        rules = "".join(f"- {rule}\n" for rule in self.hub.learning.standing_rules())
+        return rules and f"The user's red lines and rules hold for this task too:\n{rules}"
+
+    @for_user("import skills")
+    def offered_skills(self) -> "list[Offer]":
+        """The skills and commands that agents on this machine have, and the workspace lacks."""
+        from knight.agents.skill_import import offers
+
+        return offers(self.hub.workspace.root)
+
+    @for_user("import skills")
+    def import_skills(self, names: Iterable[str] = ()) -> "Outcome[list[Offer]]":
+        """Copy those with these names, or all, into `skills/`. The originals are only read."""
+        from knight.agents.skill_import import plan_import
+
+        chosen = list(names)
+        outcome = self.hub.writer.commit("import skills", lambda plan: plan_import(plan, chosen))
+        self.hub.context.follow(outcome.plan)
+        return outcome
 
     @for_private("see the connected agents")
     def guard_notices(self) -> list[Notice]:
@@ -120,6 +177,21 @@ class Agents(Operations):
         """Forget those failures."""
         if not self.hub.preview:
             hook_failures.clear(self.hub.workspace.root)
+
+    def _preloaded(self, agent: str, folder: Path | None) -> str | None:
+        if agent not in NAMES:
+            return None
+        root, chosen = self.hub.workspace.root, agent_named(agent)
+        return chosen.preloaded(connection.links(root).get(agent) or chosen.link(root), folder)
+
+    def _sync(self) -> None:
+        """A start that cannot sync still gives the context, so a failure is only a warning."""
+        try:
+            problems = self.hub.context.sync(automatic=True).value.problems
+        except KnightError as error:
+            problems = [Notice.of(error)]
+        for problem in problems:
+            self.hub.listener.warn(problem)
 
     def _settle_capture(self, plan: Plan, agents: list[Agent], wanted: bool | None) -> None:
         """Switch capture as asked, and say for which agents it is on."""
@@ -142,6 +214,8 @@ class Agents(Operations):
 
     @staticmethod
     def _follow(outputs: Outputs, connected: set[str], changed: list[str]) -> None:
-        """Some adapters stand back for a connection, so that nothing arrives twice."""
+        """Some adapters and copies of skills stand back for a connection, so none comes twice."""
+        if outputs.workspace.root.is_dir():
+            delivery.plan_connections(outputs, besides=changed)
         if delivery.was_synced(outputs) and {*changed} & {*delivery.adapters_in_use(outputs)}:
             delivery.plan_workspace(outputs, connected=connected)

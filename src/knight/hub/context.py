@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from knight.agents import NAMES, agent_named, agents_named, delivery
+from knight.agents import agent_named, delivery, with_adapter, with_adapters
 from knight.agents.connection import links
+from knight.agents.skill_copies import skills_to_give
 from knight.context import report
 from knight.context.compose import Budget, Composition, compose
 from knight.context.outputs import Conflict, Outputs, Resolution
@@ -52,8 +53,8 @@ class Context(Operations):
         `keep` name edited files to overwrite or to leave to the user; empty means all of them.
         `remove` names agents whose adapters are no longer wanted.
         """
-        names = [agent.name for agent in agents_named(agents)]
-        unwanted = [agent.name for agent in agents_named(remove)]
+        names = [with_adapter(name).name for name in agents]
+        unwanted = [with_adapter(name).name for name in remove]
 
         def build(plan: Plan) -> Synced:
             outputs = self.site(plan, Resolution(force, keep))
@@ -103,15 +104,17 @@ class Context(Operations):
     def inspect(self, agent: str | None = None) -> Inspection:
         """The sources and generated files; with `agent`, also what that agent gets."""
         outputs = self.site()
-        names = [(a.name, path) for a in agents_named(NAMES) for path in (a.adapter, a.fallback)]
+        names = [(a.name, path) for a in with_adapters() for path in (a.adapter, a.fallback)]
         names += [(r.get("agent") or "", r["path"]) for r in outputs.manifest.records("adapters")]
-        found = report.inspection(outputs, [(name, path) for name, path in names if path])
+        found = report.inspection(
+            outputs, [(name, path) for name, path in names if path], skills_to_give(outputs)
+        )
         if agent is not None:
             chosen, connected = agent_named(agent), agent in links(outputs.workspace.root)
             beside = chosen.carried(outputs, connected=connected)
             composition = chosen.composition(outputs, connected=connected, beside=beside)
             found["agent"] = report.delivery(agent, connected, composition)
-            found["notices"] += composition.shortfalls(agent)
+            found["notices"] += [*composition.shortfalls(agent), *outputs.notices]
         return found
 
     @for_private("see the context")
@@ -147,7 +150,7 @@ class Context(Operations):
         """Write the context for one agent, and the notes of `projects`, into a new folder."""
         from knight.context.export import plan_export
 
-        chosen = agent_named(agent)
+        chosen = with_adapter(agent)
 
         def build(plan: Plan) -> "Bundle":
             outputs = self.site(plan)
@@ -176,4 +179,6 @@ class Context(Operations):
             return False
         outputs = self.site()
         recorded = {record["path"] for record in outputs.manifest.records("sources")}
+        if any(name.startswith("skills/") for name in touched):
+            return True
         return bool(touched & (recorded | {source.path for source in outputs.sources}))

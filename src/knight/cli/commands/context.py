@@ -3,10 +3,10 @@
 from argparse import Namespace
 from collections.abc import Iterable
 
-from knight.agents import NAMES, agents_named
+from knight.agents import NAMES, with_adapters
 from knight.cli.command import Reply, changed, command, flag, lone_command, option
 from knight.cli.terminal import paint, write_verbatim
-from knight.context.records import Delivery, OutputConflict, Status
+from knight.context.records import Delivery, OutputConflict, SkillCost, Status
 from knight.context.report import conflict_records
 from knight.errors import UsageError
 from knight.hub import Hub
@@ -39,7 +39,10 @@ def sync(hub: Hub, args: Namespace) -> Reply:
     if args.force == args.keep == []:
         raise UsageError("--force and --keep contradict each other.", "Name the files for each.")
     outcome = hub.context.sync(
-        NAMES if args.all else args.agent, remove=args.remove, force=args.force, keep=args.keep
+        [agent.name for agent in with_adapters()] if args.all else args.agent,
+        remove=args.remove,
+        force=args.force,
+        keep=args.keep,
     )
     found = outcome.value
     conflicts = conflict_records(found.conflicts)
@@ -101,7 +104,7 @@ def _conflicts(conflicts: Iterable[OutputConflict]) -> list[str]:
     example="knight inspect\nknight inspect --agent codex",
 )
 def inspect(hub: Hub, args: Namespace) -> Reply:
-    """List the sources and generated files, or what one agent gets and what it does not."""
+    """List the sources, generated files and skills, or what one agent gets and does not."""
     if args.text and not args.agent:
         raise UsageError("--text needs --agent.", "Try `knight inspect --agent claude --text`.")
     found = hub.context.inspect(args.agent)
@@ -125,9 +128,18 @@ def inspect(hub: Hub, args: Namespace) -> Reply:
             f"  {a['agent']:<10}{a['path']}{' (yours)' * (a['ownership'] == 'user')}"
             for a in found["adapters"]
         ] or ["  none"]
-    lines += found["notices"]
+    lines += [*_skills(found["skills"]), *found["notices"]]
     lines.append("Daily notes and project notes are not projected: recall and search bring them.")
     return Reply("\n".join(lines), found)
+
+
+def _skills(skills: list[SkillCost]) -> list[str]:
+    lines = [f"{paint('Skills', 'bold')} (characters in every request, and more when used)"]
+    for skill in skills:
+        cost = f"{skill['listed']:>6,} {skill['used']:>7,}  {plural(skill['files'], 'file')}"
+        shown = f"held back: {skill['skipped']}" if skill["skipped"] else cost
+        lines.append(f"  {skill['path']:<42}{shown}")
+    return lines if skills else []
 
 
 def _delivery(given: Delivery) -> list[str]:
@@ -145,7 +157,7 @@ def _delivery(given: Delivery) -> list[str]:
 @lone_command("adapters list", example="knight adapters list", reports=True)
 def adapters(args: Namespace) -> Reply:
     """List the agents that Knight knows, with their adapters and budgets."""
-    agents = agents_named(NAMES)
+    agents = with_adapters()
     lines = [
         f"{agent.name:<10}{agent.budget.limit:>7,} {agent.budget.unit:<12}{agent.adapter}"
         + (f", else {agent.fallback}" if agent.fallback else "")
