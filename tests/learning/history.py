@@ -3,9 +3,11 @@
 import json
 from datetime import UTC, datetime
 
+from knight.conversations.calls import ToolCall, WorkLog
 from knight.conversations.conversation import Conversation, Turn
 from knight.conversations.conversation_notes import Mark, plan_turns
 from knight.conversations.places import Place
+from knight.conversations.work import Call, Interjection
 
 UNTESTED = [
     ("Pushed the release without running any tests", "Run the test suite before pushing"),
@@ -26,10 +28,27 @@ def lines(*lessons, **more):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def say(hub, words, day=1, reply="Understood.", folder=None):
-    """A captured turn on a day in January."""
+def say(hub, words, day=1, reply="Understood.", folder=None, calls=(), refused=None):
+    """A conversation of one turn on a day in January, or now if `day` is None.
+
+    A call is a shell line that worked, a line with its error, or a `ToolCall`. `refused` is a shell
+    line or a `Call`, with what the user typed on turning it down.
+    """
+    log = WorkLog()
+    for call in calls:
+        if isinstance(call, str):
+            call = ToolCall("Bash", {"command": call}, "worked")
+        elif not isinstance(call, ToolCall):
+            call = ToolCall("Bash", {"command": call[0]}, "failed", f"Exit code 1\n{call[1]}")
+        log.add(call)
     conversation = Conversation("claude", f"{day} {words} {folder}", folder)
-    turn = Turn(words, reply, datetime(2026, 1, day, 9, 30, tzinfo=UTC))
+    turn = Turn(
+        words, reply, datetime(2026, 1, day, 9, 30, tzinfo=UTC) if day else datetime.now(UTC)
+    )
+    turn = turn._replace(work=log.work(folder, "main"))
+    if refused:
+        call = Call(refused[0]) if isinstance(refused[0], str) else refused[0]
+        turn = turn._replace(interjections=(Interjection("refused", call, refused[1]),))
     turns = [(turn, Mark.of(conversation, turn))]
     place = Place(conversation, conversation.repository(hub.workspace))
     hub.writer.commit("capture", lambda plan: plan_turns(plan, place, turns, lambda *_: []))
@@ -37,6 +56,10 @@ def say(hub, words, day=1, reply="Understood.", folder=None):
 
 def candidates(hub, min_count=None):
     return hub.learning.rules(min_count)["candidates"]
+
+
+def texts(hub):
+    return [candidate["text"] for candidate in candidates(hub)]
 
 
 def only(items):

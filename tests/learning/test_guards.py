@@ -9,12 +9,6 @@ from knight.errors import RefusedError
 from knight.hub import Caller
 from knight.learning import guards, shell
 from tests.files import put, snapshot
-from tests.learning.history import checkout
-
-
-@pytest.fixture
-def shop(home):
-    return checkout(home, "shop")
 
 
 @pytest.fixture
@@ -93,8 +87,7 @@ def test_a_guard_on_a_path_stops_tools_and_shell_lines(knight, shop, check):
     assert not check(shop, paths=["src/distance.py"])
 
 
-def test_a_guard_holds_in_its_repository_and_tells_no_other_its_rule(knight, home, shop, check):
-    blog = checkout(home, "blog")
+def test_a_guard_holds_in_its_repository_and_tells_no_other_its_rule(knight, shop, blog, check):
     before = snapshot(shop)
     knight("rules", "add", "Use pnpm", "--in", str(shop), "--block", "npm install")
     assert snapshot(shop) == before

@@ -110,7 +110,7 @@ def test_corrections_are_evidence_and_the_agents_words_are_not(either_way, hub):
     say(hub, "No, we use pnpm here.", 1)
     say(hub, "No, use pnpm, not npm.", 2)
     found = only(candidates(hub))
-    assert found["text"] in ("we use pnpm here.", "use pnpm, not npm.")
+    assert found["text"] in ("We use pnpm here.", "Use pnpm, not npm.")
     assert all(row["context"].startswith("memory/conversations/") for row in found["evidence"])
 
 

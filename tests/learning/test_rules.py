@@ -108,7 +108,7 @@ def test_a_rule_is_flagged_when_its_failure_keeps_coming(knight, hub, name):
         seen.append((rule["before"], rule["after"], rule["recurring"]))
         reflect(hub, WRONG_PERSON)
     assert seen == [(2, 0, False), (2, 1, False), (2, 2, True)]
-    assert "2 before, 3 since" in knight("rules").out
+    assert "came up 2 times before, 3 since" in knight("rules").out
     assert "keeps recurring" in knight("heartbeat").out
     assert candidates(hub) == []
 

@@ -1,6 +1,7 @@
 """Reflections, candidates and rules."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
@@ -9,7 +10,14 @@ from knight.hub import Listener
 from knight.hub.operations import Operations, for_anyone, for_private, for_user
 from knight.learning import reflections
 from knight.learning.decisions import Decision, Verdict, read_decisions
-from knight.learning.records import CandidateData, RuleData, Rules, as_data
+from knight.learning.records import (
+    CandidateData,
+    PitfallData,
+    RuleData,
+    Rules,
+    as_data,
+    pitfall_data,
+)
 from knight.workspace import scope, settings
 from knight.workspace.conventions import Caller
 from knight.workspace.notices import Notice
@@ -23,7 +31,7 @@ if TYPE_CHECKING:
     from knight.learning.proposals import Proposal
     from knight.learning.review import Batch
 
-__all__ = ["CandidateData", "Learning", "Reflected", "RuleData", "Rules", "as_data"]
+__all__ = ["CandidateData", "Learning", "PitfallData", "Reflected", "RuleData", "Rules", "as_data"]
 
 
 class Reflected(TypedDict):
@@ -91,15 +99,20 @@ class Learning(Operations):
         )
 
     @for_private("read reflections")
-    def look_again(self, *, if_stale: bool = False) -> None:
+    def look_again(self) -> None:
         """Analyse the whole history, so that a brief can tell the user that candidates wait.
 
         It takes seconds, so call it where nobody is waiting. It downloads no model.
         """
-        from knight.learning import waiting
-
-        if not self.hub.preview and (not if_stale or waiting.is_stale(self.hub.workspace)):
+        if not self.hub.preview:
             self.hub.acting_as(Caller.USER).learning._analyse(None, Listener(), download=False)
+
+    @for_private("read reflections")
+    def looking(self) -> AbstractContextManager[None]:
+        """For a server: until the block ends, have the history analysed every few hours."""
+        from knight.learning.looking import looking
+
+        return looking(self.hub.workspace)
 
     @for_private("read reflections")
     def rules(self, min_count: int | None = None) -> Rules:
@@ -115,6 +128,14 @@ class Learning(Operations):
             return Briefing([], "", [], "")
         return briefing(self.hub.index, self.hub.viewer, save=not self.hub.preview)
 
+    @for_user("list pitfalls")
+    def pitfalls(self, repository: str) -> list[PitfallData]:
+        """The calls that keep failing in the repository with this id; with "", outside any."""
+        from knight.learning.briefing import pitfalls_in
+
+        found = pitfalls_in(self.hub.index, self.hub.viewer, not self.hub.preview, repository)
+        return [pitfall_data(pitfall) for pitfall in found if pitfall.is_current]
+
     @for_private("read the rules")
     def standing_rules(self) -> list[str]:
         """The red lines, the rules for everywhere, and those of the caller's repository."""
@@ -127,9 +148,13 @@ class Learning(Operations):
         self, folder: str | Path | None, command: str = "", paths: Sequence[str] = ()
     ) -> str:
         """Why a guard stops a shell line, or a write to these paths; empty if none does."""
-        from knight.learning.enforcing import reason_to_stop
+        from knight.learning.guards import could_stop
 
         place = expand(folder) if folder else None
+        if not could_stop(self.hub.workspace.root, place, command, paths):
+            return ""
+        from knight.learning.enforcing import reason_to_stop
+
         viewer = self.hub.working_in(place).viewer
         return reason_to_stop(viewer, place, command, paths, count=not self.hub.preview)
 
@@ -296,7 +321,7 @@ class Learning(Operations):
             hub.viewer,
             sources.gather(hub.viewer, listener),
             read_decisions(workspace, listener),
-            Meaning(lambda texts: hub.index.embed(texts, download=download)),
+            Meaning(hub.index, download=download),
             least=least,
             save=not hub.preview,
         ).run(

@@ -5,8 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from knight.language import cues
-from knight.language.fillers import cue_words, is_filler, spaced
-from knight.language.identify import language_of
+from knight.language.fillers import cue_words, is_filler, language_of_advice, spaced
 from knight.language.terms import fold, stem
 
 _TOKEN = re.compile(r"\w+(?:['’]\w+)?[+#]*|[,;:.!?](?=\s|$)|[—–(]")
@@ -34,7 +33,7 @@ class Stance(NamedTuple):
 @lru_cache(maxsize=20_000)
 def stance_of(text: str) -> Stance:
     """Read one piece of advice, or a statement."""
-    tokens, language = _TOKEN.findall(spaced(text)), language_of(text)
+    tokens, language = _TOKEN.findall(spaced(text, in_pairs=True)), language_of_advice(text)
     words = [re.sub("['’]", "", fold(token)) or "-" for token in tokens]
     choosing, liking, ends = (
         cue_words("CHOOSING", language),
@@ -129,6 +128,15 @@ def names_differ(one: Stance, other: Stance) -> bool:
         one.names.difference(other.wanted, other.avoided)
         and other.names.difference(one.wanted, one.avoided)
     )
+
+
+def targets_differ(one: Stance, other: Stance) -> bool:
+    """Whether each says "this, not that" of another thing: "pnpm, not npm" and "pnpm check, not
+    pnpm test"."""
+    own, others = (set(it.avoided).difference(it.wanted) for it in (one, other))
+    alike = own.union(*map(rivals_of, own))
+    is_contrast = all((one.wanted, other.wanted, own, others))
+    return is_contrast and alike.isdisjoint(others) and one.wanted != other.wanted
 
 
 def _forbids(one: Stance, other: Stance) -> bool:

@@ -62,11 +62,15 @@ class Analyser:
     ) -> Analysis:
         """Analyse. `is_outdated` tells whether the user has since taken a statement back."""
         worded = [c for c in self._worded() if not is_outdated(c.evidence)]
-        refused = {(c.scope, c.offer.command) for c in worded if c.offer}
+        offered = {(c.scope, c.offer.command) for c in worded if c.offer}
+        # A refusal that came with a lesson in the user's words has been heard.
+        heard = [*(c.evidence for c in worded), *self._decided.values()]
+        explained = {item.conversation for some in heard for item in some if item.refused}
         found = [
             candidate
             for candidate in self._found()
-            if not (candidate.offer and (candidate.scope, candidate.offer.command) in refused)
+            if not (candidate.offer and (candidate.scope, candidate.offer.command) in offered)
+            and not all(x.refused and x.conversation in explained for x in candidate.evidence)
         ]
         filed = [of_proposal(p) for p in proposals if self._viewer.sees(p.scope)]
         every = [*worded, *found, *(c for c in filed if not self._is_said(c))]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from knight.conversations import quoting
 from knight.conversations.conversation import short_digest
+from knight.conversations.work import Call
 from knight.learning.reflections import Row, Stored
 from knight.notes.model import Block
 from knight.workspace.scope import EVERYWHERE, KEY
@@ -40,8 +41,13 @@ class Evidence(NamedTuple):
     """The stored reflection, or a statement in a reflection's shape. Not yet filtered."""
     scope: str = EVERYWHERE
     conversation: str = ""
-    refused: str = ""
-    """The shell line that the user turned down with these words."""
+    refused: Call | None = None
+    """The call that the user turned down with these words."""
+
+    @property
+    def refused_line(self) -> str:
+        """That call, if it was a shell line."""
+        return self.refused.text if self.refused and not self.refused.tool else ""
 
     @property
     def text(self) -> str:

@@ -5,13 +5,18 @@ from collections.abc import Iterator, Sequence
 from datetime import time
 from typing import NamedTuple
 
+from knight.conversations.calls import ToolCall
+from knight.conversations.work import Call
 from knight.language import cues
-from knight.language.identify import language_of
+from knight.language.fillers import language_of_advice, subject_words
 from knight.learning import history
 from knight.learning.evidence import Evidence, statement, wording_key
+from knight.learning.guards import Guard
 from knight.learning.history import Talk
+from knight.learning.offers import command_against, is_stopped
 from knight.learning.pitfalls import Pitfall
-from knight.learning.slips import has_worked, main_commands, shape
+from knight.learning.slips import NO_FILE, has_worked, main_commands, shape
+from knight.learning.sources import is_lasting_correction
 from knight.workspace.location import Workspace
 
 _LONGEST_ERROR = 120
@@ -52,7 +57,7 @@ def once_each(evidence: Sequence[Evidence]) -> list[Evidence]:
 def worded(template: str, sample: str, **parts: str) -> str:
     """A sentence in the language of a sample of the user's words."""
     templates = cues.cues(f"lessons.{template}")
-    return str(templates.get(language_of(sample), templates[cues.ENGLISH])).format(**parts)
+    return str(templates.get(language_of_advice(sample), templates[cues.ENGLISH])).format(**parts)
 
 
 def as_rule(text: str, evidence: Sequence[Evidence]) -> str:
@@ -60,11 +65,21 @@ def as_rule(text: str, evidence: Sequence[Evidence]) -> str:
     if not all(item.conversation for item in evidence):
         return text
     advice = cues.pattern("lessons.POLITENESS").sub("", text).strip() or text
-    refused = {" ".join(shape(w)[:2]) for x in evidence for w in main_commands(x.refused)[-1:]}
-    if len(refused) == 1 and cues.pattern("lessons.FIRST").search(advice):
-        advice = cues.pattern("lessons.FIRST").sub("", advice).rstrip(" .。")
-        return worded("BEFORE_COMMAND", text, command=refused.pop(), advice=advice)
-    return advice[0].upper() + advice[1:] if advice != text else text
+    if cues.pattern("lessons.FIRST").search(advice):
+        step = cues.pattern("lessons.FIRST").sub("", advice).rstrip(" .。")
+        lines = [main_commands(item.refused_line)[-1:] for item in evidence if item.refused]
+        commands = {" ".join(shape(words)[:2]) for line in lines for words in line}
+        if len(commands) == 1:
+            return worded("BEFORE_COMMAND", text, command=commands.pop(), advice=step)
+        if lines and all(_is_edit(item.refused) for item in evidence if item.refused):
+            return worded("BEFORE_EDIT", text, advice=step)
+    # A program's name keeps its case.
+    is_name = advice == text and bool(subject_words(advice.partition(" ")[0]))
+    return advice if is_name else advice[0].upper() + advice[1:]
+
+
+def _is_edit(call: Call) -> bool:
+    return bool(ToolCall(call.tool, {"path": call.text}, "refused").files)
 
 
 def from_pitfall(
@@ -78,7 +93,10 @@ def from_pitfall(
         failure = f"{slip.tool} `{slip.call[:80]}` failed: {slip.error}".strip()
         item = statement(fix, "failure", (path, slip.line), when)
         evidence.append(occasion(item, key, scope, path, failure))
+    # A script that fails for want of something else is not at fault, so only a fix makes a rule.
+    is_blamed = pitfall.culprit.rpartition(" ")[2].lstrip("-") in pitfall.latest.error
     is_open = pitfall.conversations >= least and not pitfall.has_lapsed
+    is_open = is_open and (is_blamed or bool(pitfall.fix))
     if is_open and not (pitfall.needs_step or pitfall.latest.tool):
         # A command that works more often than not since it first failed is not to be forbidden.
         since = (talk for talk in talks if talk.path >= min(seen.path for seen in pitfall.seen))
@@ -98,6 +116,8 @@ def _advice(pitfall: Pitfall) -> str:
     why = f"fails with “{error.rstrip('.')}”."
     if pitfall.needs_step:
         return f"Precede `{pitfall.culprit}` with `{pitfall.fix}`, or it {why}"
+    if fix and pitfall.latest.tool and NO_FILE.search(error):
+        return f"Use `{pitfall.fix}`, since `{pitfall.culprit}` does not exist."
     if len(culprit) > 1 and culprit[-1].startswith("-") and fix in ([], culprit[:-1]):
         return f"Do not pass `{culprit[-1]}` to `{' '.join(culprit[:-1])}`: it {why}"
     if fix and fix == culprit[1:]:
@@ -108,25 +128,71 @@ def _advice(pitfall: Pitfall) -> str:
 
 
 def from_refusals(workspace: Workspace, talks: Sequence[Talk], least: int) -> Iterator[Finding]:
-    """Commands that the user turns down more often than they let them run."""
+    """Commands that the user has turned down `least` times more often than they let them run."""
     refused: dict[str, list[Evidence]] = defaultdict(list)
     for talk in talks:
         for turn in talk.turns:
             for line in turn.of("refused"):
                 call = line.call
-                if call is None or call.tool or not (commands := main_commands(call.text)):
+                if call is None or call.tool:
                     continue
-                command = " ".join(shape(commands[0])[:2])
                 said = " ".join(x.text for x in turn.interjections if x.answers is line)
                 when = history.moment(workspace, talk.path, turn.time)
                 item = statement(said, "refusal", (talk.path, line.start), when)
-                failure, key = f"You refused `{call.text[:80]}`", wording_key("refusal", command)
-                refused[command].append(occasion(item, key, talk.scope, talk.path, failure))
+                item = item._replace(refused=call)
+                failure = f"You refused `{call.text[:80]}`" + f": {said}" * bool(said)
+                for command in _names_of(call.text):
+                    key = wording_key("refusal", command)
+                    refused[command].append(occasion(item, key, talk.scope, talk.path, failure))
+    proposed: set[tuple[str, ...]] = set()
     for command, some in refused.items():
         evidence = once_each(some)
-        is_open = least <= len(evidence) > sum(has_run(talk, command) for talk in talks)
-        text = f"Do not run `{command}` unless I ask for it."
-        yield Finding(evidence[0].key, text, evidence, is_open, command, command)
+        occasions = tuple(item.conversation for item in evidence)
+        is_open = (
+            len(evidence) >= least
+            and occasions not in proposed
+            and len(evidence) >= least + _times_allowed(command, talks, evidence)
+        )
+        if is_open:
+            proposed.add(occasions)
+        yield _refusal(command, evidence, is_open)
+
+
+def _refusal(command: str, evidence: list[Evidence], is_open: bool) -> Finding:
+    """In the user's words, if they said what to do in the command's place."""
+    reasons = [item.advice for item in evidence if is_lasting_correction(item.advice)]
+    reasons = [text for text in reasons if command_against(text, evidence)]
+    text = f"Do not run `{command}` unless I ask for it."
+    if 2 * len(reasons) > len(evidence):
+        text = as_rule(reasons[-1], evidence)
+    return Finding(evidence[0].key, text, evidence, is_open, command, command)
+
+
+def _names_of(line: str) -> list[str]:
+    """What a refusal of a line may be against. The last command is what the others lead up to,
+    and a script's name says more than its runner's."""
+    names = []
+    for words in reversed(main_commands(line, piped=False)):
+        head = shape(words)
+        names.append(" ".join(head if head[1:2] in (["run"], ["exec"], ["-m"]) else head[:2]))
+        names.append(" ".join(head))
+    return list(dict.fromkeys(names))
+
+
+def _times_allowed(command: str, talks: Sequence[Talk], refusals: Sequence[Evidence]) -> int:
+    """In how many conversations a command has run since the day that it was first refused."""
+    first = min(str(item.record["context"]).rpartition("/")[2][:10] for item in refusals)
+    since = (talk for talk in talks if str(history.day_of(talk.path)) >= first)
+    guard = Guard(command)
+    return len(
+        {
+            t.conversation
+            for t in since
+            for x in t.turns
+            for line in x.ran
+            if is_stopped(guard, line)
+        }
+    )
 
 
 def has_run(talk: Talk, command: str) -> bool:

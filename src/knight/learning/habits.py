@@ -8,6 +8,7 @@ that keep being asked for together.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from knight.language import cues
@@ -21,8 +22,8 @@ from knight.workspace.secrets import has_mark
 
 _LONGEST_REQUEST = 400
 _SKILL_STEPS = 3
-_UPKEEP = ("update", "run", "regenerate", "bump", "format", "lint", "typecheck", "add")
-"""Asked for right after a change, these are what the agent left undone."""
+_SKILL_OWN_STEPS = 2
+"""So many must be more than a commit or a push. A single one makes a rule."""
 _DETAIL = re.compile(r"\b[A-Z][a-z]+: ?[A-Z][\w-]*|`[^`]{2,40}`|(?<= )--[a-z][\w-]+")
 """A setting that is spelt out, such as `Team: Core`, a name in backticks, or an option."""
 
@@ -43,7 +44,9 @@ def find_habits(workspace: Workspace, talks: Sequence[Talk], least: int) -> Iter
     by_sequence: dict[tuple[str, ...], list[_Asked]] = defaultdict(list)
     for asked in (asked for talk in talks for asked in _asked_in(workspace, talk)):
         by_step[asked.step.name].append(asked)
-        if len(names := tuple(dict.fromkeys(step.name for step in asked.steps))) >= _SKILL_STEPS:
+        names = tuple(dict.fromkeys(step.name for step in asked.steps))
+        own = {step.name for step in asked.steps if not step.is_routine}
+        if len(names) >= _SKILL_STEPS and len(own) >= _SKILL_OWN_STEPS:
             by_sequence[names].append(asked)
     in_skills: set[int] = set()
     for names, some in by_sequence.items():
@@ -73,12 +76,15 @@ def _asked_in(workspace: Workspace, talk: Talk) -> Iterator[_Asked]:
 def _is_added(step: Step, steps: list[Step], text: str, follows_change: bool) -> bool:
     if step.verb in cues.word_set("lessons.THE_TASK"):
         return False
+    is_upkeep = cues.pattern("lessons.UPKEEP").search(step.words) is not None
+    if step.is_reported or (step.verb == "add" and not is_upkeep):
+        return step.is_reported  # Adding a feature is the task.
     before = text.casefold().partition(step.words.casefold()[:6])[0]
     return bool(
         any(other.is_routine for other in steps)
         or cues.pattern("lessons.ADDED").search(text)
         or cues.pattern("lessons.BETWEEN_STEPS").search(before)
-        or (follows_change and step.verb in _UPKEEP)
+        or (follows_change and is_upkeep)
     )
 
 
@@ -87,13 +93,15 @@ def _conversations(some: Iterable[_Asked]) -> int:
 
 
 def _usual(steps: Sequence[Step]) -> Step:
-    """The plainest wording that reads well: with an article if any has one, and then common."""
-    counts = Counter(step.words.casefold() for step in steps)
-    objects = Counter(step.object for step in steps)
+    """The most typical wording that reads well, which takes an article or a file's name."""
+    commonest = Counter(step.object for step in steps).most_common(1)[0][0]
+    steps = [step for step in steps if step.object == commonest]
+    counts = Counter(word for step in steps for word in step.words.casefold().split())
 
-    def merit(step: Step) -> tuple[int, bool, int, str]:
-        has_article = not cues.word_set("lessons.ARTICLES").isdisjoint(step.words.split())
-        return objects[step.object], has_article, counts[step.words.casefold()], step.words
+    def merit(step: Step) -> tuple[bool, float, str]:
+        words = step.words.casefold().split()
+        is_whole = "." in step.words or not cues.word_set("lessons.ARTICLES").isdisjoint(words)
+        return is_whole, fmean(counts[w] for w in words), step.words
 
     return max(steps, key=merit)
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knight.language.stance import Stance, is_one_word_off, names_differ, opposed, stance_of
+from knight.language import cues
+from knight.language.fillers import language_of_advice, subject_terms
+from knight.language.stance import is_one_word_off, names_differ, opposed, stance_of, targets_differ
 from knight.learning import grouping
 from knight.learning.decisions import Decision
 from knight.learning.evidence import REFLECTION, Evidence, wording_key
@@ -94,6 +96,15 @@ def _above(scores: Vectors, bar: float) -> list[int]:
     return sorted(np.flatnonzero(scores >= bar).tolist(), key=lambda at: -scores[at])
 
 
+def _are_worded_apart(one: str, other: str) -> bool:
+    """Whether two statements in one language share under half their terms. Outside English, a
+    model can barely tell one allergy from another."""
+    if not cues.ENGLISH != language_of_advice(one) == language_of_advice(other):
+        return False
+    own, others = set(subject_terms(one)), set(subject_terms(other))
+    return 2 * len(own & others) < min(len(own), len(others))
+
+
 def _reach(item: Evidence) -> float:
     """Scales a vector, and so moves the bar for it. Accounts of one failure differ more than
     advice does, while statements that share only a topic are often alike."""
@@ -147,19 +158,21 @@ class _Pool:
 
     def are_opposed(self, some: list[int], others: list[int]) -> bool:
         return any(
-            self._clash(self._items[one], stance_of(self._items[other].advice))
+            self._clash(self._items[one], self._items[other].advice)
             for one, other in product(some[:_SAMPLE], others[:_SAMPLE])
         )
 
     def contradicts(self, rows: list[int], text: str) -> bool:
-        return any(self._clash(self._items[row], stance_of(text)) for row in rows[:_SAMPLE])
+        return any(self._clash(self._items[row], text) for row in rows[:_SAMPLE])
 
-    def _clash(self, item: Evidence, other: Stance) -> bool:
-        own = stance_of(item.advice)
+    def _clash(self, item: Evidence, text: str) -> bool:
+        own, other = stance_of(item.advice), stance_of(text)
         return (
             opposed(own, other)
             or (item.category != REFLECTION and names_differ(own, other))
+            or (item.category != REFLECTION and targets_differ(own, other))
             or (self._facts and len(own.wanted) <= 2 and is_one_word_off(own, other))
+            or (self._facts and _are_worded_apart(item.advice, text))
         )
 
     def lesson(self, rows: list[int]) -> Lesson:
@@ -179,9 +192,13 @@ class _Pool:
         return self._items[founder]
 
     def _text(self, rows: list[int], evidence: list[Evidence]) -> str:
-        """The advice given most often; among equals, that of the most typical evidence."""
+        """The advice given most often; among equals, the most typical that stands alone."""
         given = Counter(item.advice for item in evidence if item.advice)
         scores = (self.vectors[rows] @ self.mean(rows)).round(2).tolist()
         items = [self._items[row] for row in rows]
-        best = max(range(len(rows)), key=lambda at: (given[items[at].advice], scores[at]))
+        points = cues.pattern("lessons.POINTING").search
+        is_clear = [not (item.conversation and points(item.advice)) for item in items]
+        best = max(
+            range(len(rows)), key=lambda at: (given[items[at].advice], is_clear[at], scores[at])
+        )
         return items[best].advice or f"Avoid this mistake: {items[best].failure}"

@@ -6,27 +6,22 @@ of its stems has a random vector, so that the product measures shared wording.
 """
 
 import hashlib
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from knight.language import terms
-from knight.language.cues import ENGLISH
-from knight.language.fillers import is_filler, spaced
-from knight.language.identify import language_of
+from knight.language.fillers import language_of_advice, subject_terms, subject_words
 from knight.learning.grouping import Vectors
 
-Embed = Callable[[Sequence[str]], Vectors | None]
-"""Unit vectors for texts, or None where there is no model."""
-
+if TYPE_CHECKING:
+    from knight.index import Index
+    from knight.index.embedding.model import Model
 
 # What these share is what any text has in a given model, and is taken out of every vector.
 _UNRELATED = """thing time way good work place part case day point group number house water music
 red run idea city animal"""
-_TRANSLATIONS = ("The weather is cold today", "今天天气很冷", "Das Wetter ist heute kalt")
 _WORDING_WIDTH = 768
 
 
@@ -41,58 +36,54 @@ class Bars(NamedTuple):
 
 _BY_WORDING = Bars(0.35, 0.5, 0.6)
 _ENGLISH = Bars(0.38, 0.45, 0.68)
-_MULTILINGUAL = Bars(0.38, 0.45, 0.68)
+_MULTILINGUAL = Bars(0.45, 0.5, 0.73)
+"""The last two let through as many wrong pairs as those of the English model do."""
 
 
 class Meaning:
     """Vectors by the embedding model where there is one, else by wording."""
 
-    def __init__(self, embed: Embed) -> None:
-        self._embed = embed
+    def __init__(self, index: "Index", *, download: bool) -> None:
+        self._index, self._download = index, download
 
     @cached_property
     def _common(self) -> Vectors | None:
-        unrelated = self._embed(_UNRELATED.split())
+        unrelated = self._index.embed(_UNRELATED.split(), download=self._download)
         return None if unrelated is None else _unit(unrelated.mean(axis=0))
 
     @cached_property
-    def _is_multilingual(self) -> bool:
-        english, *others = self._model(_TRANSLATIONS)
-        return all(english @ other > 0.6 for other in others)
+    def _model(self) -> "Model":
+        embeddings = self._index.meaning("never")
+        assert embeddings
+        return embeddings.model
 
     @property
     def bars(self) -> Bars:
         """The bars for these vectors."""
         if self._common is None:
             return _BY_WORDING
-        return _MULTILINGUAL if self._is_multilingual else _ENGLISH
+        return _MULTILINGUAL if self._model.multilingual else _ENGLISH
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector for each text."""
+        """A vector for each text."""
         if self._common is None:
             return _by_wording(texts, _WORDING_WIDTH)
         found = np.zeros((len(texts), 2 * len(self._common)), np.float32)
-        # To an English model, all the sentences of another language look alike.
-        unread = [language_of(text) != ENGLISH and not self._is_multilingual for text in texts]
+        unread = [not self._model.reads(language_of_advice(text)) for text in texts]
         if foreign := [at for at, flag in enumerate(unread) if flag]:
             found[foreign] = _by_wording([texts[at] for at in foreign], found.shape[1])
         if known := [at for at, flag in enumerate(unread) if not flag]:
             chosen, half = [texts[at] for at in known], len(self._common)
-            found[known, :half] = self._model(chosen)
-            found[known, half:] = _summed(chosen, _words, self._model)
-        return _unit(found)
+            found[known, :half] = self._embedded(chosen)
+            found[known, half:] = _summed(chosen, subject_words, self._embedded)
+        _unit(found)
+        found[foreign] *= (self.bars.fact / _BY_WORDING.fact) ** 0.5  # Wording has lower bars.
+        return found
 
-    def _model(self, texts: Sequence[str]) -> Vectors:
-        vectors = self._embed(texts)
+    def _embedded(self, texts: Sequence[str]) -> Vectors:
+        vectors = self._index.embed(texts)
         assert vectors is not None and self._common is not None
         return _unit(vectors - np.outer(vectors @ self._common, self._common))
-
-
-def _words(text: str) -> list[str]:
-    """The words that carry a text's subject."""
-    language = language_of(text)
-    found = re.findall(r"[^\W_]+(?:\+\+|#)?", terms.fold(spaced(text)))
-    return [word for word in found if not is_filler(word, language)]
 
 
 def _by_wording(texts: Sequence[str], width: int) -> Vectors:
@@ -101,12 +92,7 @@ def _by_wording(texts: Sequence[str], width: int) -> Vectors:
         bits = np.unpackbits(np.frombuffer(data, np.uint8)).reshape(len(stems), -1)
         return bits[:, :width].astype(np.float32) * 2 - 1
 
-    def stems(text: str) -> list[str]:
-        language = language_of(text)
-        kept = (w for w in text.split() if not is_filler(terms.fold(w), language))
-        return [term for term in terms.terms(" ".join(kept)) if not is_filler(term, language)]
-
-    return _summed(texts, stems, noise)
+    return _summed(texts, subject_terms, noise)
 
 
 def _summed(

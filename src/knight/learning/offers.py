@@ -43,9 +43,7 @@ def command_against(text: str, evidence: Sequence[Evidence]) -> str:
     if cues.pattern("lessons.IN_ORDER").search(text):
         return ""
     stance = stance_of(text)
-    refused = [
-        words for item in evidence for words in main_commands(item.refused)[:1] if item.refused
-    ]
+    refused = [words for item in evidence for words in main_commands(item.refused_line)[:1]]
     for length in (2, 1):
         shapes = Counter(" ".join(shape(words)[:length]) for words in refused)
         command, times = next(iter(shapes.most_common(1)), ("", 0))

@@ -63,6 +63,11 @@ class Pitfall(NamedTuple):
         return len({history.conversation_of(seen.path) for seen in self.seen})
 
     @property
+    def is_current(self) -> bool:
+        """Whether it has recurred, and still stands."""
+        return self.conversations >= CONVERSATIONS and not self.has_lapsed
+
+    @property
     def subject(self) -> str:
         """The culprit, as a sentence names it."""
         return f"{self.latest.tool} `{self.culprit}`".strip()
@@ -124,7 +129,7 @@ def _pitfall(key: str, seen: list[Seen], notes: "_Notes") -> Pitfall | None:
         cure in ("prefix", "step"),
         is_mended or latest.slip.cure == "passed",
     )
-    if pitfall.conversations < CONVERSATIONS or pitfall.has_lapsed:
+    if not pitfall.is_current:
         return pitfall
     return pitfall._replace(has_lapsed=notes.has_worked(pitfall))
 

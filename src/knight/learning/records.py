@@ -6,6 +6,7 @@ from knight.learning import reflections
 
 if TYPE_CHECKING:
     from knight.learning.candidates import Analysis, Candidate, Rule
+    from knight.learning.pitfalls import Pitfall
 
 
 class OfferData(TypedDict):
@@ -47,6 +48,19 @@ class RuleData(TypedDict):
     recurring: bool
 
 
+class PitfallData(TypedDict):
+    """A call that keeps failing, and where it last did. `tool` is empty for a shell command."""
+
+    command: str
+    tool: str
+    error: str
+    fix: str
+    fix_comes_first: bool
+    conversations: int
+    file_path: str
+    line: int
+
+
 class Rules(TypedDict):
     """The candidates and the rules."""
 
@@ -59,6 +73,20 @@ def as_data(analysis: "Analysis") -> Rules:
     return Rules(
         candidates=list(map(_candidate, analysis.candidates)),
         rules=list(map(_rule, analysis.rules)),
+    )
+
+
+def pitfall_data(pitfall: "Pitfall") -> PitfallData:
+    """A pitfall as JSON."""
+    return PitfallData(
+        command=pitfall.culprit,
+        tool=pitfall.latest.tool,
+        error=pitfall.latest.error,
+        fix=pitfall.fix,
+        fix_comes_first=pitfall.needs_step,
+        conversations=pitfall.conversations,
+        file_path=pitfall.seen[-1].path,
+        line=pitfall.latest.line,
     )
 
 

@@ -44,6 +44,8 @@ class Command(NamedTuple):
     writes: tuple[str, ...] = ()
     is_decisive: bool = True
     """Whether the line fails if this does. It need not before `|`, `||` or `;`."""
+    is_helper: bool = False
+    """Whether it only reads a pipe, or fills in another command's argument."""
 
 
 def commands(line: str, folder: str = "", depth: int = _DEEPEST) -> list[Command]:
@@ -57,7 +59,10 @@ def commands(line: str, folder: str = "", depth: int = _DEEPEST) -> list[Command
         elif node.type == "command":
             words = _words(node)
             run = _run(words, place[0], _input(node), depth)
-            found += run if _is_decisive(node) else (c._replace(is_decisive=False) for c in run)
+            decides, helps = _is_decisive(node), _is_helper(node)
+            found += (
+                c._replace(is_decisive=c.is_decisive and decides, is_helper=helps) for c in run
+            )
             if words[:1] in (["cd"], ["pushd"]):
                 place[0] = resolve(place[0], next(iter(_operands(words[1:])), "~"))
         elif node.type == "file_redirect" and (target := _redirected_to(node)):
@@ -107,6 +112,11 @@ def _is_decisive(node: "Node") -> bool:
             return False
         node = parent
     return True
+
+
+def _is_helper(node: "Node") -> bool:
+    before, parent = node.prev_sibling, node.parent
+    return bool((before and before.type == "|") or (parent and "substitution" in parent.type))
 
 
 def _words(command: "Node") -> list[str]:

@@ -23,6 +23,7 @@ _ENVIRONMENT = re.compile(
     r"|executable file not found|bad (?:option|flag)|unknown (?:json field|tool|target|task)"
 )
 """Beside the usage errors, how programs say that they cannot work like this on this machine."""
+NO_FILE = re.compile(r"(?i)does not exist|no such file|file not found")
 _MISSING = re.compile(r"(?i)does not exist|no such file|not found|unknown|permission denied")
 _CODE_AT_FAULT = re.compile(
     r"(?i)assert|\bfail(?:ed|ing)?\b.*\btests?\b|\btests?\b.*\bfail|^\W*fail\b|\.\w{1,4}[:(]\d+"
@@ -32,6 +33,9 @@ _CODE_AT_FAULT = re.compile(
 _FROM_A_TEST = re.compile(r"(?i)assert|expected .* (?:got|to )|(?:_test|\.test|\.spec)\.\w+:\d+")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _SCENERY = frozenset(("cd", "pushd", "echo", "export", "source", ".", "set", "true", "sleep"))
+_TAKE_OPERANDS = frozenset(
+    ("install", "uninstall", "i", "add", "remove", "rm", "push", "pull", "checkout", "merge")
+)
 _MOST_SUBCOMMANDS = 2
 
 
@@ -91,12 +95,15 @@ def shape(words: Sequence[str]) -> list[str]:
         if not (_SUBCOMMAND.fullmatch(word) or (word == "-m" and len(found) == 1)):
             break
         found.append(word)
+        if word in _TAKE_OPERANDS:
+            break
     return found
 
 
-def main_commands(line: str) -> list[Words]:
-    """The words of a line's commands, without those that only set the scene."""
-    found = (command.words for command in shell.commands(line))
+def main_commands(line: str, *, piped: bool = True) -> list[Words]:
+    """The words of a line's commands, without those that only set the scene. Unless `piped`, it
+    also leaves out those that only take or give another's output."""
+    found = (command.words for command in shell.commands(line) if piped or not command.is_helper)
     return [words for words in found if words and words[0] not in _SCENERY]
 
 
@@ -105,7 +112,8 @@ def _judge(failure: Failure, ran: Sequence[str]) -> tuple[str, str, Cure, bool] 
     call, error, worked = failure
     other = worked.text if worked and worked != call and worked.tool == call.tool else ""
     if call.tool:
-        is_to_blame = call.text and (other or call.text in error) and "spawn" not in error
+        is_named = call.text in error or (other and NO_FILE.search(error))
+        is_to_blame = call.text and is_named and "spawn" not in error
         cure: Cure = "passed" if worked == call else "instead"
         return (call.text, other, cure, True) if is_to_blame and _MISSING.search(error) else None
     is_misuse = error_lines.is_misuse(error) or bool(_ENVIRONMENT.search(error))
@@ -170,8 +178,14 @@ def _fix(line: list[Words], failed: Words, culprit: list[str], worked: str) -> s
         if kept[: len(stays)] != stays or culprit[-1] in kept:
             return ""
         return shell.join(stays + options if len(options) == 1 else stays)
+    names = [os.path.basename(word) for word in nearest]
+    if len(culprit) == 1 and culprit[0] in names:  # The same program, by a path or a runner.
+        return shell.join(nearest[: names.index(culprit[0]) + 1])
+    is_same_program = nearest[0] == failed[0]
+    if is_same_program and (kept == culprit[:-1] or kept[: len(culprit) - 1] != culprit[:-1]):
+        return ""
     is_small = len(kept) <= len(culprit) + 3 and not any("/" in word for word in kept[1:])
     is_alike = (
-        len(failed) == 1 or not set(nearest).isdisjoint(failed) or nearest[0].startswith(failed[0])
+        len(failed) == 1 or nearest[0].startswith(failed[0]) or set(nearest) & set(failed[1:])
     )
     return shell.join(kept if is_small else shape(nearest)) if is_alike else ""

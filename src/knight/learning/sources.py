@@ -6,6 +6,7 @@ heartbeat's log, so Knight does not feed on its own output.
 
 import fnmatch
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -14,7 +15,8 @@ from typing import NamedTuple
 
 from knight.conversations.turn_reader import Line
 from knight.index.store.scopes import scope_of_text
-from knight.language import cues, terms
+from knight.language import cues
+from knight.language.fillers import subject_terms
 from knight.learning import history, promotion
 from knight.learning.evidence import CORRECTION, PREFERENCE, Evidence, from_reflections, statement
 from knight.learning.history import Talk
@@ -36,6 +38,7 @@ MOST_STATEMENTS = 5_000
 _FOR_RULES = (CORRECTION, PREFERENCE)
 _FOR_MEMORY = ("fact", "decision", PREFERENCE)
 _LONGEST_CORRECTION = 300
+_LONGEST_OBJECTION = 160
 
 
 class Material(NamedTuple):
@@ -117,25 +120,50 @@ def _said(workspace: Workspace, talk: Talk) -> Iterator[Evidence]:
         for line in turn.of("user"):
             call = refusal.call if (refusal := line.answers or unanswered) else None
             category = (line.category or "").casefold()
-            if call and (category or _is_correction(line.text)):
+            is_reason = call and (category or _is_correction(line.text))
+            if is_reason or (not category and _is_objection(line.text)):
                 category = CORRECTION
+            if category in _FOR_RULES and _is_of_the_moment(line.text):
+                continue
             if category in _FOR_RULES + _FOR_MEMORY and not has_mark(line.text):
                 when = history.moment(workspace, talk.path, turn.time)
                 yield statement(line.text, category, (talk.path, line.start), when)._replace(
                     scope=talk.scope,
                     conversation=talk.conversation,
-                    refused=call.text if call and not call.tool else "",
+                    refused=call,
                 )
         # After a refusal without words, the reason is in the next prompt.
         last = turn.of("user", "refused")[-1:]
         unanswered = last[0] if last and last[0].kind == "refused" else None
 
 
+def is_lasting_correction(text: str) -> bool:
+    """Whether words that were typed on refusing a call could be a rule."""
+    return _is_correction(text) and not _is_of_the_moment(text)
+
+
 def _is_correction(text: str) -> bool:
     """Words that come with a refusal need less to count, since the refusal says the rest."""
     return bool(
         len(text) <= _LONGEST_CORRECTION
-        and not text.rstrip().endswith(("?", "？"))
+        and (not _asks(text) or cues.pattern("lessons.SUGGESTING").search(text))
         and cues.pattern("lessons.CORRECTING").search(text)
-        and terms.content_terms(text)
     )
+
+
+def _is_objection(text: str) -> bool:
+    """Too unsure to be filed as a statement, such words still count once they recur."""
+    is_short = len(text) <= _LONGEST_OBJECTION and not _asks(text)
+    return is_short and cues.pattern("lessons.OBJECTING").match(text) is not None
+
+
+def _asks(text: str) -> bool:
+    return re.search(r"\?(?!\w)|？", text) is not None
+
+
+def _is_of_the_moment(text: str) -> bool:
+    """Whether words would mean nothing in another conversation, as "no, don't change that"."""
+    if cues.pattern("lessons.OF_THE_MOMENT").search(text):
+        return True
+    points = cues.pattern("lessons.POINTING").search(text)
+    return len(subject_terms(text)) < (3 if points else 1)

@@ -18,7 +18,7 @@ from knight.workspace.paths import names_in, private_folder
 from knight.workspace.scope import Viewer
 from knight.workspace.text import json_or_none, plural, read_text
 
-_FRESH_SECONDS = 6 * 3600
+_FRESH_SECONDS = 3 * 3600
 
 
 def record(workspace: Workspace, scopes: Mapping[str, str]) -> None:
@@ -26,12 +26,14 @@ def record(workspace: Workspace, scopes: Mapping[str, str]) -> None:
     _write(_file(workspace), json.dumps({_seals(workspace): scopes}))
 
 
-def is_stale(workspace: Workspace) -> bool:
-    """Whether it is time to analyse again."""
-    try:
-        return abs(time.time() - _file(workspace).stat().st_mtime) > _FRESH_SECONDS
-    except OSError:
-        return True
+def take_turn(workspace: Workspace) -> bool:
+    """Whether it is time to analyse again. If so, other servers are told that it is not."""
+    path = _file(workspace)
+    with suppress(OSError):
+        if abs(time.time() - path.stat().st_mtime) < _FRESH_SECONDS:
+            return False
+    _write(path, read_text(path) or "")
+    return True
 
 
 def line_for(viewer: Viewer, *, use_up: bool) -> str:

@@ -274,7 +274,7 @@ def _rule(rule: "Rule") -> str:
     figures = []
     if rule.decision:
         since = f"{len(rule.after):,} since {rule.decision.time:%Y-%m-%d}"
-        figures.append(f"{len(rule.before):,} before, {since}")
+        figures.append(f"came up {plural(len(rule.before), 'time')} before, {since}")
     if rule.line.guards:
         figures.append(f"{plural(rule.stopped, 'call')} stopped")
     warning = paint("; it keeps recurring", "yellow") if rule.is_recurring else ""

@@ -10,7 +10,7 @@ VERBS = {
     "update": "aktualisiere aktualisier aktualisieren",
     "create": "erstelle erstell erstellen öffne öffnen",
     "add": "ergänze ergänzen schreibe schreib schreiben",
-    "run": "starte starten ausführen",
+    "run": "starte starten ausführen führe führ",
     "regenerate": "generiere generieren",
     "bump": "erhöhe erhöhen",
     "format": "formatiere formatieren",
@@ -18,6 +18,11 @@ VERBS = {
     "commit": "committe committen",
     "push": "pushe pushen",
 }
+
+LAST_VERBS = " ".join(w for w in " ".join(VERBS.values()).split() if w.endswith("en"))
+"""Infinitives, which end a request: "die Doku aktualisieren"."""
+
+UPKEEP = r"\b(?:doku|dokumentation|übersetzungen|änderungsprotokoll|versionsnummer)\b"
 
 OBJECT_ENDS = r"\b(?:mit|für|zu|im|auf|von|wenn|bevor|nach|bitte)\b"
 
@@ -27,11 +32,24 @@ VAGUE = "auch noch alles änderung änderungen code datei dateien neue neuen kur
 
 CORRECTING = r"\b(?:nicht|nie|niemals|immer|statt|anstatt|lieber|keine?n?|nutze|benutze|verwende)\b"
 
+OBJECTING = (
+    r"(?:nein|falsch)[,.!:]+ .*\b(?:soll|m[uü]ss|nicht|kein|statt|gehör)"
+    r"|(?:bitte )?(?:\w+ )?(?:kein\w*|nie|niemals|immer|in zukunft)\b"
+    r"|bitte nicht\b|hör auf\b"
+)
+
+OF_THE_MOMENT = r"\b(?:vorerst|erstmal|diesmal|immer noch|nicht (?:richtig|was ich))\b"
+
+POINTING = r"\b(?:es|dies|diese[nmrs]?|damit)\b|\bdas\b(?= nicht|\W*$)"
+
 IN_ORDER = r"\b(?:zuerst|erst|vorher|bevor|später|noch nicht)\b"
 
 FIRST = r"^(?:zuerst|erst) "
 
+POLITENESS = r"^(?:(?:nein|falsch|bitte)[,.!:]* +)+|,? bitte\b"
+
 BEFORE_COMMAND = "Vor `{command}`: {advice}."
+BEFORE_EDIT = "Vor jeder Änderung an einer Datei: {advice}."
 WHEN_ROUTINE = "Bei jedem {routine}: {step}."
 AFTER_A_CHANGE = "Zum Abschluss jeder Änderung: {step}."
 WITH_DETAIL = "Bei „{step}“ gilt: {detail}."

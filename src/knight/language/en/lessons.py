@@ -38,6 +38,26 @@ KINDS = "draft signed annotated squash separate single atomic conventional"
 ALONE = "format lint rebase squash deploy publish typecheck test"
 """Verbs that name a step without an object."""
 
+UPKEEP = (
+    r"\b(?:tests?|specs?|docs|documentation|docstrings?|readme|change ?(?:log|set)|release notes"
+    r"|version|types|typecheck|type checker|lint(?:er)?|format(?:ter)?|build|checks|snapshots?"
+    r"|translations?|migrations?|schema|lock ?file)\b|\w\.md\b"
+)
+"""What goes with a change and is not the change. Asked for after one, it was left undone."""
+
+REPORTING = r"\b(?:fail\w*|broken?|errors?|is|are|was|were|isn'?t|doesn'?t|pass(?:e[sd]|ing))\b"
+"""Makes a report of a clause that opens like a request, as in "build is broken"."""
+
+FAILING = r"\b(?:fail\w*|broken?|errors?|complain\w*|fix)\b"
+
+CHECKS = {
+    "run the linter": r"\b(?:es)?lint(?:er|ing)?\b",
+    "run the formatter": r"\b(?:formatter|prettier|fmt)\b",
+    "run the type checker": r"\b(?:type ?check\w*|type errors?|tsc|mypy)\b",
+    "run the build": r"\bbuild\b",
+}
+"""The step that would have spared the user from saying that a check fails."""
+
 OBJECT_ENDS = (
     r"\b(?:with|for|to|in|on|at|from|about|so|if|that|which|when|before|after|as|of|off"
     r"|according|using|please|too|first|again|now|accordingly|afterwards)\b"
@@ -54,15 +74,42 @@ CORRECTING = (
 )
 """In words typed on refusing a call, what tells a lesson from a question or a pause."""
 
+OBJECTING = (
+    r"(?:no+|nope|wrong|again|ugh)[,.!:]+ .*\b(?:should|must|ha(?:ve|s) to|use|not|don'?t|out of)\b"
+    r"|(?:(?:please|and|also|but),? )*(?:don'?t|do not|stop \w+ing"
+    r"|never|always|avoid|no more|i (?:already )?(?:told you|said)"
+    r"|you (?:forgot|keep|should(?:n'?t)?)"
+    r"|we (?:use|don'?t)|use .* (?:instead|not)|make sure (?:to|you)|remember)\b"
+)
+"""How a correction may open, when no call was refused."""
+
+SUGGESTING = r"^(?:can|could) (?:you|we) (?:please |just )?(?:use|avoid|stop)\b"
+"""A question that is a correction."""
+
+OF_THE_MOMENT = (
+    r"\b(?:for now|right now|this time|yet|never mind|don'?t \w+ any(?:thing| changes| code)"
+    r"|still|not what i|not (?:right|correct|working|true)"
+    r"|(?:in|on|for) this (?:branch|pr|case|one|change|commit))\b"
+)
+"""Limits a correction to the work in hand, or only says that something went wrong."""
+
+POINTING = r"\b(?:it|this|that|these|those|them|there|one)\b"
+"""Words that need the conversation to be understood."""
+
 IN_ORDER = r"\b(?:first|before|after|yet|for now|later|until)\b"
 """The call was not wrong, only early, so no guard is offered."""
 
 FIRST = r" first\W*$"
 
-POLITENESS = r"^(?:(?:let'?s|please|just|maybe|can (?:you|we))\b,? *)+|,? please\b"
+POLITENESS = (
+    r"^(?:(?:let'?s(?! not)|please|just|maybe|and|also|but|ugh|again"
+    r"|i (?:already )?(?:told you(?: to)?|said)|(?:can|could) (?:you|we))\b,? *)+"
+    r"|,? (?:please|thanks)\b|\?$"
+)
 """What a request has and a rule does without."""
 
 BEFORE_COMMAND = "Before you run `{command}`, {advice}."
+BEFORE_EDIT = "Before you change any file, {advice}."
 WHEN_ROUTINE = "When you {routine}, also {step}."
 AFTER_A_CHANGE = "Before you finish a change, {step}."
 WITH_DETAIL = "When you {step}, use {detail}."

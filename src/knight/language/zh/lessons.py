@@ -20,13 +20,24 @@ VERBS = {
 
 VAGUE = "一下 代码 文件 改动 修改"
 
+UPKEEP = "测试|文档|日志|版本|翻译|类型|构建"
+
 CORRECTING = "不要|别|不用|不是|不能|应该|改用|总是|必须|我们用|请用"
+
+OBJECTING = "不对[，,]|错了[，,]|[^，。]{0,6}(?:不要|不许|不准|别再)|请?别[用加写改]"
+
+POLITENESS = "^(?:(?:不对|错了|不)[，,。！] *)+"
+
+OF_THE_MOMENT = "暂时|这次|还是不|不是我"
+
+POINTING = "这个|那个|这样|那样|它"
 
 IN_ORDER = "先|之前|之后|暂时"
 
 FIRST = "^先"
 
 BEFORE_COMMAND = "运行 `{command}` 之前，{advice}。"
+BEFORE_EDIT = "修改任何文件之前，{advice}。"
 WHEN_ROUTINE = "每次 {routine} 时，都要{step}。"
 AFTER_A_CHANGE = "每次完成改动前，都要{step}。"
 WITH_DETAIL = "{step}时，使用 {detail}。"
