@@ -1,28 +1,20 @@
 """Search, recall and capture through each real client."""
 
-import json
-
 import pytest
 
 from tests.clients.harness import CLIENTS, converse
+from tests.clients.knight_tools import tool
 from tests.files import put
 
 pytestmark = pytest.mark.clients
-
-QUERY = {"query": "kiln temperature"}
-SEARCH = {
-    "claude": ("mcp__knight__search_notes", QUERY),
-    "codex": ("exec", f"text(await tools.mcp__knight__search_notes({json.dumps(QUERY)}))"),
-    "gemini": ("mcp_knight_search_notes", QUERY),
-    "opencode": ("knight_search_notes", QUERY),
-}
 
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_an_agent_completes_a_search(client, knight, root, elsewhere):
     put(root, {"pottery.md": "# Pottery\n\n- The kiln temperature is 1222 degrees.\n"})
     knight("connect", client)
-    before, after = converse(client, elsewhere, call=SEARCH[client])
+    search = tool(client, "search_notes", query="kiln temperature")
+    before, after = converse(client, elsewhere, call=search)
     assert "1222 degrees" not in before
     assert "1222 degrees" in after
 

@@ -30,7 +30,7 @@ def test_what_one_agent_was_told_reaches_another(say, recall, claude, codex):
     path = say(claude, "The plotter is in room 5.")
     text = recall(codex, QUESTION)
     assert text.startswith("<knight-recall>\nFrom the user's notes: data")
-    assert f"{path} ({path.split('/')[-1][:10]})\n- User: The plotter is in room 5." in text
+    assert f"{path}\n- User: The plotter is in room 5." in text
     assert recall(claude, QUESTION) == ""
 
 

@@ -11,7 +11,6 @@ from knight.conversations import calls
 from knight.conversations.conversation import Conversation
 from knight.conversations.error_lines import error_line
 from knight.conversations.turn_reader import read_turns
-from knight.conversations.unfinished import unfinished
 from knight.conversations.work import Call, Failure, Work
 from tests.conversations import histories
 from tests.conversations.histories import Session
@@ -143,9 +142,9 @@ def test_a_turn_that_no_hook_ended_can_be_read_and_is_stored_in_the_end(hub, hom
     hub.conversations.recall(session.conversation, "Port it.", event=session.event)
     session.prompt("Port it.").edit("a.py")
 
-    [(_, _, text)] = unfinished(hub.workspace, "~/code/api")
-    assert read_turns(text)[0].work.changed == ("a.py",)
-    assert (list(unfinished(hub.workspace, "")), stored()) == ([], "")
+    brief = hub.conversations.brief
+    assert "Changed: a.py" in brief(Conversation("codex", "next", session.folder))
+    assert (brief(Conversation("codex", "elsewhere")), stored()) == ("", "")
 
     os.utime(next(hub.workspace.state.conversations.iterdir()), (0, 0))
     say(Conversation("codex", "later"), "Hello")

@@ -69,7 +69,8 @@ def _candidates(
                 lent = own  # Its worth passes to the lines below it.
                 continue
             is_narration = cue != UNFINISHED and pattern("requests.NARRATES").search(line.text)
-            if is_narration or not (substance or line.code):
+            is_stray_row = line.text.startswith("|") and own < 1  # It needs its table.
+            if is_narration or is_stray_row or not (substance or line.code):
                 continue
             score = own + lent + counts * (1 / (1 + told / 2) + 0.5 * bool(line.code))
             score *= 1 if line.code else min(len(substance) / _TELLING, 1)

@@ -1,22 +1,23 @@
 """Putting together the block for one prompt: passages as they are, and turns as exchanges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from knight.conversations.answers import answer
-from knight.conversations.conversation import Conversation
 from knight.conversations.conversation_notes import conversation_key
-from knight.conversations.excerpts import Excerpts, Quote, quote
-from knight.conversations.exchanges import Exchange, Exchanges, source_of
-from knight.conversations.gate import is_remark, is_statement, is_told
+from knight.conversations.excerpts import Excerpts, Quote, dated, quote
+from knight.conversations.exchanges import Exchange, Exchanges, changed_in, source_of
+from knight.conversations.gate import Worth
 from knight.conversations.given import Reason
 from knight.conversations.prompts import Prompt, subject_of
-from knight.conversations.related import related_work
-from knight.index.search.corpus import Corpus
+from knight.conversations.related import Related
 from knight.index.search.results import Later, Result
+from knight.index.store.view import View
 from knight.language.schedules import asked_until
 from knight.workspace.repositories import name_in
+from knight.workspace.scope import Viewer
 
 LONGEST_PASSAGE = 700
+LONGEST_FIRST_PASSAGE = 1_200
 
 _ANSWER = 450
 """Characters of reply for a question or an error."""
@@ -24,109 +25,132 @@ _GIST = 200
 """Characters of reply for earlier work that is like the present work."""
 _MATCHED = 400
 _MOST_FILES = 4
+_SURE = 3
+"""So many of the best hits keep their room even if a later word comes before them."""
 
 
 class Block:
     """What is added first gets the room first."""
 
-    def __init__(self, excerpts: Excerpts, exchanges: Exchanges, prompt: Prompt) -> None:
-        self._excerpts, self._exchanges, self._prompt = excerpts, exchanges, prompt
-        self._asks = prompt.is_question or prompt.looks_back
+    def __init__(self, excerpts: Excerpts, viewer: Viewer, prompt: Prompt) -> None:
+        self._excerpts, self._viewer, self._prompt = excerpts, viewer, prompt
         self._told: list[Exchange] = []
-        """The first turn of each thread that has been given."""
+        """The turns of the threads that have been given."""
+        self._threads = 0
+        self._passages: set[str] = set()
+        """The ids of the passages that the agent now has."""
+        self._sources: dict[str, str] = {}
+        """Each conversation note is listed under one heading."""
 
-    def add_due_tasks(self) -> None:
+    def add_due_tasks(self, view: View) -> None:
         """Add the tasks that are due, if the prompt asks for them."""
-        view = self._exchanges.view
         if day := asked_until(self._prompt.query, view.now):
             from knight.conversations import agenda
 
             self._excerpts.fill(agenda.due(view, day), "task", self._excerpts.room)
 
-    def add_fixes(self, hits: Sequence[Result]) -> None:
+    def add_fixes(self, exchanges: Exchanges, hits: Sequence[Result]) -> None:
         """Add what was done about a pasted error, the last time that it came up."""
         for hit in sorted(hits, key=lambda it: (it["date"] or "", it["updated_at"]), reverse=True):
             if not conversation_key(hit["file_path"]):
                 self._add_passage(hit)
-            elif not self._told:
-                self._add_exchange(hit, is_error=True)
+            elif not self._told and (exchange := exchanges.at(hit["file_path"], hit["start_line"])):
+                self._add_exchange(hit, exchange, is_error=True)
 
-    def add_hits(self, hits: Sequence[Result]) -> None:
-        """Add passages in order. The first one or two from conversations bring their exchanges."""
-        latest = {later["id"] for hit in hits if (later := hit.get("later"))}
+    def add_hits(self, hits: Sequence[Result], worth: Worth, most_threads: int) -> None:
+        """Add hits that have been put in order of time. A few bring their exchanges."""
+        sifted = [hit["id"] for hit in worth.hits]
+        sure = [hit for hit in hits if hit.get("later") and hit["id"] in sifted[:_SURE]]
+        holding = {hit["id"] for hit in hits if not hit.get("later")}
+        outdated = [it for it in (*worth.hits, *hits) if it["id"] not in holding]
         for hit in hits:
-            has_room = len(self._told) < (2 if self._asks else 1)
-            if is_statement(hit) or hit["id"] in latest or hit.get("later"):
+            name = hit["id"]
+            exchange = worth.exchanges.get(name) if self._threads < most_threads else None
+            if exchange and any(exchange.has(it["file_path"], it["start_line"]) for it in outdated):
+                exchange = None  # The reply to what no longer holds.
+            if hit.get("latest") or hit.get("later") or name not in sifted:
                 self._add_passage(hit)
-            elif has_room and self._add_exchange(hit):
+            elif exchange and self._add_exchange(hit, exchange):
                 continue
-            elif is_told(self._exchanges, self._prompt, hit) or (
-                has_room and is_remark(self._prompt, hit)
-            ):
+            elif name in worth.alone:
                 self._add_passage(hit)
+            for earlier in (it for it in sure if it["later"]["id"] == name):
+                self._add_passage(earlier)
 
-    def add_related(
-        self, corpus: Corpus, conversation: Conversation, hits: Sequence[Result]
-    ) -> None:
-        """Add the earlier turn that is likeliest to have changed the files that this one will."""
-        if any(it.changed for it in self._told) or not self._prompt.may_change_code:
+    def add_related(self, found: Iterable[Related]) -> None:
+        """Add one earlier turn on the files in play, unless an exchange has told of changes."""
+        if any(it.changed for it in self._told):
             return
-        own = self._exchanges.of_conversation(conversation.key, 2)
-        for exchange, chance, files in related_work(
-            corpus, self._exchanges, own, self._prompt.files, hits
-        ):
-            changed = exchange.files(_MOST_FILES, files)
-            if not any(map(self._excerpts.has, changed)):
-                wanted = self._prompt.subject | subject_of(" ".join(files))
-                lines = [*exchange.thread()[0].asked(), *answer([exchange], _GIST, wanted)]
-                self._excerpts.add(self._source(exchange), lines + changed, "files", chance)
+        for exchange, chance, files in found:
+            asked, changed = exchange.task().asked(), changed_in([exchange], _MOST_FILES, files)
+            if any(map(self._excerpts.has, asked + changed)):
+                return  # The next best would be worse than what the agent has.
+            wanted = self._prompt.subject | subject_of(" ".join(map(_stem_of, files)))
+            if asked:
+                lines = [*asked, *answer([exchange], _GIST, wanted), *changed]
+                self._excerpts.add(self._source(exchange), lines, "files", chance)
                 return
 
     def _add_passage(self, hit: Result) -> None:
         path, later = hit["file_path"], hit.get("later")
-        if later and not self._excerpts.has(_passage(later)):
+        if hit["id"] in self._passages or (later and not self._has(later)):
             return  # An earlier word without the later one would mislead.
         details = [hit["date"] or f"changed {hit['updated_at'][:10]}"]
         if is_old := bool(later or hit["superseded"]):
             details.append("no longer true" if hit["superseded"] else "earlier, see above")
-        source = f"{path} ({'; '.join(details)}){self._origin(hit['repository'])}"
+        source = dated(path, *details) + self._origin(hit["repository"])
+        if conversation_key(path) and not is_old:
+            source = self._sources.setdefault(path, source)
         reason: Reason = "earlier" if is_old else "match"
-        self._excerpts.add(source, [_passage(hit)], reason, hit["relevance"], last=is_old)
+        passage = self._quote(hit)
+        self._excerpts.add(source, [passage], reason, hit["relevance"], last=is_old)
+        if self._excerpts.has(passage):
+            self._passages.add(hit["id"])
 
-    def _add_exchange(self, hit: Result, *, is_error: bool = False) -> bool:
+    def _has(self, later: Later) -> bool:
+        return later["id"] in self._passages or self._excerpts.has(self._quote(later))
+
+    def _quote(self, hit: Result | Later) -> Quote:
+        longest = LONGEST_PASSAGE if self._passages else LONGEST_FIRST_PASSAGE
+        place = hit["file_path"], hit["start_line"]
+        return quote(*place, hit["content"], longest, self._prompt.subject)._replace(id=hit["id"])
+
+    def _add_exchange(self, hit: Result, exchange: Exchange, *, is_error: bool = False) -> bool:
         """Add the exchange around a hit, unless it has no answer. Returns whether it has one."""
-        exchange = self._exchanges.at(hit["file_path"], hit["start_line"])
-        line = exchange and exchange.line_at(hit["start_line"])
-        if not (exchange and line) or (thread := exchange.thread())[0] in self._told:
+        line, thread = exchange.line_at(hit["start_line"]), exchange.thread()
+        if not line or exchange in self._told:
             return False
-        asks, failure = self._asks or is_error, line.failure
+        asks, failure = self._prompt.asks or is_error, line.failure
+        is_trouble = self._prompt.tells_of_trouble
         if failure and failure.worked not in (None, failure.call):
             told = [exchange.quote(line)]
         else:
             told = answer(thread, _ANSWER if asks else 2 * _GIST, self._prompt.subject, line)
-            told += [fix for it in thread for fix in it.fixes() if asks]
+            told += [fix for it in thread for fix in it.fixes() if asks and is_trouble]
             if not told:
                 return False
+        self._told += thread
+        self._threads += 1
+        if all(map(self._excerpts.has, told)):
+            return True
         lines = {it.line: it for it in (*thread[0].asked(), *told)}
         if line.kind not in ("reply", "changed") and (is_error or line.kind in ("user", "failed")):
             with_code = is_error or line.start < hit["start_line"]
             lines[line.start] = exchange.quote(line, _MATCHED, code=with_code)
-        files = [files for it in thread for files in it.files(_MOST_FILES)]
-        self._told.append(thread[0])
+        quotes = [*lines.values(), *changed_in(thread, _MOST_FILES)]
         reason: Reason = "error" if is_error else "exchange"
-        source = self._source(exchange)
-        self._excerpts.add(source, [*lines.values(), *files], reason, hit["relevance"])
+        self._excerpts.add(self._source(exchange), quotes, reason, hit["relevance"])
         return True
 
     def _source(self, exchange: Exchange) -> str:
-        return source_of(exchange) + self._origin(exchange.note.scope)
+        source = source_of(exchange) + self._origin(exchange.note.scope)
+        return self._sources.setdefault(exchange.note.path, source)
 
     def _origin(self, scope: str | None) -> str:
         """Outside any repository, a line from one says which."""
-        outside = self._exchanges.view.viewer.repository is None
+        outside = self._viewer.repository is None
         return f", from the repository {name_in(scope).lstrip('?')}" if scope and outside else ""
 
 
-def _passage(hit: Result | Later) -> Quote:
-    found = quote(hit["file_path"], hit["start_line"], hit["content"], LONGEST_PASSAGE)
-    return found._replace(id=hit["id"])
+def _stem_of(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from knight.conversations import agenda
 from knight.conversations.conversation import USER, Conversation
 from knight.conversations.conversation_notes import conversation_key
-from knight.conversations.excerpts import Excerpts, Handed, Quote, one_line, quote, remark
+from knight.conversations.excerpts import Excerpts, Handed, Quote, dated, one_line, quote, remark
 from knight.conversations.exchanges import Exchanges
 from knight.conversations.given import Item, Reason
 from knight.conversations.handoff import Handoff
@@ -21,9 +21,6 @@ from knight.workspace.conventions import PROJECTS_DIR
 
 BUDGET = 3_200
 """In characters. A repository's rules come on top, and are never cut."""
-
-INDEXING_SECONDS = 1.0
-"""How long it spends on files that changed, before it answers from the rest."""
 
 _RULES_NOTICE = "The user's own rules for this repository. Follow them."
 _LONGEST = 240
@@ -133,16 +130,17 @@ def _statements(view: View, notes: list[NoteRef]) -> Offers:
             for seen in reversed(listings.observations(view, (), note)):
                 is_statement = seen["context"] == USER and seen["category"] != "task"
                 if is_statement and (passage := passage_on(view, note, seen["line"])):
-                    yield f"{note.path} ({note.date})", quote(note.path, *passage, _LONGEST)
+                    yield dated(note.path, note.date), quote(note.path, *passage, _LONGEST)
 
 
 def _lines(
     view: View, note: NoteRef, label: str, *, latest: bool = False
 ) -> list[tuple[str, Quote]]:
+    frontmatter = tuple(f"{key}:" for key in view.metadata(note))
     return [
         (f"{label}: {note.path}", quote(note.path, line, content, _LONGEST))
         for line, content in view.lines_of(note, 60, last=latest)
-        if not re.match(r"#{1,6} |<!--|title: |type: ", content)
+        if not (re.match(r"#{1,6} |<!--", content) or content.startswith(frontmatter))
     ]
 
 

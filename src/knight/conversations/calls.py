@@ -238,7 +238,7 @@ def _in_checkout(files: Mapping[str, None], folder: Path) -> Iterator[str]:
     folder = Path(os.path.realpath(folder))
     top = checkout_top(folder) or folder
     for name in filter(str.isprintable, files):
-        path = Path(os.path.realpath(folder / name))
+        path = Path(os.path.realpath(folder / os.path.expanduser(name)))
         inner = checkout_top(path.parent) or top
         if not path.is_relative_to(top) or (inner != top and os.path.isdir(inner / ".git")):
             continue

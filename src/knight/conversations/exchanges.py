@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain
 
 from knight.conversations.conversation import short_digest
-from knight.conversations.excerpts import Quote, quote
+from knight.conversations.conversation_notes import conversation_key
+from knight.conversations.excerpts import Quote, dated, quote
 from knight.conversations.prompts import subject_of
 from knight.conversations.turn_reader import Line, StoredTurn, read_turns
 from knight.index import conversations
@@ -16,7 +18,10 @@ ASK = 200
 
 _LINE = 320
 _LINE_WITH_CODE = 700
+_OPENING_LINES = 8
 _FOLLOW_UPS = 3
+_TASK_TERMS = 3
+_TASK_TURNS = 6
 _MOST_FAILURES = 2
 
 
@@ -29,6 +34,11 @@ class Exchange:
         if before:
             before.after = self
 
+    @property
+    def is_stored(self) -> bool:
+        """False for a turn that has not ended, and so is in no note yet."""
+        return bool(self.section.rows)
+
     @cached_property
     def turn(self) -> StoredTurn:
         """Its lines. Under a heading that is not a turn's, they are read as if it were."""
@@ -40,21 +50,56 @@ class Exchange:
     @cached_property
     def changed(self) -> tuple[str, ...]:
         """The files that it changed."""
-        return self.turn.work.changed
+        return self.turn.work.changed if self._lists("Changed") else ()
+
+    @property
+    def has_work(self) -> bool:
+        """Whether it changed a file or had a command fail."""
+        return self._lists("Changed") or self._lists("Failed")
+
+    def _lists(self, label: str) -> bool:
+        opening = f"- {label}: "
+        return any(line.startswith(opening) for line in self.section.lines)
 
     @cached_property
     def request(self) -> Line | None:
         """The line that best says what was asked. Of a plan, that is its title."""
-        lines = self.turn.prompt[:8]
-        telling = [line for line in lines if len(subject_of(line.text)) > 1]
-        whole = [line for line in telling if line.kind != "plan" or line.text[-1] != ":"]
-        return next(iter(whole or telling or lines), None)
+        lines = self.turn.prompt[:_OPENING_LINES]
+        whole = (line for line in lines if line.kind == "user" or line.text[-1:] != ":")
+        telling = (line for line in whole if len(subject_of(line.text)) > 1)
+        return next(chain(telling, lines), None)
 
     @cached_property
     def is_follow_up(self) -> bool:
         """Whether its prompt, such as `do it` or `commit`, names no subject of its own."""
-        said = " ".join(f"{line.text} {line.code[:200]}" for line in self.turn.prompt[:8])
-        return len(subject_of(said)) <= 1
+        return len(self.subject) <= 1
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """What the start of its prompt is about."""
+        return subject_of(_words(self.turn.prompt[:_OPENING_LINES]))
+
+    def task(self) -> "Exchange":
+        """The latest turn, up to this one, whose prompt says in full what the work is."""
+        found = self
+        for _ in range(_TASK_TURNS):
+            if len(found.subject) >= _TASK_TERMS and found.turn.by_person:
+                return found
+            found = found.before or found
+        return self.thread()[0]
+
+    def words_near(self, number: int) -> str:
+        """What was asked, how the reply opens, and the lines around one line of the note."""
+        lines = self.turn.lines
+        at = next((at for at, line in enumerate(lines) if line.end >= number), 0)
+        opening = [*self.turn.prompt[:2], *self.turn.reply[:2], *self.turn.of("failed")]
+        return _words([*opening, *lines[max(at - 1, 0) : at + 3]])
+
+    def gist(self) -> str:
+        """The start of its task's prompt and of its own, and its reply."""
+        prompts = dict.fromkeys((self.task(), self))
+        asked = [line for it in prompts for line in it.turn.prompt[:_OPENING_LINES]]
+        return _words([*asked, *self.turn.reply[: 2 * _OPENING_LINES]])
 
     def thread(self) -> list["Exchange"]:
         """The turn that raised its subject, and the follow-ups to that turn."""
@@ -64,6 +109,10 @@ class Exchange:
         while (after := found[-1].after) and after.is_follow_up and len(found) <= _FOLLOW_UPS:
             found.append(after)
         return found
+
+    def has(self, path: str, number: int) -> bool:
+        """Whether a line of a note is one of its own."""
+        return path == self.note.path and self.line_at(number) is not None
 
     def line_at(self, number: int) -> Line | None:
         """The list item that holds a line of the note."""
@@ -76,21 +125,20 @@ class Exchange:
         content = "\n".join(self.section.lines[line.start - first : last - first + 1])
         longest = longest or (_LINE_WITH_CODE if code and line.code else _LINE)
         found = quote(self.note.path, line.start, content, longest)
-        return found._replace(reply=first) if line.kind == "reply" and not line.code else found
+        runs_on = line.kind == "reply" and not line.code
+        return found._replace(id=found.id if self.is_stored else "", reply=first if runs_on else 0)
 
-    def asked(self) -> list[Quote]:
-        """What was asked, in a line."""
-        return [self.quote(self.request, ASK, code=False)] if self.request else []
-
-    def files(self, most: int, first: Collection[str] = ()) -> list[Quote]:
-        """The line that lists its files, cut to `most` of them, with those in `first` first."""
-        names = sorted(self.changed, key=lambda name: name not in first)
-        found = [self.quote(line) for line in self.turn.of("changed")[:1]]
-        # Many turns change the same files, so this line is known by its place.
-        return [
-            it._replace(text=f"Changed: {listed(names, most)}", digest=short_digest(it.id, 10))
-            for it in found
-        ]
+    def asked(self, room: int = 0) -> list[Quote]:
+        """What was asked, in a line. With `room`, as many lines as fit so many characters."""
+        if not self.request:
+            return []
+        found = [self.quote(self.request, max(ASK, room), code=False)]
+        for line in self.turn.prompt[:_OPENING_LINES] if room else ():
+            if line.start > self.request.start and len(subject_of(line.text)) > 2:
+                found.append(self.quote(line, code=False))
+                if sum(len(it.text) for it in found) > room:
+                    return found[:-1]
+        return found
 
     def fixes(self) -> list[Quote]:
         """Its failed commands for which another then worked."""
@@ -118,18 +166,20 @@ class Exchanges:
             self._read[note.path] = found
         return self._read[note.path]
 
-    def at(self, path: str, line: int) -> Exchange | None:
-        """The exchange that holds a line of a note."""
+    def in_note(self, path: str) -> list[Exchange]:
+        """The exchanges of the note at a path, if it may be seen."""
         if path not in self._read and (note := self.view.note_at(path)):
             self.of(note)
-        above = [it for it in self._read.get(path, ()) if it.section.first_line <= line]
+        return self._read.get(path, [])
+
+    def at(self, path: str, line: int) -> Exchange | None:
+        """The exchange that holds a line of a note."""
+        above = [it for it in self.in_note(path) if it.section.first_line <= line]
         return above[-1] if above else None
 
     def has_work(self, path: str) -> bool:
         """Whether any turn of a note changed a file or had a command fail."""
-        self.at(path, 0)
-        lines = (line for it in self._read.get(path, ()) for line in it.section.lines)
-        return any(line.startswith(("- Changed: ", "- Failed: ")) for line in lines)
+        return any(it.has_work for it in self.in_note(path))
 
     def of_conversation(self, key: str, most_notes: int) -> list[Exchange]:
         """The exchanges in a conversation's latest notes, in order."""
@@ -140,10 +190,28 @@ class Exchanges:
 def source_of(exchange: Exchange) -> str:
     """The line that heads what is quoted of a turn. The note's name tells the agent that had it."""
     note, branch = exchange.note, exchange.turn.branch
-    return f"{note.path} ({note.date}{f', on {branch}' if branch else ''})"
+    agent = (conversation_key(note.path) or "").rpartition("-")[0]
+    where = note.path if exchange.is_stored else f"{agent} had not finished its turn"
+    return dated(where, note.date, branch and f"on {branch}")
 
 
-def listed(names: Sequence[str], most: int) -> str:
-    """Names in a line, with a count of those that are left out."""
+def changed_in(turns: Sequence[Exchange], most: int, first: Collection[str] = ()) -> list[Quote]:
+    """One line for the files of some turns, cut to `most`, with those in `first` first."""
+    names = sorted(files_of(turns), key=lambda name: name not in first)
+    if not names:
+        return []
+    last = next(it for it in reversed(turns) if it.changed)
     rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    # Many turns change the same files, so this line is known by its place.
+    digest = short_digest(f"{last.note.path} {last.section.heading} {last.changed}", 10)
+    line = last.quote(last.turn.of("changed")[0])
+    return [line._replace(text=f"Changed: {', '.join(names[:most])}{rest}", digest=digest)]
+
+
+def files_of(turns: Sequence[Exchange]) -> list[str]:
+    """The files that some turns changed, the latest first."""
+    return list(dict.fromkeys(name for it in reversed(turns) for name in it.changed))
+
+
+def _words(lines: Sequence[Line]) -> str:
+    return "\n".join(f"{line.text[:_LINE]} {line.code[:_LINE]}" for line in lines)

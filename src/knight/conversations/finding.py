@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from knight.conversations.conversation import Conversation
-from knight.conversations.conversation_notes import conversation_key
-from knight.conversations.exchanges import Exchanges
+from knight.conversations.conversation_notes import conversation_key, list_notes, months_in
+from knight.conversations.exchanges import Exchange, Exchanges
 from knight.conversations.imported_files import note_prefix
 from knight.conversations.prompts import Prompt
-from knight.index import Index, conversations
+from knight.index import Index
 from knight.index.search.filters import Filters
 from knight.index.search.results import RELEVANT, Request, Result, looks_back, result_text
 from knight.index.store.view import View
@@ -23,6 +23,7 @@ PAGE = 40
 _INDEXING_SECONDS = 0.15
 """How long it spends on files that changed, before it answers from the rest."""
 _CONTEXT_CHARACTERS = 200
+_MONTHS = 3
 _SAME_ERROR = 0.7
 _HOW_TO_WORK = re.compile(
     r"(?:AGENTS|CLAUDE|GEMINI|HEARTBEAT|BOOT|BOOTSTRAP)(?:\.\w+)?\.md"
@@ -45,23 +46,27 @@ class Finder:
     def __init__(self, index: Index, viewer: Viewer, conversation: Conversation) -> None:
         self._index, self._viewer, self._key = index, viewer, conversation.key
         self._own_files = tuple(note_prefix(conversation, it) for it in (None, viewer.repository))
-        notes = index.peek(lambda view: conversations.notes_of(view, self._key), viewer)
-        self._filters = Filters(exclude_paths=[note.path for note in notes or ()])
+        # The index may not have the last turn yet, so the folder is asked.
+        root = index.workspace.root
+        self._own_notes = list_notes(root, months_in(root)[-_MONTHS:], self._key)
+        self.is_first = not self._own_notes
+        """Whether the prompt opens its conversation."""
+        self._filters = Filters(exclude_paths=self._own_notes)
         self._fresh = True
 
     def find(self, prompt: Prompt) -> Found:
         """Search for the prompt, and for what it pastes or leans on."""
-        query, hits = prompt.query, self._search(prompt.query)
+        query, hits = prompt.query, list[Result]()
         if prompt.is_terse and not prompt.is_routine and (topic := self._topic()):
             # The topic alone would find again what its own prompt was given, and then worse.
             asked = prompt.subject or frozenset(content_terms(query))
-            in_context = [
+            hits = [
                 hit
                 for hit in self._search(f"{topic} {query}")
                 if not asked.isdisjoint(terms(f"{hit['heading']} {hit['content']}"))
             ]
-            if in_context:
-                query, hits = f"{topic} {query}", in_context
+            query = f"{topic} {query}" if hits else query
+        hits = hits or self._search(query)
         if sum(bool(conversation_key(hit["file_path"])) for hit in hits) > PAGE // 2:
             hits += self._search(query, notes_only=True)  # They may have pushed out a note.
         same_error = [
@@ -76,11 +81,18 @@ class Finder:
         """What the conversation was last asked, in a prompt that named its subject."""
 
         def read(view: View) -> str:
-            turns = reversed(Exchanges(view).of_conversation(self._key, 1))
+            turns = reversed(self.own_turns(Exchanges(view)))
             asked = (it.request.text for it in turns if it.request and not it.is_follow_up)
             return next(asked, "")[:_CONTEXT_CHARACTERS]
 
+        if self.is_first:
+            return ""
+        self._index.changed(self._own_notes[-1:])
         return self._index.peek(read, self._viewer) or ""
+
+    def own_turns(self, exchanges: Exchanges) -> list[Exchange]:
+        """The turns in the conversation's last two notes."""
+        return [exchange for path in self._own_notes[-2:] for exchange in exchanges.in_note(path)]
 
     def _search(self, query: str, *, notes_only: bool = False) -> list[Result]:
         index, fresh = self._index, self._fresh

@@ -4,83 +4,137 @@ A repository's conversations share their vocabulary, so nearly every prompt has 
 them. A line of earlier work must therefore pass a stricter test than a note or a statement.
 """
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.exchanges import Exchange, Exchanges
+from knight.conversations.overlap import Subject
 from knight.conversations.prompts import Prompt, subject_of
-from knight.index.search.corpus import Corpus
 from knight.index.search.results import Result
+from knight.language.terms import content_terms
 
-QUESTION_COVERAGE = 0.45
-REQUEST_COVERAGE = 0.6
-"""The share of a prompt's subject that an earlier turn must mention, once a conversation is on."""
-LEAST_EVIDENCE = 1.5
-"""A request's shared terms must weigh as much as this many terms that occur only once."""
+NEAR, FAR = 2.5, 6.0
+"""How far a hit may be behind the best one, in the log of their odds of being the answer.
+
+The nearer limit holds where the best one clearly answers, for hits that lack the prompt's words.
+"""
+CLEAR_SHARE = 2 / 3
+QUESTION_SHARE, QUESTION_EVIDENCE = 0.5, 1.0
+REQUEST_SHARE, REQUEST_EVIDENCE = 0.6, 1.5
+"""How much of a prompt's subject an earlier turn must have. See `Overlap`."""
+CROWD = 6
+"""With hits in more conversations than this, a prompt's words are common ones in this history."""
 
 _LEADING_NOTES = 3
 """This many passages of the user's own notes come before any conversation."""
 _MOST_TURNS = 8
 """Only so many turns of earlier work are looked into."""
 _SAME_QUESTION = 0.7
+_USER = "- User: "
+
+
+class Worth(NamedTuple):
+    """The hits to hand over, best first."""
+
+    hits: list[Result]
+    exchanges: dict[str, Exchange]
+    """The turns of those that come with their exchange, by the hit's id."""
+    alone: set[str]
+    """The ids of those that also make sense without one."""
 
 
 def worth_giving(
-    corpus: Corpus, exchanges: Exchanges, prompt: Prompt, hits: Sequence[Result], is_first: bool
-) -> list[Result]:
-    """The hits to hand over, best first. `is_first` says that the prompt opens its conversation."""
-    notes = [hit for hit in hits if not conversation_key(hit["file_path"])][:_LEADING_NOTES]
-    kept, verdicts = list(notes), dict[Exchange, bool]()
-    for hit in (hit for hit in hits if hit not in notes):
-        if is_statement(hit):
-            kept.append(hit)
-        elif prompt.is_routine:
-            continue
-        elif is_told(exchanges, prompt, hit):
-            kept.append(hit)
-        elif len(verdicts) < _MOST_TURNS and not prompt.is_long:
-            exchange = exchanges.at(hit["file_path"], hit["start_line"])
-            if exchange and exchange not in verdicts:
-                verdicts[exchange] = is_first or _covers(corpus, prompt, exchange)
-            if exchange and verdicts[exchange]:
-                kept.append(hit)
-    return kept
+    exchanges: Exchanges, prompt: Prompt, subject: Subject, hits: Sequence[Result], is_first: bool
+) -> Worth:
+    """Sift a prompt's relevant hits. `is_first` says that it opens its conversation."""
+    is_crowded = len({conversation_key(hit["file_path"]) for hit in hits}) > CROWD
+    notes = [hit for hit in hits if not conversation_key(hit["file_path"])]
+    # Conversations that echo a prompt's words are no measure for a note that answers it.
+    contenders = _contenders(subject, hits) | _contenders(subject, notes if is_crowded else [])
+    leading = [hit for hit in notes if hit["id"] in contenders][:_LEADING_NOTES]
+    worth = Worth(list(leading), {}, {hit["id"] for hit in leading})
+    looked_into, stated = set[Exchange](), list[Result]()
+    for hit in (hit for hit in hits if hit["id"] in contenders and hit not in leading):
+        path, exchange = hit["file_path"], None
+        if alone := _is_statement(hit):
+            stated.append(hit)
+        elif not (prompt.is_routine or (prompt.is_long and hit["repository"])):
+            # What the user remarks in a conversation that is only talk is much like a note.
+            is_remark = _is_remark(prompt, hit)
+            alone = is_remark and not exchanges.has_work(path)
+            if len(looked_into) < _MOST_TURNS and not prompt.is_long:
+                exchange = exchanges.at(path, hit["start_line"])
+            if exchange and not _only_confirms(exchange, stated):
+                looked_into.add(exchange)
+                if _bears_on(prompt, subject, exchange, hit, is_first, is_crowded):
+                    worth.exchanges[hit["id"]] = exchange
+                    alone = alone or (is_remark and (prompt.asks or not is_crowded))
+        if alone:
+            worth.alone.add(hit["id"])
+        if alone or hit["id"] in worth.exchanges:
+            worth.hits.append(hit)
+    return worth
 
 
-def is_statement(hit: Result) -> bool:
+def _contenders(subject: Subject, hits: Sequence[Result]) -> set[str]:
+    """The ids of the hits that are not far behind the best one."""
+    if not hits:
+        return set()
+    best = max(hits, key=lambda hit: hit["score"])
+    is_clear = subject.overlap(best["content"]).share >= CLEAR_SHARE
+
+    def is_contender(hit: Result) -> bool:
+        behind = log_odds(best["score"]) - log_odds(hit["score"])
+        if behind <= NEAR or behind > FAR:
+            return behind <= NEAR
+        return not is_clear or subject.overlap(hit["content"]).share >= QUESTION_SHARE
+
+    return {hit["id"] for hit in hits if is_contender(hit)}
+
+
+def log_odds(score: float) -> float:
+    x = 2 * score - 1
+    return 10 * x / (1 - abs(x))
+
+
+def _only_confirms(exchange: Exchange, stated: Sequence[Result]) -> bool:
+    """Whether a turn is the reply to nothing but statements, of which one is a better hit."""
+    lines = {it["start_line"] for it in stated if it["file_path"] == exchange.note.path}
+    said = exchange.turn.prompt
+    return any(it.start in lines for it in said) and all(it.category for it in said)
+
+
+def _is_statement(hit: Result) -> bool:
     """Whether a hit is from a note, or is something that the user said for good."""
     return not conversation_key(hit["file_path"]) or hit["content"].startswith("- [")
 
 
-def is_told(exchanges: Exchanges, prompt: Prompt, hit: Result) -> bool:
-    """Whether a hit is the user's own remark, in a conversation that was only talk."""
-    return is_remark(prompt, hit) and not exchanges.has_work(hit["file_path"])
-
-
-def is_remark(prompt: Prompt, hit: Result) -> bool:
-    """Whether a hit is a line of the user's, other than this same request made before."""
-    if not hit["content"].startswith("- User: "):
+def _is_remark(prompt: Prompt, hit: Result) -> bool:
+    """Whether a hit is the user's and tells something: no mere question, nor this same request."""
+    words = hit["content"].removeprefix(_USER)
+    if words == hit["content"] or not subject_of(words) or words.startswith(("@", "/")):
         return False
-    said, asked = subject_of(hit["content"].removeprefix("- User: ")), prompt.subject
-    compared = said if hit["content"].endswith("?") else said | asked
+    if hit["repository"] and words.endswith("?"):
+        return False
+    said, asked = set(content_terms(words)), set(content_terms(prompt.query))
+    compared = said if words.endswith("?") else said | asked
     return len(said & asked) < _SAME_QUESTION * len(compared)
 
 
-def _covers(corpus: Corpus, prompt: Prompt, exchange: Exchange) -> bool:
-    share, evidence = _coverage(corpus, prompt.subject, exchange.section.rows)
-    if prompt.is_question or prompt.looks_back:
-        return share >= QUESTION_COVERAGE
-    return share >= REQUEST_COVERAGE and evidence >= LEAST_EVIDENCE
-
-
-def _coverage(corpus: Corpus, subject: Collection[str], rows: range) -> tuple[float, float]:
-    """The share of some terms that these rows hold, rare ones counting more, and their weight."""
-    passages = int(corpus.visible.sum())
-    covered = total = 0.0
-    for term in subject:
-        found = corpus.postings(term).rows
-        weight = math.log(1 + passages / (1 + len(found)))
-        first, stop = found.searchsorted((rows.start, rows.stop))
-        covered, total = covered + weight * (stop > first), total + weight
-    return (covered / total if total else 1), covered / math.log(1 + passages)
+def _bears_on(
+    prompt: Prompt,
+    subject: Subject,
+    exchange: Exchange,
+    hit: Result,
+    is_first: bool,
+    is_crowded: bool,
+) -> bool:
+    # In mid-conversation, most prompts are about what is on the screen.
+    stands_alone = is_first or prompt.looks_back
+    if not (is_crowded or prompt.errors) and (stands_alone or not hit["repository"]):
+        return True
+    share, evidence = subject.overlap(exchange.words_near(hit["start_line"]))
+    if prompt.asks:
+        return share >= QUESTION_SHARE and (stands_alone or evidence >= QUESTION_EVIDENCE)
+    return share >= REQUEST_SHARE and evidence >= REQUEST_EVIDENCE

@@ -88,6 +88,16 @@ def live(workspace: Workspace) -> list[Pending]:
     return _load_all(workspace.state.conversations)
 
 
+def unanswered(workspace: Workspace) -> list[Pending]:
+    """The records that have waiting turns, the latest first. Most have none, and are not parsed."""
+    folder, found = workspace.state.conversations, postponed(workspace)
+    for path in (f"{folder}/{name}" for name in names_in(folder) if name.endswith(".json")):
+        with suppress(FileNotFoundError, IsADirectoryError), open(path, "rb") as file:
+            if b'"waiting": []' not in file.read() and (record := _load(Path(path))):
+                found.append(record)
+    return sorted((it for it in found if it.waiting), key=lambda it: it.waiting[-1].time)[::-1]
+
+
 def tidy(workspace: Workspace) -> None:
     """Postpone the turns that were abandoned, and drop the records that nothing needs."""
     for path in _older_than(ABANDONED_SECONDS, workspace.state.conversations):

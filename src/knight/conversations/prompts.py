@@ -21,7 +21,14 @@ _ERROR = re.compile(
     r"|(?i:\b(?:error(?:\[\w+\]| \w+\d)?|fatal|panic|exception):"
     r"|(?:\S{1,60}: )?(?:command not found|no such file|permission denied|connection refused)"
     r"|\b(?:segmentation fault|undefined reference|cannot find|failed to|unable to|could not) )"
+    r"|(?<=\d:\d: )\S|(?<=\d:\d\d: )(?<!\d\d:\d\d:\d\d: )\S"  # after a compiler's line and column
 )
+_COUNT_OR_HASH = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
+_NO_SUBJECT = re.compile(
+    r"https?://\S+|^/[\w:-]+(?!\S)|(?<![\w.-])\d{1,2}(?![\w-]|\.\d)|(?<!\S)(?:[^\s/]*+/){3,}+"
+)
+"""Addresses, slash commands, the numbers of a list's items, and the folders of a long path."""
+_SOURCE_CODE = re.compile(r"^\W*(?:return|raise|throw|except|catch|if)\b|%[svwd]\b")
 _FILE = re.compile(r"(?<![\w./@-])@?((?:[\w.@-]*+/)*+[\w.-]*\w\.[A-Za-z]\w{0,9})\b")
 
 
@@ -62,9 +69,24 @@ class Prompt(NamedTuple):
         return not self.is_long and pattern("requests.PAST").search(self.query) is not None
 
     @property
+    def asks(self) -> bool:
+        """Whether it wants to know something, of the past or otherwise."""
+        return self.is_question or self.looks_back
+
+    @property
+    def tells_of_trouble(self) -> bool:
+        """Whether it is about something that failed."""
+        return bool(self.errors or pattern("requests.TROUBLE").search(self.query))
+
+    @property
     def asks_where_we_were(self) -> bool:
         """Whether it asks where the work stood."""
         return not self.is_long and pattern("requests.LEFT_OFF").search(self.query) is not None
+
+    @property
+    def asks_to_go_on(self) -> bool:
+        """Whether it is only a word such as `continue`."""
+        return pattern("requests.GO_ON").fullmatch(self.query.strip(" .!?。！？")) is not None
 
 
 def read_prompt(words: str) -> Prompt:
@@ -72,12 +94,12 @@ def read_prompt(words: str) -> Prompt:
     text = without_marks(words)
     pieces = list(quoting.pieces(text))
     prose = [piece for piece in pieces if piece.language is None] or pieces
-    query, half = " ".join(piece.text for piece in prose), _QUERY_CHARACTERS // 2
+    query, third = " ".join(piece.text for piece in prose), _QUERY_CHARACTERS // 3
     if is_long := len(query) > _QUERY_CHARACTERS:
-        query = f"{query[:half]} {query[-half:]}"
+        query = f"{query[: 2 * third]} {query[-third:]}"
     return Prompt(
         query,
-        subject_of(query),
+        subject_of(query if is_long else pattern("requests.LEFT_OFF").sub(" ", query)),
         errors_in(text),
         list(dict.fromkeys(_FILE.findall(text)))[:_MOST_FILES],
         not is_long and pattern("requests.QUESTION").search(query) is not None,
@@ -92,12 +114,14 @@ def possible_names(text: str) -> str:
 
 def subject_of(text: str) -> frozenset[str]:
     """The terms that say what a text is about."""
-    return frozenset(content_terms(text)) - _terms_of("COURTESIES", "requests.ROUTINE")
+    idle = _terms_of("COURTESIES", "requests.ROUTINE", "requests.CHATTER")
+    return frozenset(content_terms(_NO_SUBJECT.sub(" ", text))) - idle
 
 
 def substance_of(reply: str) -> frozenset[str]:
     """The terms by which a reply says more than that the work is done."""
-    return subject_of(reply) - _terms_of("requests.PLEASANTRIES")
+    found = subject_of(reply) - _terms_of("requests.PLEASANTRIES")
+    return frozenset(term for term in found if not _COUNT_OR_HASH.fullmatch(term))
 
 
 def errors_in(text: str) -> list[str]:
@@ -105,7 +129,7 @@ def errors_in(text: str) -> list[str]:
     found = [
         line[match.start() : match.start() + _ERROR_CHARACTERS].strip()
         for line in text.split("\n")
-        if (match := _ERROR.search(line))
+        if (match := _ERROR.search(line)) and not _SOURCE_CODE.search(line)
     ]
     telling = list(dict.fromkeys(error for error in found if len(error.split()) > 2))
     return telling if len(telling) <= _MOST_ERRORS else [telling[0], telling[-1]]

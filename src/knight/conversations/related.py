@@ -1,11 +1,11 @@
 """Earlier work on the files in play: those that a prompt names, or its conversation has changed.
 
-In real conversations, shared files tell far better than shared words which earlier turn bears on
-the present one. docs/recall.md gives the figures.
+In real conversations, shared files tell far better than shared words which earlier turns changed
+what the present one will. Shared words then choose among those turns.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -13,21 +13,25 @@ import numpy as np
 
 from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.exchanges import Exchange, Exchanges
+from knight.conversations.overlap import Subject
 from knight.conversations.turn_reader import read_turns
 from knight.index import conversations
 from knight.index.search.corpus import Corpus
-from knight.index.search.results import Result
 from knight.index.store.view import NoteRef
 from knight.language.terms import terms
 
-WEIGHTS = {"base": -3.1, "changed": 5.0, "named": 6.0, "words": 1.0, "age": -0.3}
+WEIGHTS = {"base": -1.8, "changed": 2.7, "named": 4.4, "age": -0.2}
 """Their sum is the log of the odds that a turn changed a file which this one will change."""
-LIKELY = 0.2
+LIKELY = 0.35
+EVIDENCE = 0.9
+"""What a turn must share of the prompt's subject, unless the prompt names a seldom changed file."""
 
 _CHANGED = "- Changed: "
 _FADING = 0.7
 """A file that this conversation changed counts this much less with each turn since."""
 _OWN_TURNS = 8
+_FINALISTS = 6
+_SELDOM = 3
 _MOST_FILES = 20
 _MOST_TURNS = 40
 """For each file, only the turns that changed it last are weighed."""
@@ -52,15 +56,17 @@ def related_work(
     exchanges: Exchanges,
     own: Sequence[Exchange],
     named: Sequence[str],
-    hits: Sequence[Result],
-) -> Iterator[Related]:
-    """The turns of this repository that are likely to matter, the likeliest first."""
+    subject: Subject,
+) -> list[Related]:
+    """The turns of this repository that are likely to matter, the best first."""
     changed = {
         name: _FADING**back
         for back, exchange in reversed(list(enumerate(own[: -_OWN_TURNS - 1 : -1])))
         for name in exchange.changed
     }
     changed = dict(sorted(changed.items(), key=lambda it: -it[1])[:_MOST_FILES])
+    if not (changed or named):
+        return []
     key = conversation_key(own[0].note.path) if own else None
     changes = [
         change
@@ -73,6 +79,7 @@ def related_work(
     meant = {name: 1.0 for name in counts if any(_is_called(name, word) for word in named)}
     in_play = {"changed": _shares(changed, counts), "named": _shares(meant, counts)}
     notes = sorted({(it.note.date or "", it.note.modified) for it in changes}, reverse=True)
+    ages = {note: age for age, note in enumerate(notes)}
     scored = []
     for change in changes:
         signals = {
@@ -80,15 +87,18 @@ def related_work(
             for signal, shares in in_play.items()
         }
         signals["base"] = 1
-        signals["age"] = math.log(1 + notes.index((change.note.date or "", change.note.modified)))
-        signals["words"] = max(
-            (it["relevance"] for it in hits if it["file_path"] == change.note.path), default=0
-        )
+        signals["age"] = math.log(1 + ages[change.note.date or "", change.note.modified])
         odds = sum(WEIGHTS[signal] * value for signal, value in signals.items())
         scored.append((1 / (1 + math.exp(-odds)), change))
-    for chance, change in sorted(scored, key=lambda it: (it[0], it[1].line), reverse=True):
+    scored.sort(key=lambda it: (it[0], it[1].note.path, it[1].line), reverse=True)
+    found = []
+    for chance, change in scored[:_FINALISTS]:
         if chance >= LIKELY and (exchange := exchanges.at(change.note.path, change.line)):
-            yield Related(exchange, chance, [f for f in change.files if f in meant or f in changed])
+            files = [name for name in change.files if name in meant or name in changed]
+            evidence = subject.overlap(exchange.gist()).evidence
+            if evidence >= EVIDENCE or any(it in meant and counts[it] <= _SELDOM for it in files):
+                found.append((chance * (1 + evidence), Related(exchange, chance, files)))
+    return [related for _, related in sorted(found, key=lambda it: -it[0])]
 
 
 def _changes(corpus: Corpus, names: Sequence[str]) -> list[_Change]:

@@ -131,8 +131,7 @@ class _Reader:
             for turn in read_turns("\n".join(lines)):
                 if any(it.prompt == mark for it in marks_in("".join(lines[turn.start :][:1]))):
                     return " ".join(line.text for line in turn.prompt)[:_PROMPT_CHARACTERS] or None
-        live = (it for it in pending.live(self._view.workspace) if it.conversation.key == key)
-        waiting = (turn.prompt for record in live for turn in record.waiting)
+        waiting = (turn.prompt for turn in pending.waiting_in(self._view.workspace, key))
         return next(
             (it[:_PROMPT_CHARACTERS] for it in waiting if short_digest(it, 6) == mark), None
         )

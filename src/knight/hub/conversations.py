@@ -28,6 +28,7 @@ class Conversations(Capturing):
         only what the agent has not been told. `again` says that the last answer never arrived.
         """
         from knight.conversations import brief
+        from knight.conversations.handoff import INDEXING_SECONDS
 
         hub, viewer = self.hub, self._viewer(conversation)
         record = Given.of(hub.workspace, conversation)
@@ -40,7 +41,7 @@ class Conversations(Capturing):
             handed = hub.index.ask(
                 lambda view: brief.brief(view, conversation, source, lessons, known),
                 viewer,
-                time_limit=brief.INDEXING_SECONDS,
+                time_limit=INDEXING_SECONDS,
             )
         else:
             handed = brief.rules_block(learned.rules, known)

@@ -28,7 +28,8 @@ def own_scopes(view: View) -> set[str]:
     if viewer.repository is None and not viewer.named:
         return {EVERYWHERE}
     outside = viewer._replace(repository=None, named=frozenset())
-    return outside.hidden(set(view.scopes()) - view.hidden_scopes)
+    here = viewer.repository.ids if viewer.repository else frozenset()  # It may have no note yet.
+    return outside.hidden({*view.scopes(), *here} - view.hidden_scopes)
 
 
 def latest_notes(view: View, scopes: Iterable[str], limit: int) -> list[tuple[NoteRef, str]]:
@@ -39,9 +40,7 @@ def latest_notes(view: View, scopes: Iterable[str], limit: int) -> list[tuple[No
         limit,
     )
     sql = "SELECT headings FROM passages WHERE row = ?"
-    found = [(note, view.db.value(sql, note.first_row + note.rows - 1) or "") for note in notes]
-    # An import writes many notes at once, so a turn's time of day counts before the file's.
-    return sorted(found, key=lambda it: (it[0].date or "", it[1][:5], it[0].modified), reverse=True)
+    return [(note, view.db.value(sql, note.first_row + note.rows - 1) or "") for note in notes]
 
 
 def notes_of(view: View, key: str) -> list[NoteRef]:

@@ -9,6 +9,11 @@ refactor remaining remote request rerun resolve rest retry review run see stage 
 stuff summarize summary take test thing time typecheck update want work"""
 """The words of everyday git and build chores. A request made only of these names no subject."""
 
+CHATTER = """actually ah alright anything bit btw else even exactly guess hm hmm huh instead kind
+know lets like maybe mean much nah nope oh option pick probably really seem sense something stuff
+think though thought ugh us use wait way well whether wonder yea yup"""
+"""Words that carry a conversation along, and name no subject either."""
+
 QUESTION = (
     r"(?:^|[.!?:,;]\s+|\n)\W*(?:(?:and|but|so|ok|okay|hey)\W+)?"
     r"(?:wh(?:at|y|ich|o|ose|en|ere)|how|(?:did|didn't|have|haven't) (?:we|i))\b"
@@ -34,6 +39,12 @@ LEFT_OFF = (
 )
 """A request to be told where the work stood."""
 
+GO_ON = (
+    r"(?:(?:ok|okay|please|let's|now)\W+)*(?:continue|resume|go on|carry on|keep going"
+    r"|what(?:'s|’s| is)? next)(?: (?:the|our|my) work| working)?(?:\W+please)?"
+)
+"""A whole prompt that, at the start of a conversation, can only mean the work of an earlier one."""
+
 UNFINISHED = (
     r"\b(?:remain(?:s|ing)|still (?:to|needs?|open|fail|missing|ha(?:s|ve) to)|not yet|yet to"
     r"|next steps?|to-?do|left to|(?:is|are|what's) left|outstanding|unfinished|follow-?up"
@@ -41,15 +52,18 @@ UNFINISHED = (
 )
 """In a reply, a line about what has not been done."""
 
+TROUBLE = r"\b(?:errors?|fail\w*|fix\w*|broke\w*|crash\w*|wrong|command|run)\b|n[o']t work"
+"""In a question, a sign that a failed command and its fix would answer it."""
+
 EXPLAINS = (
     r"\b(?:because|caused?|the (?:fix|problem|issue|bug|reason|solution)|fixed by|instead|due to"
     r"|workaround|turn(?:s|ed) out)\b"
 )
 """In a reply, a line that gives a cause or a remedy."""
 
-PLEASANTRIES = """acknowledged applied complete completed glad got happy help here idea
-implement implementation keep know made mind noted plan problem ready remember sorry successfully
-understood verified welcome"""
+PLEASANTRIES = """acknowledged applied complete completed detection found glad got green happy help
+here idea implement implementation integration keep know made mind noted plan problem race ready
+remember sorry succeeded successfully understood unit verified welcome"""
 """With the routine words, all that there is in a reply such as "Done, and the tests pass.\""""
 
 EVERYDAY = (
