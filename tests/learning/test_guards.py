@@ -39,9 +39,23 @@ STOPPED = {
         "bash <<EOF\nnpm install\nEOF",
         "ls | xargs -n 1 npm install",
         "find . -name x -exec npm install \\;",
+        "for d in a b; do (cd $d; npm install); done",
+        "cat <<EOF | tee a && npm install\nx\nEOF",
+        'echo "npm install" | bash',
+        'bash -eo pipefail -c "npm install"',
+        'env -S "npm install"',
+        'powershell -Command "npm.cmd install"',
+        "flock /tmp/lock npm install",
+        "~/.nvm/bin/npm install",
+        "mise x node@20 -- npm install",
+        "npx -y npm@10 install",
     ],
-    "git push --force": ["git -C x push origin main --force", "git push -f"],
-    "rm -rf": ["rm -fr x", "rm -r -f x"],
+    "git push --force": ["git -C x push origin main --force", "git push -fu o", "git push o +a"],
+    "git push origin main": ["git push -u origin HEAD:main"],
+    "git commit --no-verify": ["git commit -nm fix"],
+    "prisma migrate reset": ["npx prisma migrate reset --force", "pnpm exec prisma migrate reset"],
+    "pytest": ["pytest -q"],
+    "rm -rf": ["rm -fr x", "rm -r -f x", "rm -Rf x", "rm --recursive --force x"],
     "pip install": ["python3 -m pip install x", "pip3 install x"],
     "deploy prod*": ["deploy production"],
 }
@@ -53,12 +67,19 @@ ALLOWED = {
         "pnpm install",
         "npm run install",
         "npm uninstall x",
+        "npm --silent run install",
+        "npm install --help",
+        'bash script.sh -c "npm install"',
         "grep 'npm install' README.md",
         "command -v npm install",
         "cat > notes <<EOF\nnpm install\nEOF",
     ],
     "git push --force": ["git push", "git push --force-with-lease", "git stash push --force"],
-    "rm -rf": ["rm -f x"],
+    "git push origin main": ["git push origin main-fix"],
+    "git commit --no-verify": ['git commit -m "--no-verify"', "git log -n 3"],
+    "prisma migrate reset": ["npx prisma migrate dev"],
+    "pytest": ["uv run pytest", "python -m pytest"],
+    "rm -rf": ["rm -f x", "rm -- -rf"],
     "pip install": ["uv pip install x", ".venv/bin/pip install x"],
     "deploy prod*": ["deploy staging"],
 }
@@ -80,11 +101,26 @@ def test_a_guard_on_a_path_stops_tools_and_shell_lines(knight, shop, check):
         "rm -r dist",
         "cp a dist",
         "tee dist/a",
+        "curl -o dist/a x",
+        "git checkout -- dist",
     ):
         assert check(shop, line), line
     for line in ("cat dist/a > b", "cp dist/a b", "sed s/a/b/ dist/a", "echo > /tmp/dist.txt"):
         assert not check(shop, line), line
     assert not check(shop, paths=["src/distance.py"])
+
+
+def test_a_guarded_file_can_be_read_and_copied(knight, shop, check):
+    knight("rules", "add", "Leave it to me", "--in", shop, "--block-write", ".env")
+    put(shop, {".env": "A=1\n"})
+    assert check(shop, "cp .env.example .env") and check(shop, "rm .env*")
+    for line in ("cp .env .env.bak", "source .env", "rsync -a a/ b/ --exclude .env"):
+        assert not check(shop, line), line
+
+
+def test_a_guard_does_not_stop_the_runner_that_its_rule_asks_for(knight, shop, check):
+    knight("rules", "add", "Test through mise exec", "--in", shop, "--block", "go test")
+    assert check(shop, "go test ./...") and not check(shop, "mise exec -- go test ./...")
 
 
 def test_a_guard_holds_in_its_repository_and_tells_no_other_its_rule(knight, shop, blog, check):

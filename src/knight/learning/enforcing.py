@@ -49,7 +49,7 @@ def reason_to_stop(
     for file in rules.rule_files(workspace):
         for rule in rules.read_lines(workspace, file.name):
             for guard in rule.guards:
-                places = (place for command in commands for place in offences(guard, command))
+                places = (at for command in commands for at in offences(guard, command, rule.text))
                 if any(_holds(file.scope, viewer, place) for place in places):
                     if count:
                         _count(workspace, file.scope, guard)

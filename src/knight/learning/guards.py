@@ -11,13 +11,17 @@ from collections.abc import Iterator, Sequence
 RED_LINES = "REDLINES.md"
 RULES_NAME = "ai-patterns.md"
 
-SYNONYMS = {
-    ("npm", "install"): ("i", "add"),
-    ("pnpm", "install"): ("i",),
-    ("bun", "install"): ("i",),
-    ("git", "--force"): ("-f",),
+_SYNONYMS = {
+    "npm": ("install i add", "uninstall un remove rm", "test t", "--global -g"),
+    "pnpm": ("install i",),
+    "bun": ("install i",),
+    "rm": ("-r -R --recursive", "-f --force"),
+    "git add": ("-A --all",),
+    "git clean": ("-f --force",),
+    "git commit": ("-n --no-verify", "-a --all"),
+    "git push": ("-f --force", "-d --delete"),
 }
-"""Other spellings of a program's argument, which a guard on it also stops."""
+"""Arguments that mean the same to a command. A guard on one stops them all."""
 
 _CLAUSE = re.compile(r"\s*\(blocks\s+(writes\s+to\s+)?`([^`]+)`\)")
 
@@ -42,6 +46,12 @@ def split(text: str) -> tuple[str, tuple[Guard, ...]]:
     """A rule's words, and the guards that are written among them."""
     found = (Guard(match[2], is_write=bool(match[1])) for match in _CLAUSE.finditer(text))
     return _CLAUSE.sub("", text).strip(), tuple(guard for guard in found if guard.pattern)
+
+
+def spellings(forbidden: Sequence[str], word: str) -> list[str]:
+    """The ways to write one argument of a forbidden command."""
+    groups = _SYNONYMS.get(forbidden[0]) or _SYNONYMS.get(" ".join(forbidden[:2]), ())
+    return next((group.split() for group in groups if word in group.split()), [word])
 
 
 def repository_files(root: str) -> list[str]:
@@ -86,7 +96,7 @@ def has_words(line: str, pattern: str) -> bool:
     words = [word for word in arguments if word[0] != "-"]
     return all(
         all(piece in line for piece in re.split(r"\[.*?\]|[*?]|^\./", word))
-        or not set(SYNONYMS.get((program, word), ())).isdisjoint(re.split(r"\W+", line))
+        or not set(spellings([program], word)).isdisjoint(re.split(r"\W+", line))
         for word in (program, *words)
     )
 

@@ -10,26 +10,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from knight.learning.programs import handed_on, operands_of, resolve, script_of, wrapped, written
+
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
-_WRAPPERS = {
-    "sudo": "-u -g -h -p -C -D -R -T -U --user --group",
-    "doas": "-u -C",
-    "env": "-u -C --unset --chdir",
-    "time": "-f -o",
-    "nice": "-n",
-    "timeout": "-s -k --signal --kill-after",
-    "xargs": "-I -n -P -L -s -d -E -a",
-    "stdbuf": "-i -o -e",
-    "watch": "-n",
-    "exec": "-a",
-    **dict.fromkeys(("command", "builtin", "nohup", "setsid", "caffeinate", "corepack"), ""),
-}
-"""Programs that run the rest of their line as it is, and their options that take a value."""
-_WRITES_ALL = frozenset(("rm", "rmdir", "unlink", "mv", "touch", "tee", "truncate", "mkdir"))
-_WRITES_LAST = frozenset(("cp", "ln", "install", "rsync"))
 _OWN_FOLDER = frozenset(("subshell", "command_substitution", "process_substitution"))
 _PLAIN = frozenset(("program", "list", "pipeline", "subshell", "compound_statement"))
 _DEEPEST = 8
@@ -46,6 +31,8 @@ class Command(NamedTuple):
     """Whether the line fails if this does. It need not before `|`, `||` or `;`."""
     is_helper: bool = False
     """Whether it only reads a pipe, or fills in another command's argument."""
+    runner: str = ""
+    """What runs it in an environment of its own, such as `npx` or `uv`."""
 
 
 def commands(line: str, folder: str = "", depth: int = _DEEPEST) -> list[Command]:
@@ -64,7 +51,7 @@ def commands(line: str, folder: str = "", depth: int = _DEEPEST) -> list[Command
                 c._replace(is_decisive=c.is_decisive and decides, is_helper=helps) for c in run
             )
             if words[:1] in (["cd"], ["pushd"]):
-                place[0] = resolve(place[0], next(iter(_operands(words[1:])), "~"))
+                place[0] = resolve(place[0], next(iter(operands_of(words[1:])), "~"))
         elif node.type == "file_redirect" and (target := _redirected_to(node)):
             found.append(Command((), place[0], (target,)))
         stack += [(child, place) for child in reversed(node.named_children)]
@@ -83,12 +70,6 @@ def is_one_command(text: str) -> bool:
 def join(words: Sequence[str]) -> str:
     """Words as a shell line, quoted only where they would otherwise split or act."""
     return " ".join(shlex.quote(w) if re.search(r"^$|[\s'\"`;&|<>()#\\]", w) else w for w in words)
-
-
-def resolve(folder: str, path: str) -> str:
-    """A path as a shell in that folder would read it."""
-    path = re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", re.sub(r"^\$(?:PWD\b|\{PWD\})", ".", path))
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\0", ""))))
 
 
 @cache
@@ -148,7 +129,11 @@ def _unquoted(node: "Node") -> str:
 
 
 def _input(command: "Node") -> str:
-    """The here-document or here-string that a command reads."""
+    """The here-document, here-string or echoed text that a command reads."""
+    if _is_helper(command) and (source := command.prev_named_sibling) and source.type == "command":
+        program, *printed = _words(source) or [""]
+        if program in ("echo", "printf"):
+            return " ".join(operands_of(printed)).replace("\\n", "\n")
     for redirect in _redirects(command):
         for child in redirect.named_children:
             if child.type == "heredoc_body":
@@ -168,49 +153,11 @@ def _run(words: list[str], folder: str, given: str, depth: int) -> Iterator[Comm
     if not words or not depth:
         return
     program, arguments = os.path.basename(words[0]), words[1:]
-    yield Command(tuple(words), folder, tuple(_written(program, arguments)))
-    if program in _SHELLS:
-        flag = next(
-            (at for at, a in enumerate(arguments) if re.fullmatch(r"-[a-z]*c[a-z]*", a)), -1
-        )
-        script = given if flag < 0 else next(iter(_operands(arguments[flag:])), "")
+    yield Command(tuple(words), folder, tuple(written(program, arguments, folder)))
+    if script := script_of(program.removesuffix(".exe"), arguments, given):
         yield from commands(script, folder, depth - 1)
-    elif program == "eval":
-        yield from commands(" ".join(arguments), folder, depth - 1)
+    elif inner := wrapped(program, arguments):
+        yield from _run(inner, folder, given, depth - 1)
     else:
-        yield from _run(_wrapped(program, arguments), folder, given, depth - 1)
-
-
-def _wrapped(program: str, arguments: list[str]) -> list[str]:
-    """The command that this one runs, if that is what it is for."""
-    if program == "find":
-        starts = (at + 1 for at, word in enumerate(arguments) if word in ("-exec", "-execdir"))
-        return arguments[next(starts, len(arguments)) :]
-    if program.startswith("python") and arguments[:2] == ["-m", "pip"]:
-        return arguments[1:]
-    if program not in _WRAPPERS or (program == "command" and {"-v", "-V"} & set(arguments[:1])):
-        return []
-    at, with_value = 0, _WRAPPERS[program].split()
-    while at < len(arguments) and re.match(r"-|\w+=|[\d.]+[smhd]?$", arguments[at]):
-        at += 2 if arguments[at] in with_value else 1
-    return arguments[at:]
-
-
-def _operands(arguments: Sequence[str]) -> list[str]:
-    return [word for word in arguments if not word.startswith("-")]
-
-
-def _written(program: str, arguments: list[str]) -> list[str]:
-    operands = _operands(arguments)
-    if program == "git" and operands[:1] in (["rm"], ["mv"]) and "--cached" not in arguments:
-        return operands[1:]
-    if program in _WRITES_LAST or program == "mv":
-        into = [f"{operands[-1]}/{os.path.basename(source)}" for source in operands[:-1]]
-        return [*(operands if program == "mv" else operands[-1:]), *into]
-    if program in ("sed", "perl") and any(
-        re.match(r"-[a-zA-Z]{0,3}i|--in-p", a) for a in arguments
-    ):
-        return list(filter(None, operands))[1:]
-    if program == "dd":
-        return [word[3:] for word in operands if word.startswith("of=")]
-    return operands if program in _WRITES_ALL else []
+        for inner in handed_on(program, arguments):
+            yield from (c._replace(runner=program) for c in _run(inner, folder, given, depth - 1))

@@ -103,7 +103,7 @@ def shape(words: Sequence[str]) -> list[str]:
 def main_commands(line: str, *, piped: bool = True) -> list[Words]:
     """The words of a line's commands, without those that only set the scene. Unless `piped`, it
     also leaves out those that only take or give another's output."""
-    found = (command.words for command in shell.commands(line) if piped or not command.is_helper)
+    found = (c.words for c in shell.commands(line) if not c.runner and (piped or not c.is_helper))
     return [words for words in found if words and words[0] not in _SCENERY]
 
 
