@@ -3,7 +3,7 @@
     python benchmarks/lessons.py [LABELLED.jsonl ...] [--scale 10000]
 
 Rows with the same `lesson` teach the same thing, and null repeats nothing. The label is taken out
-before Knight sees a row. Set KNIGHT_MODEL=none to measure by wording alone.
+before Knight sees a row. Set KNIGHT_MODEL=none to measure by wording alone, or to a model's folder.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import time
 from itertools import combinations
 from pathlib import Path
 
+from knight.conversations.conversation import Conversation
 from knight.hub import Hub
 
 DATA = Path(__file__).with_name("data")
@@ -40,8 +41,26 @@ def is_same(one, other):
     return one["lesson"] is not None and one["lesson"] == other["lesson"]
 
 
+def said(root, rows):
+    """The groups among corrections, each captured as a conversation of its own."""
+    root.mkdir()
+    hub = Hub(root)
+    notes = [
+        hub.conversations.capture(Conversation("claude", str(n), None), "Understood.", row["text"])
+        for n, row in enumerate(rows)
+    ]
+    return [
+        sorted(notes.index(row["context"].rpartition(":")[0]) for row in candidate["evidence"])
+        for candidate in hub.learning.rules()["candidates"]
+    ]
+
+
 def pairwise(hub, rows):
-    found = {pair for group in groups(hub, rows) for pair in combinations(group, 2)}
+    return scores(groups(hub, rows), rows)
+
+
+def scores(grouped, rows):
+    found = {pair for group in grouped for pair in combinations(group, 2)}
     true = {(a, b) for a, b in combinations(range(len(rows)), 2) if is_same(rows[a], rows[b])}
     hits = len(found & true)
     return (
@@ -134,6 +153,11 @@ def main():
                 print(f"  ids kept as lessons grew: {growing(hub, rows)}")
                 print(f"  covered by a rule: {covered(hub, rows)}")
         print(f"all together ({len(everything)} rows): {pairwise(hub, everything)}")
+        corrections = list(map(json.loads, (DATA / "corrections.jsonl").read_text().splitlines()))
+        for language in dict.fromkeys(row["language"] for row in corrections):
+            rows = [row for row in corrections if row["language"] == language]
+            grouped = said(Path(scratch, language), rows)
+            print(f"corrections in {language} ({len(rows)} rows): {scores(grouped, rows)}")
         if args.scale:
             scale(hub.workspace.root, everything, args.scale)
 

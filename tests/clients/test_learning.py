@@ -6,7 +6,7 @@ import pytest
 
 from tests.clients.harness import CLIENTS, converse
 from tests.files import put
-from tests.learning.history import UNTESTED
+from tests.learning.history import UNTESTED, candidates, checkout, only, say
 
 pytestmark = pytest.mark.clients
 
@@ -24,3 +24,17 @@ def test_three_reflections_become_a_rule_that_the_agent_loads(
     knight("rules", "accept", name)
     assert converse(client, elsewhere)[0].count(rule) == 1
     assert knight("heartbeat").out == "HEARTBEAT_OK\n"
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_what_is_learned_in_a_repository_is_absent_from_anothers_request(client, knight, hub, home):
+    shop, blog = checkout(home, "shop"), checkout(home, "blog")
+    knight("connect", client)
+    calls = [("frobnicate a", "bash: frobnicate: command not found"), "./frobnicate a"]
+    for day in (1, 2):
+        say(hub, "We use pnpm here, not npm.", day, folder=shop, calls=calls)
+    rule = only([found for found in candidates(hub) if "pnpm" in found["text"]])
+    knight("rules", "accept", rule["id"], "--text", "Install with marker-pnpm.")
+    there, other = (converse(client, folder, hooks=True)[0] for folder in (shop, blog))
+    assert there.count("marker-pnpm") == 1 and "frobnicate: command not found" in there
+    assert "pnpm here" not in other and "marker-pnpm" not in other and "frobnicate" not in other

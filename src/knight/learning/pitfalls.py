@@ -26,7 +26,7 @@ MOST_NOTES = 300
 CONVERSATIONS = 2
 """In so many conversations, a slip becomes a pitfall."""
 
-_FORMAT = f"{__version__} 2"
+_FORMAT = f"{__version__} 3"
 
 Moment = tuple[str, float, int]
 """Orders turns: by their minute, then by when their note was saved, then by their line."""
