@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from knight.conversations.calls import ToolCall
+from knight.learning import briefing
 from tests.learning.history import candidates, only, say, texts
 
 NO_PYTHON = [("python build.py", "zsh: command not found: python"), "python3 build.py"]
@@ -145,11 +148,22 @@ def test_a_pitfall_needs_two_conversations_and_stays_in_its_repository(hub, shop
 
 def test_a_pitfall_lapses_when_its_command_works_and_returns_with_the_failure(hub, shop, brief):
     twice(hub, shop, NO_PYTHON)
-    say(hub, "A pipe hides a failure", 3, folder=shop, calls=["python a.py | tail", "python3 a.py"])
+    no_proof = ["python a.py | tail", "uv run python a.py", ". env/bin/activate && python a.py"]
+    say(hub, "Go on", 3, folder=shop, calls=no_proof)
     assert HEADING in brief(shop)
     say(hub, "I installed it", 4, folder=shop, calls=["python other.py"])
     assert HEADING not in brief(shop) and not candidates(hub)
     say(hub, "Another machine", 5, folder=shop, calls=NO_PYTHON)
+    assert HEADING in brief(shop)
+
+
+def test_a_start_reads_only_so_much_of_the_history_and_the_next_goes_on(
+    hub, shop, brief, monkeypatch
+):
+    monkeypatch.setattr(briefing, "_HOOK_BUDGET", 1)
+    twice(hub, shop, NO_PYTHON)
+    time.sleep(0.03)  # A note that was only just saved is not cached.
+    assert HEADING not in brief(shop)
     assert HEADING in brief(shop)
 
 

@@ -321,7 +321,7 @@ class Learning(Operations):
             hub.viewer,
             sources.gather(hub.viewer, listener),
             read_decisions(workspace, listener),
-            Meaning(hub.index, download=download),
+            Meaning(lambda: hub.index.meanings("once" if download else "never")[0]),
             least=least,
             save=not hub.preview,
         ).run(

@@ -1,5 +1,6 @@
 """What an agent is told of its repository: rules and pitfalls at the start, a fix on a failure."""
 
+import math
 from typing import NamedTuple
 
 from knight.conversations import injected
@@ -14,9 +15,11 @@ from knight.learning.slips import error_key
 from knight.workspace import conventions
 from knight.workspace.scope import EVERYWHERE, Viewer
 
-MOST_PITFALLS = 6
+MOST_PITFALLS = 8
 
 _LONGEST_PITFALL = 500
+_HOOK_BUDGET = 60_000
+"""How much of the notes that have changed a hook reads, in characters."""
 _INDEXING_SECONDS = 0.3
 
 
@@ -67,8 +70,9 @@ def _rules_in(viewer: Viewer, files: list[str]) -> list[str]:
 def pitfalls_in(
     index: Index, viewer: Viewer, save: bool, scope: str | None = None
 ) -> list[Pitfall]:
-    """Every kind of slip in a scope, which is the viewer's own unless one is named."""
+    """Every kind of slip in a scope, or in the viewer's own and within a hook's budget."""
     repository = viewer.repository if scope is None else None
+    budget = _HOOK_BUDGET if scope is None else math.inf
     scope = repository.id if repository else scope or EVERYWHERE
     scopes = repository.ids if repository else [scope]
 
@@ -76,4 +80,4 @@ def pitfalls_in(
         return latest_paths(view, scopes, pitfalls.MOST_NOTES)
 
     found = index.ask(paths, viewer, time_limit=_INDEXING_SECONDS)
-    return pitfalls.find_pitfalls(viewer.workspace, scope, found, save=save)
+    return pitfalls.find_pitfalls(viewer.workspace, scope, found, save=save, budget=budget)

@@ -55,6 +55,7 @@ def sort_evidence(
     `standing` text covers it. `facts` asks for the same statement, not only the same lesson."""
     if not evidence:
         return Sorted([], {}, [])
+    meaning = meaning.suited_to(item.text for item in evidence)
     pool = _Pool(evidence, decisions, meaning, facts)
     groups = grouping.group(pool.vectors, pool.bar, pool.seeds, pool.are_opposed)
     decided, rest = groups[: len(decisions)], groups[len(decisions) :]

@@ -6,18 +6,19 @@ of its stems has a random vector, so that the product measures shared wording.
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from knight.index.embedding.download import NoModelError
 from knight.language.fillers import language_of_advice, subject_terms, subject_words
 from knight.learning.grouping import Vectors
 
 if TYPE_CHECKING:
-    from knight.index import Index
-    from knight.index.embedding.model import Model
+    from knight.index.embedding.embeddings import Embeddings
 
 # What these share is what any text has in a given model, and is taken out of every vector.
 _UNRELATED = """thing time way good work place part case day point group number house water music
@@ -43,33 +44,37 @@ _MULTILINGUAL = Bars(0.45, 0.5, 0.73)
 class Meaning:
     """Vectors by the embedding model where there is one, else by wording."""
 
-    def __init__(self, index: "Index", *, download: bool) -> None:
-        self._index, self._download = index, download
+    def __init__(self, models: "Callable[[], Sequence[Embeddings]]") -> None:
+        """`models` gives those in use, the one that reads most first. It is asked only at need."""
+        self._models = cache(models)
+
+    def suited_to(self, texts: Iterable[str]) -> "Meaning":
+        """The same with the English model if that reads all these texts, since it groups better."""
+        others = self._models()[1:]
+        if others and all(others[0].model.reads(language_of_advice(text)) for text in texts):
+            return Meaning(lambda: others)
+        return self
 
     @cached_property
     def _common(self) -> Vectors | None:
-        unrelated = self._index.embed(_UNRELATED.split(), download=self._download)
-        return None if unrelated is None else _unit(unrelated.mean(axis=0))
-
-    @cached_property
-    def _model(self) -> "Model":
-        embeddings = self._index.meaning("never")
-        assert embeddings
-        return embeddings.model
+        with suppress(NoModelError):
+            for embeddings in self._models():
+                return _unit(embeddings.embed(_UNRELATED.split()).mean(axis=0))
+        return None
 
     @property
     def bars(self) -> Bars:
         """The bars for these vectors."""
         if self._common is None:
             return _BY_WORDING
-        return _MULTILINGUAL if self._model.multilingual else _ENGLISH
+        return _MULTILINGUAL if self._models()[0].model.multilingual else _ENGLISH
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """A vector for each text."""
         if self._common is None:
             return _by_wording(texts, _WORDING_WIDTH)
         found = np.zeros((len(texts), 2 * len(self._common)), np.float32)
-        unread = [not self._model.reads(language_of_advice(text)) for text in texts]
+        unread = [not self._models()[0].model.reads(language_of_advice(text)) for text in texts]
         if foreign := [at for at, flag in enumerate(unread) if flag]:
             found[foreign] = _by_wording([texts[at] for at in foreign], found.shape[1])
         if known := [at for at, flag in enumerate(unread) if not flag]:
@@ -81,8 +86,8 @@ class Meaning:
         return found
 
     def _embedded(self, texts: Sequence[str]) -> Vectors:
-        vectors = self._index.embed(texts)
-        assert vectors is not None and self._common is not None
+        vectors = self._models()[0].embed(texts)
+        assert self._common is not None
         return _unit(vectors - np.outer(vectors @ self._common, self._common))
 
 

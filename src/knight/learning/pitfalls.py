@@ -5,6 +5,8 @@ changes. The cache is derived, and is deleted by a purge.
 """
 
 import json
+import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,6 +28,8 @@ MOST_NOTES = 300
 CONVERSATIONS = 2
 """In so many conversations, a slip becomes a pitfall."""
 
+_OTHER_ENVIRONMENT = re.compile(r"(?:^|[;&] *)(?:source|\.) |\bactivate\b|\bnvm use\b|\bPATH=")
+"""That a command works after one of these does not show that it works without."""
 _FORMAT = f"{__version__} 3"
 
 Moment = tuple[str, float, int]
@@ -82,10 +86,19 @@ class Pitfall(NamedTuple):
 
 
 def find_pitfalls(
-    workspace: Workspace, scope: str, paths: Sequence[str], *, save: bool = True
+    workspace: Workspace,
+    scope: str,
+    paths: Sequence[str],
+    *,
+    save: bool = True,
+    budget: float = math.inf,
 ) -> list[Pitfall]:
-    """Every kind of slip in one scope's conversation notes, the most frequent first."""
-    notes = _Notes(workspace, scope, paths)
+    """Every kind of slip in one scope's conversation notes, the most frequent first.
+
+    `paths` are newest first. Of notes that are not in the cache, it parses about `budget`
+    characters for slips and as many for lapses, and leaves the rest to the next call.
+    """
+    notes = _Notes(workspace, scope, paths, budget)
     kinds: dict[str, list[Seen]] = defaultdict(list)
     for seen in sorted(notes.slips()):
         kinds[_kind(seen.slip)].append(seen)
@@ -137,8 +150,10 @@ def _pitfall(key: str, seen: list[Seen], notes: "_Notes") -> Pitfall | None:
 class _Notes:
     """For each note, its slips and when each culprit last worked in it."""
 
-    def __init__(self, workspace: Workspace, scope: str, paths: Sequence[str]) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, workspace: Workspace, scope: str, paths: Sequence[str], budget: float
+    ) -> None:
+        self._workspace, self._room = workspace, budget
         self._file = workspace.cache_dir / "learning" / f"slips-{slug_of(scope)}.json"
         stored = json_or_none(read_bytes(self._file) or b"")
         cached = stored.get(_FORMAT, {}) if isinstance(stored, dict) else {}
@@ -150,11 +165,12 @@ class _Notes:
             entry = cached.get(path)
             if entry and entry["signature"] == signature != UNSETTLED:
                 self._entries[path] = entry
-            elif signature is not None:
+            elif signature is not None and self._room > 0:
                 slips = [s for turn in self._turns(path, "- Failed: ") for s in slips_in(turn)]
                 entry = {"signature": signature, "saved": saved, "slips": slips, "worked": {}}
                 self._entries[path], self._has_changed = entry, True
         self._has_changed |= len(cached) != len(self._entries)
+        self._room = budget
 
     def slips(self) -> list[Seen]:
         return [
@@ -169,6 +185,8 @@ class _Notes:
             if self._moment(path, "24:00", 0) < since:
                 continue
             if name not in entry["worked"]:
+                if self._room <= 0:
+                    return True  # Silence is better than a warning that may have lapsed.
                 entry["worked"][name] = self._last_success(path, pitfall)
                 self._has_changed = True
             if (last := entry["worked"][name]) and self._moment(path, *last) > since:
@@ -193,8 +211,9 @@ class _Notes:
         for turn in reversed(turns):
             # A missing file is there again once an agent has written it.
             is_written = pitfall.latest.tool and culprit in turn.work.changed
+            lines = (line for line in turn.ran if not _OTHER_ENVIRONMENT.search(line))
             if is_written or (
-                not pitfall.latest.tool and any(has_worked(culprit, x) for x in turn.ran)
+                not pitfall.latest.tool and any(has_worked(culprit, line) for line in lines)
             ):
                 return f"{turn.time:%H:%M}", turn.start
         return None
@@ -204,4 +223,7 @@ class _Notes:
             text = read_text(self._workspace.root / path) or ""
         except OSError:
             return []
-        return history.turns_in(self._workspace, path, text) if holding in text else []
+        if holding not in text:
+            return []
+        self._room -= len(text)
+        return history.turns_in(self._workspace, path, text)
