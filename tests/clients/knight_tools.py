@@ -11,3 +11,8 @@ def tool(client, name, **arguments):
     if client == "codex":
         return "exec", f"text(await tools.{called}({json.dumps(arguments)}))"
     return called, arguments
+
+
+def approval(client):
+    """The words by which the user lets a client's model write through Knight."""
+    return ["--allowedTools", "mcp__knight"] if client == "claude" else []

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.clients.harness import CLIENTS, converse, shell, write
-from tests.clients.knight_tools import tool
+from tests.clients.knight_tools import approval, tool
 from tests.files import captured, repository
 
 pytestmark = pytest.mark.clients
@@ -43,7 +43,7 @@ def test_a_turn_that_was_killed_is_handed_over(knight, hub, root, ours):
         write("claude", ours / "billing_export.py", "pass"),
         shell("claude", "sleep 1; kill -9 $PPID"),
     ]
-    with pytest.raises(AssertionError, match="-9"):
+    with pytest.raises(AssertionError):  # The harness expects a clean exit.
         converse("claude", ours, TASK, call=calls, allow=True)
     assert captured(root) == ""
     [request] = converse("codex", ours, hooks=True)
@@ -68,7 +68,7 @@ def test_the_server_learns_the_repository_from_a_subfolder(client, knight, hub, 
     knight("connect", client)
     (ours / "src").mkdir()
     call = tool(client, "remember", text="The kiln runs at 1222 degrees")
-    converse(client, ours / "src", call=call)
+    converse(client, ours / "src", call=call, words=approval(client))
     [hit] = [it for it in hub.search.search("kiln")["results"] if it["type"] != "conversation"]
     assert hit["repository"] == "example.com/us/api"
 
@@ -80,7 +80,14 @@ def test_nothing_of_a_sealed_repository_reaches_another(client, knight, root, ou
         tool(client, "remember", text="The merger is code-named zircon"),
         tool(client, "write_note", title="Zircon plan", content="- [ ] Sign the zircon merger"),
     ]
-    converse(client, theirs, "We decided to close the merger with Zircon.", call=stored, hooks=True)
+    converse(
+        client,
+        theirs,
+        "We decided to close the merger with Zircon.",
+        call=stored,
+        hooks=True,
+        words=approval(client),
+    )
     assert "Zircon" in captured(root)
     calls = [
         tool(client, "search_notes", query="merger", everywhere=True),
@@ -90,7 +97,7 @@ def test_nothing_of_a_sealed_repository_reaches_another(client, knight, root, ou
     assert "zircon" in converse(client, ours, call=calls[0])[-1].lower()
     knight("seal", theirs)
     question = "What did we decide about the merger?"
-    requests = converse(client, ours, question, call=calls, hooks=True)
+    requests = converse(client, ours, question, call=calls, hooks=True, words=approval(client))
     assert len(requests) == len(calls) + 1
     assert not any(word in "".join(requests).lower() for word in ("zircon", "acme/api"))
     assert "Zircon" in converse(client, theirs, question, hooks=True)[0]

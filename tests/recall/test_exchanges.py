@@ -60,7 +60,7 @@ def test_a_month_in_four_repositories(talk, knight, home, shop, month):
         rf"{RETRY}\s+```python\s+for attempt.*\s+sleep.*\s+```",
         ask("How do we handle payment gateway timeouts?"),
     )
-    for chore in ("push and create a PR", "Commit this, then push.", "run the tests", "fix lint"):
+    for chore in ("push and create a PR", "Commit, then push.", "fix lint", "Why does this fail?"):
         assert ask(chore) == "", chore
     assert "Rework the footer" in ask("Where did we leave off?")
     given.append(talk(shop).start())
@@ -70,6 +70,25 @@ def test_a_month_in_four_repositories(talk, knight, home, shop, month):
     assert "skips the host" in talk(home).ask("How does scraper handle gateway timeouts?")
     assert "Zircon" not in talk(home).ask(named)
     assert "Zircon" in talk(month).ask("Where does the payment gateway move to?")
+
+
+@pytest.mark.parametrize("paste", ["help\n```\n{}\n```", "{}", "Same again:\n{}\nAny idea?"])
+def test_output_without_the_usual_words_brings_its_fix(talk, shop, paste):
+    line = "ld: library not found for -lzstd"
+    talk(shop).say("Build the wheel", "It links after `brew install zstd`.", ("make", line))
+    steps = [f"compiling unit {number} of the extension with its flags" for number in range(30)]
+    output = "\n".join([*steps[:15], line, *steps[15:]])
+    assert "brew install zstd" in talk(shop).ask(paste.format(output))
+
+
+def test_one_clear_answer_comes_without_what_only_resembles_it(with_model, talk, root, shop):
+    near = ["Send the invoice", "The order form is plain HTML", "Keep emails short"]
+    put(root, {f"{at}.md": f"- {line}\n" for at, line in enumerate(near)})
+    talk(shop).say("We decided to send order emails with Postbox.", "They go out.", "mail.py")
+    given = talk(shop).ask("What do we send the order emails with?")
+    assert given.splitlines()[3:-1] == [
+        "- [decision] We decided to send order emails with Postbox. (User)"
+    ]
 
 
 def test_a_sealed_repository_stays_closed_to_a_prompt_that_names_it(talk, knight, home, blog):

@@ -65,10 +65,11 @@ def brief(
         handoff.tell(excerpts, since_own=source == "resume", work_only=work_only)
     for pitfall in pitfalls:
         excerpts.add("Commands that have kept failing here:", [pitfall], "pitfall")
-    excerpts.add("For the user:", [remark(lessons.waiting)], "pitfall", last=True)
+    excerpts.add("For the user:", [remark(lessons.waiting)], "candidates", last=True)
     excerpts.fill(agenda.due(view, view.now.date() + tasks.SOON), "task", excerpts.room // 2)
     if source != "resume":
-        _add_notes(excerpts, view, conversation)
+        with excerpts.keeping(min(excerpts.room // 2, handoff.room_for_files)):
+            _add_notes(excerpts, view, conversation)
         handoff.tell_files(excerpts)
     return rules.then(excerpts.handed())
 

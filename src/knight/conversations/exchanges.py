@@ -1,6 +1,6 @@
 """A stored turn as an agent is told of it: what was asked, the answer, and the files changed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -13,6 +13,7 @@ from knight.index import conversations
 from knight.index.conversations import Section
 from knight.index.store.view import NoteRef, View
 
+CHANGED = "- Changed: "
 ASK = 200
 """The most characters that are quoted of a request."""
 
@@ -206,6 +207,14 @@ def changed_in(turns: Sequence[Exchange], most: int, first: Collection[str] = ()
     digest = short_digest(f"{last.note.path} {last.section.heading} {last.changed}", 10)
     line = last.quote(last.turn.of("changed")[0])
     return [line._replace(text=f"Changed: {', '.join(names[:most])}{rest}", digest=digest)]
+
+
+def changed_at(view: View, rows: Iterable[int]) -> dict[int, tuple[int, tuple[str, ...]]]:
+    """The line number and the files of those of some passages that list changed files, by row."""
+    return {
+        row: (line, read_turns(f"## 00:00\n{text}")[0].work.changed)
+        for row, (line, text) in conversations.lines_at(view, rows, CHANGED).items()
+    }
 
 
 def files_of(turns: Sequence[Exchange]) -> list[str]:

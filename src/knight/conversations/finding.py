@@ -7,7 +7,6 @@ from typing import NamedTuple
 from knight.conversations.conversation import Conversation
 from knight.conversations.conversation_notes import conversation_key, list_notes, months_in
 from knight.conversations.exchanges import Exchange, Exchanges
-from knight.conversations.imported_files import note_prefix
 from knight.conversations.prompts import Prompt
 from knight.index import Index
 from knight.index.search.filters import Filters
@@ -15,6 +14,7 @@ from knight.index.search.results import RELEVANT, Request, Result, looks_back, r
 from knight.index.store.view import View
 from knight.language.terms import content_terms, terms, words
 from knight.workspace import settings
+from knight.workspace.conventions import IMPORTED_DIR
 from knight.workspace.notices import Notice
 from knight.workspace.scope import Viewer
 
@@ -45,7 +45,7 @@ class Finder:
 
     def __init__(self, index: Index, viewer: Viewer, conversation: Conversation) -> None:
         self._index, self._viewer, self._key = index, viewer, conversation.key
-        self._own_files = tuple(note_prefix(conversation, it) for it in (None, viewer.repository))
+        self._conversation = conversation
         # The index may not have the last turn yet, so the folder is asked.
         root = index.workspace.root
         self._own_notes = list_notes(root, months_in(root)[-_MONTHS:], self._key)
@@ -116,11 +116,12 @@ class Finder:
     def is_own(self, hit: Result) -> bool:
         """Whether the agent said, heard or loaded this itself."""
         path = hit["file_path"]
-        return (
-            conversation_key(path) == self._key
-            or path.startswith(self._own_files)
-            or _HOW_TO_WORK.fullmatch(path) is not None
-        )
+        if path.startswith(f"{IMPORTED_DIR}/"):
+            from knight.conversations.imported_files import note_prefix
+
+            places = (None, self._viewer.repository)
+            return path.startswith(tuple(note_prefix(self._conversation, it) for it in places))
+        return conversation_key(path) == self._key or _HOW_TO_WORK.fullmatch(path) is not None
 
 
 def is_same_error(error: str, line: str) -> bool:

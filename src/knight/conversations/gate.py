@@ -30,6 +30,9 @@ _LEADING_NOTES = 3
 """This many passages of the user's own notes come before any conversation."""
 _MOST_TURNS = 8
 """Only so many turns of earlier work are looked into."""
+_ENOUGH, _LONG = 4_000, 700
+"""Hits are kept until they would fill a block twice over, since some turn out to be outdated."""
+_SURE = 0.9
 _SAME_QUESTION = 0.7
 _USER = "- User: "
 
@@ -74,6 +77,8 @@ def worth_giving(
             worth.alone.add(hit["id"])
         if alone or hit["id"] in worth.exchanges:
             worth.hits.append(hit)
+            if sum(min(len(it["content"]), _LONG) for it in worth.hits) > _ENOUGH:
+                break
     return worth
 
 
@@ -132,7 +137,8 @@ def _bears_on(
 ) -> bool:
     # In mid-conversation, most prompts are about what is on the screen.
     stands_alone = is_first or prompt.looks_back
-    if not (is_crowded or prompt.errors) and (stands_alone or not hit["repository"]):
+    is_sure = (prompt.is_question or hit["relevance"] >= _SURE) and len(prompt.subject) > 1
+    if not (is_crowded or prompt.errors) and (stands_alone or is_sure or not hit["repository"]):
         return True
     share, evidence = subject.overlap(exchange.words_near(hit["start_line"]))
     if prompt.asks:

@@ -1,5 +1,6 @@
 """Where work stood: the last conversations in a repository, whichever agent had them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -7,7 +8,14 @@ from knight.conversations.answers import UNFINISHED, answer
 from knight.conversations.conversation import Conversation
 from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.excerpts import Excerpts, Quote, remark
-from knight.conversations.exchanges import Exchange, Exchanges, changed_in, files_of, source_of
+from knight.conversations.exchanges import (
+    Exchange,
+    Exchanges,
+    changed_at,
+    changed_in,
+    files_of,
+    source_of,
+)
 from knight.conversations.given import Reason
 from knight.conversations.places import current_branch
 from knight.conversations.prompts import read_prompt
@@ -22,12 +30,17 @@ _NOTES = 60
 """How many of a repository's newest conversation notes are looked at."""
 _NOTES_EACH = 3
 _CONVERSATIONS = 8
-"""How many conversations are read for the files that were changed lately."""
+"""How many conversations are read in search of one that is worth telling of."""
+_NOTES_FOR_FILES = 20
+_FADING = 0.9
+"""A changed file counts this much less with each note since."""
+_OTHER_FILES = "Other files changed lately:"
 _OUTCOME = (600, 250)
 """Characters for how a conversation ended, when it is told in full and in short."""
 _MOST_FILES = (10, 6)
 _TASK = 400
 _MOST_OTHER_FILES = 16
+_ROOM_FOR_FILES = 600
 _MOST_LEFT = 6
 _MOST_STATEMENTS = 3
 
@@ -43,9 +56,11 @@ class Handoff:
         self._unfinished = unfinished(view, scopes)
         latest = [(it[-1].note, it[-1].section.heading) for it in self._unfinished.values()]
         latest += conversations.latest_notes(view, scopes, _NOTES)
+        latest.sort(key=_time_of, reverse=True)
+        self._notes = [note for note, _ in latest]
         self._headings: dict[str, str] = {}
         """The heading of each conversation's last turn, newest conversation first."""
-        for note, heading in sorted(latest, key=_time_of, reverse=True):
+        for note, heading in latest:
             self._headings.setdefault(conversation_key(note.path) or self._key, heading)
         self._told: set[str] = set()
 
@@ -79,16 +94,24 @@ class Handoff:
                 label += " on this branch"
             self._tell(excerpts, label, turns, not (at and was_work), "handoff")
 
+    @property
+    def room_for_files(self) -> int:
+        """How many characters to keep for `tell_files`."""
+        return _ROOM_FOR_FILES if self._told else 0
+
     def tell_files(self, excerpts: Excerpts) -> None:
         """Add the files that the conversations before those changed: where work is going on."""
         weights: dict[str, float] = {}
-        for back, key in enumerate(list(self._headings)[:_CONVERSATIONS]):
-            for name in files_of(self._exchanges.of_conversation(key, 1)):
-                weights[name] = weights.get(name, 0) + 0.85**back
-        names = sorted(weights.keys() - self._told, key=lambda name: (-weights[name], name))
-        for most in (_MOST_OTHER_FILES, _MOST_OTHER_FILES // 2):
-            line = remark(", ".join(names[:most]))
-            if excerpts.add("Other files changed lately:", [line], "handoff"):
+        for back, note in enumerate(self._notes[:_NOTES_FOR_FILES]):
+            rows = range(note.first_row, note.first_row + note.rows)
+            lists = changed_at(self._exchanges.view, rows).values()
+            names = {name for _, files in lists for name in files}
+            for name in names:  # A sweeping change says little about any one file.
+                weights[name] = weights.get(name, 0) + _FADING**back / math.sqrt(len(names))
+        ranked = sorted(weights.keys() - self._told, key=lambda name: (-weights[name], name))
+        for most in range(_MOST_OTHER_FILES, 0, -2):
+            line = remark(", ".join(ranked[:most]))
+            if len(line.text) < excerpts.room and excerpts.add(_OTHER_FILES, [line], "lately"):
                 break
 
     def _worth_telling(
@@ -114,7 +137,7 @@ class Handoff:
         source = f"{label}, {ago} at {last.turn.time:%H:%M}: {source_of(last)}"
         lines = [*_summary(turns, in_full), *changed_in(turns, _MOST_FILES[not in_full])]
         for at, line in enumerate(lines):
-            excerpts.add(source, [line._replace(line=at)], reason)
+            excerpts.add(source, [line._replace(line=at)], reason if line.id else "unfinished")
         self._told.update(files_of(turns)[: _MOST_FILES[not in_full]])
 
 

@@ -1,6 +1,7 @@
 """Reading a prompt for recall: what to search for, and what kind of request it is."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from knight.workspace.secrets import without_marks
 _QUERY_CHARACTERS = 600
 _ERROR_CHARACTERS = 200
 _MOST_ERRORS = 2
+_OUTPUT_LINES = 4
+_OUTPUT_LANGUAGES = ("", "text", "txt", "log", "console", "sh", "bash", "shell", "zsh", "output")
 _MOST_FILES = 20
 _TERSE = 3
 """A prompt with no more terms of its own than this may lean on what was said before it."""
@@ -49,8 +52,11 @@ class Prompt(NamedTuple):
 
     @property
     def is_routine(self) -> bool:
-        """Whether it is a chore such as `commit and push`, which old conversations cannot help."""
-        return not (self.subject or self.is_question or self.errors)
+        """Whether old conversations cannot help: `commit and push`, or `why does this fail?`"""
+        if self.subject or self.errors:
+            return False
+        points = pattern("requests.POINTS").search(self.query) and not self.looks_back
+        return bool(points) or not self.is_question
 
     @property
     def is_terse(self) -> bool:
@@ -100,7 +106,7 @@ def read_prompt(words: str) -> Prompt:
     return Prompt(
         query,
         subject_of(query if is_long else pattern("requests.LEFT_OFF").sub(" ", query)),
-        errors_in(text),
+        errors_in(text) or _error_in_output(pieces),
         list(dict.fromkeys(_FILE.findall(text)))[:_MOST_FILES],
         not is_long and pattern("requests.QUESTION").search(query) is not None,
         is_long,
@@ -133,6 +139,21 @@ def errors_in(text: str) -> list[str]:
     ]
     telling = list(dict.fromkeys(error for error in found if len(error.split()) > 2))
     return telling if len(telling) <= _MOST_ERRORS else [telling[0], telling[-1]]
+
+
+def _error_in_output(pieces: Sequence[quoting.Piece]) -> list[str]:
+    """The telling line of a prompt that is mostly a program's output, in any words."""
+    prose = [piece.text for piece in pieces if piece.language is None]
+    output = [piece.text for piece in pieces if piece.language in _OUTPUT_LANGUAGES]
+    if len(prose) >= _OUTPUT_LINES:
+        is_written = (line[:1] in "#*-•" or line[-1:] in ".?!:" for line in prose)
+        output = prose if sum(is_written) < len(prose) / 2 else []
+    if not output:
+        return []
+    from knight.conversations.error_lines import error_line
+
+    line = error_line("\n".join(output))[:_ERROR_CHARACTERS]
+    return [line] if len(line.split()) > 2 else []
 
 
 @cache

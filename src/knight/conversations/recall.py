@@ -31,8 +31,8 @@ def recall(
 ) -> Handed:
     """The block for a clean prompt. `known` has the digests of what the agent has had."""
     prompt, excerpts = read_prompt(words), Excerpts("knight-recall", BUDGET, known)
-    if viewer.repository is None:
-        viewer = viewer._replace(named=Known(viewer.workspace).named_in(possible_names(words)))
+    if viewer.repository is None and (seen := Known(viewer.workspace)).named_in(words):
+        viewer = viewer._replace(named=seen.named_in(possible_names(words)))
     finder = Finder(index, viewer, conversation)
     wants_handoff = prompt.asks_where_we_were or (finder.is_first and prompt.asks_to_go_on)
     if prompt.errors or (prompt.subject if wants_handoff else not is_courtesy(prompt.query)):

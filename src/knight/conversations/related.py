@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from knight.conversations.conversation_notes import conversation_key
-from knight.conversations.exchanges import Exchange, Exchanges
+from knight.conversations.exchanges import CHANGED, Exchange, Exchanges, changed_at
 from knight.conversations.overlap import Subject
-from knight.conversations.turn_reader import read_turns
 from knight.index import conversations
 from knight.index.search.corpus import Corpus
 from knight.index.store.view import NoteRef
@@ -26,7 +25,6 @@ LIKELY = 0.35
 EVIDENCE = 0.9
 """What a turn must share of the prompt's subject, unless the prompt names a seldom changed file."""
 
-_CHANGED = "- Changed: "
 _FADING = 0.7
 """A file that this conversation changed counts this much less with each turn since."""
 _OWN_TURNS = 8
@@ -104,20 +102,19 @@ def related_work(
 def _changes(corpus: Corpus, names: Sequence[str]) -> list[_Change]:
     """The lists of changed files, in the viewer's repository, that may hold one of these names."""
     rows: set[int] = set()
-    label = terms(_CHANGED)
+    label = terms(CHANGED)
     for name in names:
         parts = [*label, *filter(str.isalnum, terms(name.rpartition("/")[2]))]
         found = reduce(_common, (corpus.postings(part).rows for part in parts))
         rows.update(
             found[np.argsort(corpus.rows.day[found], kind="stable")][-4 * _MOST_TURNS :].tolist()
         )
-    lines = conversations.lines_at(corpus.view, rows, _CHANGED)
+    lines = changed_at(corpus.view, rows)
     notes = corpus.notes(np.array(list(lines), np.intp))
     scopes = conversations.own_scopes(corpus.view)
     changes = []
-    for row, (line, text) in lines.items():
+    for row, (line, files) in lines.items():
         note = notes[corpus.rows.note[row]]
-        files = read_turns(f"## 00:00\n{text}")[0].work.changed
         if files and note.scope in scopes and conversation_key(note.path):
             changes.append(_Change(note, line, files))
     return changes

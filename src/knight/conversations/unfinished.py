@@ -28,7 +28,8 @@ def unfinished(view: View, scopes: Collection[str]) -> dict[str, list[Exchange]]
     workspace, places = view.workspace, Places(view.workspace)
 
     def is_here(record: Pending) -> bool:
-        here = (places.of(record.conversation, turn) for turn in record.waiting if turn.prompt)
+        anyone = record.conversation._replace(session="")  # so that each folder is placed once
+        here = (places.of(anyone, turn) for turn in record.waiting if turn.prompt)
         return any(it and it.scope in scopes for it in here) and captures(
             workspace, record.conversation
         )

@@ -21,6 +21,9 @@ QUESTION = (
 )
 """A question that asks for knowledge. "Can you push?" asks for a deed."""
 
+POINTS = r"\b(?:this|these|it)\b"
+"""A sign that a question is about what is on the screen."""
+
 PAST = (
     r"\b(?:did (?:we|i|you)|(?:was|were) (?:the|that|our|my|it)|have (?:we|i)|last time|earlier"
     r"|previous(?:ly)?|again|we (?:had|did|decided|discussed|used|fixed)|remind me|remember)\b"
