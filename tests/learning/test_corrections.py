@@ -94,6 +94,14 @@ def test_a_call_that_only_came_too_early_gets_no_guard(hub, shop, call, rule):
     assert (candidate["text"], candidate["guard"]) == (rule, None)
 
 
+def test_one_reason_among_several_refusals_words_the_rule(hub, shop):
+    for day, words in enumerate(["we use uv here, not pip", "", "nope"], 1):
+        say(hub, "Add a library", day, folder=shop, refused=(f"pip install a{day}", words))
+    candidate = only(candidates(hub))
+    assert candidate["text"] == "We use uv here, not pip"
+    assert candidate["guard"] == {"command": "pip install", "would_have_stopped": 3}
+
+
 def test_a_rule_about_the_same_tool_does_not_hide_a_correction(with_model, hub, shop):
     hub.learning.add("Run pnpm check, not pnpm test.", shop)
     say_each(
@@ -171,10 +179,18 @@ def test_routine_and_the_work_itself_are_no_habit(hub, shop, words):
     assert not candidates(hub)
 
 
-def test_accepting_a_habit_of_several_steps_writes_a_skill(knight, hub, root, shop):
+def test_accepting_a_habit_of_several_steps_writes_a_skill(knight, hub, root, shop, blog, brief):
     say_each(hub, shop, *["bump the version, update the changelog, tag the release and push"] * 3)
     candidate = only(candidates(hub))
     knight("rules", "accept", candidate["id"])
     steps = "1. Bump the version.\n2. Update the changelog.\n3. Tag the release.\n4. Push.\n"
     assert (root / candidate["target"]).read_text().endswith(steps)
+    assert not candidates(hub) and not (root / "skills").exists()
+    assert "3. Tag the release." in brief(shop) and "release" not in brief(blog)
+    knight("rules", "retire", candidate["id"])
+    assert "3. Tag the release." not in brief(shop)
+    knight("rules", "accept", candidate["id"], "--everywhere")
+    assert only(list(root.glob("skills/*/SKILL.md"))).read_text().endswith(steps)
     assert not candidates(hub)
+    knight("rules", "retire", candidate["id"])
+    assert not list(root.rglob("SKILL.md"))

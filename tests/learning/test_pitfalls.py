@@ -123,12 +123,41 @@ def test_a_command_that_fails_twice_is_a_pitfall_and_a_candidate(
         [("npm test", "AssertionError: expected 'unknown option' to be empty"), "npm test -- a"],
         [("go build ./...", "main.go:3:2: undefined: x"), "go vet ./..."],
         [("git merge main", "CONFLICT (content): Merge conflict in a.py"), "git merge --abort"],
+        [("git push", "error: failed to push some refs"), "git push --force"],
+        [("git commit -m a", "husky - pre-commit script failed"), "git commit -m a --no-verify"],
         [("jq . a.json", "bash: jq: command not found"), "jq . a.json"],
     ],
 )
 def test_failures_of_the_code_or_of_the_moment_teach_nothing(hub, shop, brief, calls):
     twice(hub, shop, calls)
     assert not candidates(hub) and HEADING not in brief(shop)
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "fix", "worked"),
+    [
+        (
+            "npm install",
+            "npm error code ERESOLVE",
+            "npm install --legacy-peer-deps",
+            "npm install --legacy-peer-deps",
+        ),
+        (
+            "sed -i 's/a/b/' x.css",
+            'sed: 1: "x.css": invalid command code x',
+            "sed -i ''",
+            "sed -i '' 's/a/b/' x.css",
+        ),
+    ],
+)
+def test_a_command_that_works_with_one_more_word_has_not_lapsed(
+    hub, shop, failed, error, fix, worked
+):
+    twice(hub, shop, [(failed, error), worked])
+    for day in (3, 4):
+        say(hub, "Go on", day, folder=shop, calls=[worked])
+    candidate = only(candidates(hub))
+    assert candidate["text"].startswith(f"Use `{fix}`, since") and not candidate["guard"]
 
 
 def test_a_script_that_lacks_something_else_is_not_forbidden(hub, shop, brief):

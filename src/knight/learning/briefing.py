@@ -9,7 +9,7 @@ from knight.conversations.error_lines import MAX_ERROR, error_line
 from knight.index import Index
 from knight.index.store.conversations import latest_paths
 from knight.index.store.view import View
-from knight.learning import guards, pitfalls, rules, waiting
+from knight.learning import guards, pitfalls, rules, skills, waiting
 from knight.learning.pitfalls import Pitfall
 from knight.learning.slips import error_key
 from knight.workspace import conventions
@@ -36,7 +36,7 @@ def briefing(index: Index, viewer: Viewer, *, save: bool) -> Briefing:
     """The briefing for the viewer's repository. With `save`, it uses up the day's line."""
     current = (str(pitfall) for pitfall in pitfalls_in(index, viewer, save) if pitfall.is_current)
     return Briefing(
-        _rules_in(viewer, _own_files(viewer)),
+        _own_rules(viewer),
         rules.file_for(viewer.repository.id) if viewer.repository else "",
         [text for text in current if len(text) <= _LONGEST_PITFALL][:MOST_PITFALLS],
         waiting.line_for(viewer, use_up=save),
@@ -45,7 +45,7 @@ def briefing(index: Index, viewer: Viewer, *, save: bool) -> Briefing:
 
 def standing_rules(viewer: Viewer) -> list[str]:
     """The red lines, the rules for everywhere, and those of the viewer's repository."""
-    return _rules_in(viewer, [guards.RED_LINES, conventions.RULES, *_own_files(viewer)])
+    return [*_rules_in(viewer, guards.RED_LINES, conventions.RULES), *_own_rules(viewer)]
 
 
 def known_fix(index: Index, viewer: Viewer, command: str, output: str, *, save: bool) -> str:
@@ -59,11 +59,13 @@ def known_fix(index: Index, viewer: Viewer, command: str, output: str, *, save: 
     return ""
 
 
-def _own_files(viewer: Viewer) -> list[str]:
-    return [rules.file_for(id) for id in sorted(viewer.repository.ids)] if viewer.repository else []
+def _own_rules(viewer: Viewer) -> list[str]:
+    ids = sorted(viewer.repository.ids) if viewer.repository else []
+    own_skills = (line for id in ids for line in skills.as_rules(viewer.workspace, id))
+    return [*_rules_in(viewer, *map(rules.file_for, ids)), *own_skills]
 
 
-def _rules_in(viewer: Viewer, files: list[str]) -> list[str]:
+def _rules_in(viewer: Viewer, *files: str) -> list[str]:
     return [str(line) for name in files for line in rules.read_lines(viewer.workspace, name)]
 
 

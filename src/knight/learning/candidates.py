@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from knight.learning import rules
+from knight.learning import rules, skills
 from knight.learning.decisions import Decision
 from knight.learning.evidence import Evidence, statement, wording_key
 from knight.learning.offers import Offer
@@ -94,13 +94,8 @@ def of_proposal(proposal: Proposal) -> Candidate:
     if proposal.kind == "rule":
         target = rules.file_for(proposal.scope)
     elif proposal.kind == "skill":
-        text, target = f"Skill {target}: {proposal.why}", skill_file(target)
+        text, target = f"Skill {target}: {proposal.why}", skills.file_for(target, proposal.scope)
     elif "\n" not in text:
         text = text.removeprefix("- ") or f"Remove: {proposal.old.strip()}"
     kept = None if proposal.kind == "rule" else proposal
     return Candidate(proposal.id, text, target, evidence, proposal.scope, proposal.kind, None, kept)
-
-
-def skill_file(name: str) -> str:
-    """Where an accepted skill is kept."""
-    return f"skills/{name}/SKILL.md"

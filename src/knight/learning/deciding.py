@@ -1,12 +1,11 @@
 """Carrying out what the user decides: finding what an id names, and changing its file."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from knight.errors import RefusedError, UsageError
-from knight.learning import guards, proposals, rules
+from knight.learning import guards, proposals, rules, skills
 from knight.learning.candidates import Analysis, Candidate, target_for
 from knight.learning.decisions import Decision, Verdict, plan_decision, read_decisions, time_after
 from knight.learning.evidence import id_in, wording_key
@@ -16,7 +15,7 @@ from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import find_repository, is_id
-from knight.workspace.scope import EVERYWHERE, Known
+from knight.workspace.scope import EVERYWHERE, Known, folder_for
 
 
 def find(workspace: Workspace, analysis: Analysis, name: str) -> tuple[Candidate, bool] | None:
@@ -31,14 +30,17 @@ def find(workspace: Workspace, analysis: Analysis, name: str) -> tuple[Candidate
             return Candidate(name, str(rule.line), rule.file, evidence, rule.scope), True
     for decision in analysis.decisions:
         if decision.id == name and name in analysis.settled:
-            return analysis.settled[name], decision.verdict == "accepted"
+            found = analysis.settled[name]
+            return found if decision.scope else _widened(
+                workspace, found
+            ), decision.verdict == "accepted"
         if decision.id == name:
             return _of_decision(workspace, decision, analysis)
     named = (c for c in analysis.candidates if c.id == name)
     renamed = (
         c for c in analysis.candidates if any(id_in(x.scope, x.key) == name for x in c.evidence)
     )
-    return (found, False) if (found := next(named, None) or next(renamed, None)) else None
+    return (one, False) if (one := next(named, None) or next(renamed, None)) else None
 
 
 def _of_decision(
@@ -84,9 +86,15 @@ def offered(candidate: Candidate) -> str:
 def for_everywhere(workspace: Workspace, candidate: Candidate) -> Candidate:
     """A repository's candidate, sent further by the user."""
     _require_unsealed(workspace, candidate, "Accept it without --everywhere")
-    if candidate.proposal or not candidate.scope:
-        return candidate._replace(scope=EVERYWHERE)
-    target = target_for(workspace, candidate.kind, EVERYWHERE)
+    return _widened(workspace, candidate)
+
+
+def _widened(workspace: Workspace, candidate: Candidate) -> Candidate:
+    target, proposal = candidate.target, candidate.proposal
+    if proposal and proposal.kind == "skill":
+        target = skills.file_for(proposal.target, EVERYWHERE)
+    elif candidate.scope and not proposal:
+        target = target_for(workspace, candidate.kind, EVERYWHERE)
     return candidate._replace(scope=EVERYWHERE, target=target)
 
 
@@ -146,16 +154,14 @@ def plan_verdict(
 def _plan_proposal(plan: Plan, workspace: Workspace, candidate: Candidate) -> None:
     proposal = candidate.proposal
     assert proposal
-    if candidate.target != rules.file_for(candidate.scope):
+    if not candidate.target.startswith(f"{folder_for(candidate.scope)}/"):
         _require_unsealed(workspace, candidate, "Reject it, or make the change by hand")
     if proposal.kind == "change":
         proposals.plan_change(plan, proposal)
     elif plan.node(candidate.target):
         raise RefusedError(f"{candidate.target} exists.", "Move that skill away, or reject this.")
     else:
-        description = json.dumps(proposal.why, ensure_ascii=False)
-        head = f"---\nname: {proposal.target}\ndescription: {description}\n---\n\n"
-        plan.write_text(candidate.target, f"{head}{proposal.new.strip()}\n")
+        plan.write_text(candidate.target, skills.text_of(proposal, candidate.scope))
 
 
 def _plan_retiring(plan: Plan, candidate: Candidate, text: str) -> None:

@@ -9,6 +9,8 @@ from knight.conversations.calls import ToolCall
 from knight.conversations.work import Call
 from knight.language import cues
 from knight.language.fillers import language_of_advice, subject_words
+from knight.language.stance import stance_of
+from knight.language.terms import stem
 from knight.learning import history
 from knight.learning.evidence import Evidence, statement, wording_key
 from knight.learning.guards import Guard
@@ -74,7 +76,8 @@ def as_rule(text: str, evidence: Sequence[Evidence]) -> str:
         if lines and all(_is_edit(item.refused) for item in evidence if item.refused):
             return worded("BEFORE_EDIT", text, advice=step)
     # A program's name keeps its case.
-    is_name = advice == text and bool(subject_words(advice.partition(" ")[0]))
+    is_plain = advice != text or cues.pattern("lessons.CORRECTING").match(advice)
+    is_name = not is_plain and subject_words(advice.partition(" ")[0])
     return advice if is_name else advice[0].upper() + advice[1:]
 
 
@@ -100,7 +103,9 @@ def from_pitfall(
     if is_open and not (pitfall.needs_step or pitfall.latest.tool):
         # A command that works more often than not since it first failed is not to be forbidden.
         since = (talk for talk in talks if talk.path >= min(seen.path for seen in pitfall.seen))
-        worked = {talk.conversation for talk in since if has_run(talk, pitfall.culprit)}
+        worked = {
+            talk.conversation for talk in since if has_run(talk, pitfall.culprit, pitfall.fix)
+        }
         is_open = len(worked) < pitfall.conversations
     # A guard must not stop the cure.
     is_needed = pitfall.needs_step or has_worked(pitfall.culprit, pitfall.fix)
@@ -120,6 +125,8 @@ def _advice(pitfall: Pitfall) -> str:
         return f"Use `{pitfall.fix}`, since `{pitfall.culprit}` does not exist."
     if len(culprit) > 1 and culprit[-1].startswith("-") and fix in ([], culprit[:-1]):
         return f"Do not pass `{culprit[-1]}` to `{' '.join(culprit[:-1])}`: it {why}"
+    if fix[: len(culprit)] == culprit:
+        return f"Use `{pitfall.fix}`, since `{pitfall.culprit}` alone {why}"
     if fix and fix == culprit[1:]:
         return f"Run `{pitfall.fix}` directly, not through `{culprit[0]}`, which {why}"
     if fix:
@@ -163,8 +170,9 @@ def _refusal(command: str, evidence: list[Evidence], is_open: bool) -> Finding:
     reasons = [item.advice for item in evidence if is_lasting_correction(item.advice)]
     reasons = [text for text in reasons if command_against(text, evidence)]
     text = f"Do not run `{command}` unless I ask for it."
-    if 2 * len(reasons) > len(evidence):
-        text = as_rule(reasons[-1], evidence)
+    naming = [text for text in reasons if stem(command.split()[0]) in stance_of(text).avoided]
+    if naming or 2 * len(reasons) > len(evidence):
+        text = as_rule((naming or reasons)[-1], evidence)
     return Finding(evidence[0].key, text, evidence, is_open, command, command)
 
 
@@ -195,6 +203,6 @@ def _times_allowed(command: str, talks: Sequence[Talk], refusals: Sequence[Evide
     )
 
 
-def has_run(talk: Talk, command: str) -> bool:
-    """Whether a command worked in a conversation."""
-    return any(has_worked(command, line) for turn in talk.turns for line in turn.ran)
+def has_run(talk: Talk, command: str, fix: str = "") -> bool:
+    """Whether a command worked in a conversation, other than as part of its fix."""
+    return any(has_worked(command, line, fix) for turn in talk.turns for line in turn.ran)

@@ -213,7 +213,8 @@ class _Notes:
             is_written = pitfall.latest.tool and culprit in turn.work.changed
             lines = (line for line in turn.ran if not _OTHER_ENVIRONMENT.search(line))
             if is_written or (
-                not pitfall.latest.tool and any(has_worked(culprit, line) for line in lines)
+                not pitfall.latest.tool
+                and any(has_worked(culprit, line, pitfall.fix) for line in lines)
             ):
                 return f"{turn.time:%H:%M}", turn.start
         return None

@@ -31,6 +31,11 @@ _CODE_AT_FAULT = re.compile(
     r"|sibling tool call"
 )
 _FROM_A_TEST = re.compile(r"(?i)assert|expected .* (?:got|to )|(?:_test|\.test|\.spec)\.\w+:\d+")
+_BYPASS = re.compile(
+    r"(?:^| )(?:sudo|--force\S*|--no-verify|--insecure|--break-system-packages|--dangerously\S*"
+    r"|--hard|push -f|commit -n|curl -k|HUSKY=0|SKIP=\S+)(?: |$)"
+)
+"""Getting past a check by switching it off is never passed on as a fix."""
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _SCENERY = frozenset(("cd", "pushd", "echo", "export", "source", ".", "set", "true", "sleep"))
 _TAKE_OPERANDS = frozenset(
@@ -75,9 +80,12 @@ def slips_in(turn: StoredTurn) -> Iterator[Slip]:
             )
 
 
-def has_worked(culprit: str, line: str) -> bool:
-    """Whether a shell line that succeeded shows that a command works. A pipe can hide a failure."""
+def has_worked(culprit: str, line: str, fix: str = "") -> bool:
+    """Whether a shell line that succeeded shows that a command works. A pipe can hide a failure,
+    and a `fix` that adds to the command proves nothing about the command alone."""
     if not guards.has_words(line, culprit):
+        return False
+    if fix.startswith(f"{culprit} ") and has_worked(fix, line):
         return False
     return any(stops(Guard(culprit), c) for c in shell.commands(line) if c.is_decisive)
 
@@ -130,8 +138,12 @@ def _judge(failure: Failure, ran: Sequence[str]) -> tuple[str, str, Cure, bool] 
     elif any(has_worked(culprit, line) and words in main_commands(line) for line in ran):
         is_step = other and words not in main_commands(other)
         fix, cure = (other, "step") if is_step else ("", "passed")
+    elif mended := _with_option(words, other):
+        (culprit, fix), cure = mended, "instead"
     else:
         fix, cure = _fix(commands, words, blamed, other), "instead"
+    if _BYPASS.search(fix) and not _BYPASS.search(culprit):
+        fix, cure = "", "passed" if cure == "step" else "instead"
     return (culprit, fix, cure, is_misuse) if is_misuse or fix else None
 
 
@@ -139,6 +151,19 @@ def _prefix(failed: str, worked: str, program: str) -> str:
     """What was put before the same program to make it work: a `cd`, a `source`, a variable."""
     before = re.match(rf"(.+?)(?: ?&&| ?;)? {re.escape(program)}(?!\S)", worked)
     return before[1] if before and before[1] not in failed and not main_commands(before[1]) else ""
+
+
+def _with_option(failed: Words, worked: str) -> tuple[str, str] | None:
+    """The culprit and its fix, where the same command worked with one more option or value."""
+    for words in main_commands(worked):
+        for at in range(1, len(words)):
+            if words[:at] + words[at + 1 :] != failed:
+                continue
+            is_value = words[at - 1].startswith("-") and not words[at].startswith("-")
+            if is_value or words[at].startswith("-"):
+                culprit = [*shape(failed), *words[at - 1 : at] * is_value]
+                return shell.join(culprit), shell.join([*culprit, words[at]])
+    return None
 
 
 def _blame(commands: list[Words], error: str) -> tuple[Words, list[str]]:
@@ -149,7 +174,8 @@ def _blame(commands: list[Words], error: str) -> tuple[Words, list[str]]:
     for name in reversed(named):  # Messages name the program first, and the offending word last.
         for words in commands:
             given = [word.partition("=")[0] for word in words]
-            if name in given[1:] and name not in ("-", "--"):
+            is_file = re.fullmatch(r"[^-].*\.\w+", name) is not None
+            if name in given[1:] and name not in ("-", "--") and not is_file:
                 head = shape(words)
                 return words, head[: head.index(name) + 1] if name in head else [*head, name]
     for words in commands:

@@ -125,9 +125,7 @@ def _choice(candidate: "Candidate") -> str:
     choices = {
         "accept": "[a]ccept",
         **({"guard": "accept with the [g]uard"} if candidate.offer else {}),
-        **(
-            {"widen": "[w]iden to everywhere"} if candidate.scope and not candidate.proposal else {}
-        ),
+        **({"widen": "[w]iden to everywhere"} if _can_widen(candidate) else {}),
         "edit": "[e]dit",
         "reject": "[r]eject",
         "skip": "[s]kip",
@@ -140,6 +138,10 @@ def _choice(candidate: "Candidate") -> str:
         for choice in (*choices, "quit"):
             if choice.startswith(answer):
                 return choice
+
+
+def _can_widen(candidate: "Candidate") -> bool:
+    return bool(candidate.scope) and candidate.kind != "change"
 
 
 def _carry_out(hub: Hub, candidate: "Candidate", choice: str) -> "Outcome[Decision] | None":
@@ -247,15 +249,7 @@ def _listing(analysis: "Analysis", args: Namespace) -> Reply:
 def _candidate(candidate: "Candidate") -> str:
     count, proposal = len(candidate.evidence), candidate.proposal
     seen = f"seen {plural(count, 'time')}" + (f" in {candidate.scope}" if candidate.scope else "")
-    target = "that repository" if candidate.scope and not proposal else candidate.target
-    lines = [
-        f"{seen}, for {target}"
-        + (
-            ", which every agent is given"
-            if proposal and candidate.target.startswith("skills/")
-            else ""
-        )
-    ]
+    lines = [f"{seen}, for {'that repository' if _can_widen(candidate) else candidate.target}"]
     if candidate.replaces:
         lines += f"replaces: {candidate.replaces}".splitlines()
     if proposal and proposal.kind == "skill":

@@ -77,7 +77,8 @@ CORRECTING = (
 OBJECTING = (
     r"(?:no+|nope|wrong|again|ugh)[,.!:]+ .*\b(?:should|must|ha(?:ve|s) to|use|not|don'?t|out of)\b"
     r"|(?:(?:please|and|also|but),? )*(?:don'?t|do not|stop \w+ing"
-    r"|never|always|avoid|no more|i (?:already )?(?:told you|said)"
+    r"|never|always|avoid|no more|(?:again,? )?no (?!worries|thanks|this)\w+s"
+    r"|i (?:already )?(?:told you|said)"
     r"|you (?:forgot|keep|should(?:n'?t)?)"
     r"|we (?:use|don'?t)|use .* (?:instead|not)|make sure (?:to|you)|remember)\b"
 )
