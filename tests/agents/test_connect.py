@@ -70,8 +70,7 @@ def test_connect_twice_changes_nothing_and_disconnect_restores_every_byte(
     put(home, files)
     before, workspace = settings(home), snapshot(root)
     knight("connect", *AGENTS)
-    unapproved = [("codex", "hooks"), ("hermes", "hooks")]
-    assert [(c.agent, c.part) for c in hub.agents.check() if not c.ok] == unapproved
+    assert [(c.agent, c.part) for c in hub.agents.check() if not c.ok] == [("codex", "hooks")]
     assert knight("connect", *AGENTS, "--json").json["changes"] == []
     assert snapshot(root) == workspace
     put(root, {"USER.md": "- newer"})

@@ -88,7 +88,7 @@ _STARTS = {
 }
 
 _SHELL_TOOLS = {"claude": "Bash", "gemini": "run_shell_command", "hermes": "terminal"}
-_APPROVING_HOOKS = {"codex": ["--dangerously-bypass-hook-trust"], "hermes": ["--accept-hooks"]}
+_APPROVING_HOOKS = {"codex": ["--dangerously-bypass-hook-trust"]}
 _UNASKED = {
     "claude": ["--allowedTools", "Bash,Write,Edit,Agent"],
     "codex": ["--sandbox", "danger-full-access"],
@@ -140,7 +140,7 @@ def converse(
     """Run one turn in `folder`, and return all the text of each model request.
 
     `call` is a tool call for the model to make first, or a list of them. `hooks` stands in for the
-    user's approval of hooks in Codex and Hermes, and `allow` for their approval of commands and
+    user's approval of hooks in Codex, and `allow` for their approval of commands and
     edits. `words` are added to the client's command line.
     """
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "use tests/clients/run"

@@ -43,7 +43,7 @@ class Copilot(Agent):
 
     def parts(self, link: Link) -> list[Part]:
         config, file = self.home(link) / "mcp-config.json", self.home(link) / "hooks/knight.json"
-        entry = server(link.command("mcp")) | {"type": "local", "tools": ["*"]}
+        entry = server(link.command("mcp", "--text-only")) | {"type": "local", "tools": ["*"]}
         handler = {"type": "command", "bash": link.hook(self.name), "timeoutSec": 15}
         # Knight 1.0 added this server. It would refresh the file before the hook could compare.
         refresher = ServerEntry("server", config, ("mcpServers", NAME), None)

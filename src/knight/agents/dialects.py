@@ -123,7 +123,12 @@ DIALECTS = {
         subagent_mark=("agent_id", ".+"),
     ),
     "hermes": Dialect(
-        {"pre_llm_call": "prompt", "post_llm_call": "stop", "pre_tool_call": "before_tool"},
+        {
+            "pre_llm_call": "prompt",
+            "post_llm_call": "stop",
+            "pre_tool_call": "before_tool",
+            "transform_tool_result": "failed_tool",
+        },
         shell_tools=("terminal",),
         write_tools=("write_file", "patch"),
         context={"context": TEXT},

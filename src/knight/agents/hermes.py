@@ -1,6 +1,6 @@
 """Hermes. It takes only the first project file that it finds, and has no user-level one to spare.
 
-So a connected Hermes is given the context by its hook, with the first prompt.
+So a connected Hermes is given the context by a plugin, with the first prompt.
 """
 
 from pathlib import Path
@@ -8,18 +8,28 @@ from pathlib import Path
 from knight.agents import hermes_scanner
 from knight.agents.base import BY_HOOK, Agent, Check, Link, repeated
 from knight.agents.dialects import DIALECTS
-from knight.agents.hook_parts import HookEntry, hooks
-from knight.agents.parts import Default, Part, ServerEntry, read_settings, server, value_at
+from knight.agents.hook_parts import is_guarded
+from knight.agents.parts import (
+    MANAGED,
+    Default,
+    ListItem,
+    OwnFile,
+    Part,
+    ServerEntry,
+    read_settings,
+    server,
+    value_at,
+)
 from knight.context.compose import Budget
 from knight.context.outputs import Outputs
 from knight.context.sources import Source
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
-from knight.workspace.text import dig, read_text
+from knight.workspace.text import dig, read_text, to_json
 
 _HIDDEN = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
 _HOOK_LIMIT = ("hooks", "output_spill", "max_chars")
-_APPROVE = "Start `hermes` once in a terminal and allow Knight's hooks when it asks."
+_PLUGIN = "knight"
 
 
 class Hermes(Agent):
@@ -54,42 +64,48 @@ class Hermes(Agent):
         return [line.partition(":")[0] for line in manifest.splitlines()]
 
     def parts(self, link: Link) -> list[Part]:
-        config = self.home(link) / "config.yaml"
+        config, plugin = self.home(link) / "config.yaml", self._plugin(link)
+        dialect, about = DIALECTS[self.name], f"{MANAGED}: context, recall, capture and guards"
+        settings = {
+            "note": about,
+            "command": link.command("hook", self.name),
+            "shellTools": dialect.shell_tools,
+            "guardedTools": dialect.shell_tools + dialect.write_tools if is_guarded(link) else [],
+        }
+        manifest = {"name": _PLUGIN, "version": "1.0.0", "description": about}
+        code = Path(__file__).with_name("hermes_plugin.py").read_text(encoding="utf-8")
+        entry = server(link.command("mcp", "--text-only"))
         return [
-            ServerEntry("server", config, ("mcp_servers", "knight"), server(link.command("mcp"))),
-            *self._hooks(link),
-            Default(config, _HOOK_LIMIT, DIALECTS[self.name].most_bytes),
+            ServerEntry("server", config, ("mcp_servers", "knight"), entry),
+            OwnFile("hooks", plugin / "plugin.yaml", to_json(manifest)),
+            OwnFile("hooks", plugin / "settings.json", to_json(settings)),
+            OwnFile("hooks", plugin / "__init__.py", code),
+            ListItem("hooks", config, ("plugins", "enabled"), _PLUGIN),
+            Default(config, _HOOK_LIMIT, dialect.most_bytes),
         ]
 
-    def advice(self, link: Link) -> list[str]:
-        return [f"{_APPROVE} Until then it has only the tools."] if self.check(link) else []
+    def disconnect(self, plan: Plan, link: Link) -> None:
+        compiled = self._plugin(link) / "__pycache__"
+        for path in [*compiled.glob("*.pyc"), compiled]:
+            plan.delete(path, "hooks")
 
     def check(self, link: Link) -> list[Check]:
-        plan, path = Plan(link.root, ""), self.home(link) / "config.yaml"
-        config = read_settings(plan, path)[1]
+        path = self.home(link) / "config.yaml"
+        config = read_settings(Plan(link.root, ""), path)[1]
         limit, needed = value_at(config, _HOOK_LIMIT), DIALECTS[self.name].most_bytes
-        if isinstance(limit, int) and limit < needed:
-            problem = (
-                f"Hermes cuts a hook's text at {limit:,} characters, and your context with it."
-            )
+        disabled = dig(config, "plugins", "disabled")
+        if isinstance(disabled, list) and _PLUGIN in disabled:
+            problem = "Knight's plugin is turned off, so Hermes has only the tools."
+            fix = f"Run `hermes plugins enable {_PLUGIN}`."
+        elif isinstance(limit, int) and limit < needed:
+            problem = f"Hermes cuts a hook's text at {limit:,} characters, and your context too."
             fix = f"Set {'.'.join(_HOOK_LIMIT)} to {needed}."
-            return [Check(self.name, "hooks", False, path, problem, fix)]
-        listed = read_settings(plan, self.home(link) / "shell-hooks-allowlist.json")[1]
-        approvals = listed.get("approvals")
-        allowed = [
-            dig(approval, "event")
-            for approval in (approvals if isinstance(approvals, list) else [])
-            if dig(approval, "command") == link.hook(self.name)
-        ]
-        waiting = [h.event for h in self._hooks(link) if h.wanted and h.event not in allowed]
-        if not waiting or config.get("hooks_auto_accept") is True:
+        else:
             return []
-        problem = f"Hermes skips Knight's hooks until you allow them: {', '.join(waiting)}."
-        return [Check(self.name, "hooks", False, path, problem, _APPROVE)]
+        return [Check(self.name, "hooks", False, path, problem, fix)]
 
-    def _hooks(self, link: Link) -> list[HookEntry]:
-        handler = {"command": link.hook(self.name), "timeout": 15}
-        return hooks(self.name, link, self.home(link) / "config.yaml", handler, form=HookEntry)
+    def _plugin(self, link: Link) -> Path:
+        return self.home(link) / "plugins" / _PLUGIN
 
 
 def _screened(outputs: Outputs, text: str, path: str) -> str:

@@ -64,6 +64,6 @@ def screened(text: str, path: str) -> tuple[str, list[Notice]]:
         position = plain.find("\n", found.start()) + 1 or len(plain)
         phrase = " ".join(found[0].split())[:60]
         cause = f'Hermes refuses a context file with "{phrase}" in it, so this line is left out.'
-        step = "Reword it, or run `knight connect hermes`, whose hook gives every line."
+        step = "Reword it, or run `knight connect hermes`, whose plugin gives every line."
         told.append(Notice("hermes-refused", cause, step, path, at + 1))
     return "\n".join(lines), told
