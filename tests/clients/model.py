@@ -28,7 +28,9 @@ def _openai(serial, reply, call):
     said = [{"type": "output_text", "text": reply}]
     item = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": said}
     if call:
-        item = {"call_id": f"call_{serial}", "name": call[0]}
+        namespace, _, name = call[0].rpartition(".")
+        item = {"call_id": f"call_{serial}", "name": name}
+        item |= {"namespace": namespace} if namespace else {}
         if isinstance(call[1], str):
             item |= {"type": "custom_tool_call", "input": call[1]}
         else:

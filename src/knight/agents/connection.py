@@ -13,6 +13,7 @@ from knight.context.generated import OWNER_ONLY
 from knight.context.outputs import Outputs
 from knight.errors import KnightError
 from knight.workspace.launcher import launcher_path
+from knight.workspace.notices import Notice
 from knight.workspace.paths import knight_home, shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import digest, parse_json_object, read_text, shared_length, to_json
@@ -71,7 +72,8 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
 def plan_refresh(outputs: Outputs, agent: Agent) -> None:
     """Plan to bring a connected agent's context and skills up to date, and its newer hooks.
 
-    An agent whose hooks the user has taken out gets none back.
+    An agent that has none of the hooks gets none, since they would begin to capture unannounced:
+    the user has taken them out, or connected it when Knight had none for it.
     """
     if not (record := _load(agent.name)):
         return
@@ -82,6 +84,9 @@ def plan_refresh(outputs: Outputs, agent: Agent) -> None:
         _install(plan, _skills(outputs, agent, record.link), record, [])
         if any(part.role == "hooks" and part.is_there(plan) for part in parts):
             _install(plan, [part for part in parts if part.follows], record, [*parts, *holders])
+        elif any(part.role == "hooks" for part in parts):
+            cause = f"{agent.title} has none of Knight's hooks, so no recall, capture or guards."
+            outputs.notice(Notice("hooks", cause, f"Run `knight connect {agent.name}`."))
     finally:  # the context is refreshed even where the file of hooks cannot be read
         _save(plan, agent.name, record)
 

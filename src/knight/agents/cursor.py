@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from knight.agents.base import BY_HOOK, SHARED_SKILLS, Agent, Link
+from knight.agents.base import SHARED_SKILLS, Agent, Link
 from knight.agents.hook_parts import HookEntry, hooks
 from knight.agents.parts import FormatVersion, Part, ServerEntry, server
 from knight.context.compose import Budget
@@ -14,7 +14,7 @@ class Cursor(Agent):
     adapter = ".cursor/rules/knight.mdc"
     frontmatter = "---\ndescription: The user's context from Knight\nalwaysApply: true\n---\n"
     budget = Budget(32_000)
-    connected_budget = BY_HOOK
+    connected_budget = Budget(6_500, "bytes")  # with the brief, it must fit in one hook's answer
     reads_agents_md = True
     verified = False
     captures = True

@@ -36,7 +36,7 @@ class Dialect(NamedTuple):
     denial: Mapping[str, object] = _NESTED_DENIAL
     """The answer that refuses a tool call. No answer ever allows one."""
     most_bytes: int = 10_000
-    """Past this, Claude Code swaps a hook's text for a preview and Codex cuts out its middle."""
+    """Past this, Claude Code shows a preview, Codex cuts the middle and Cursor drops the text."""
     opening: Callable[[Fields], str | None] | None = None
     """For an agent with no start event that can add text: whether a prompt opens a new context."""
     subagent_mark: tuple[str, str] | None = None
@@ -44,18 +44,25 @@ class Dialect(NamedTuple):
     stranger_mark: str = ""
     """A field that is filled when the agent is in a chat, which may have other people in it."""
 
-    def matcher(self, event: str) -> str | None:
-        """The pattern of the tools for which an event is wanted; None if it is no tool's event."""
-        tools = {
-            "before_tool": self.shell_tools + self.write_tools,
-            "failed_tool": self.shell_tools,
-            "after_tool": self.shell_tools,
-        }.get(self.events[event])
-        return f"^({'|'.join(tools)})$" if tools else None
+    delegation: tuple[str, str] | None = None
+    """For an agent whose subagents send no event: the tool that starts one, and its task's key."""
+    informed_subagents: str = ""
+    """The pattern of the types of subagent that load the standing context by themselves."""
+    failure_mark: str = ""
+    """The pattern that is in a command's output, as an event has it, only if the command failed."""
 
-    def wanted(self, event: str, *, guarded: bool) -> bool:
-        """Whether to listen for an event. Without a guard, a call that works runs no hook."""
-        return guarded or self.events[event] not in ("before_tool", "after_tool")
+    def tools(self, event: str, *, guarded: bool, scoped: bool) -> tuple[str, ...] | None:
+        """The tools for which an event is wanted; None if it is no tool's event.
+
+        Without a guard, a call that works runs no hook. `scoped` says that some repository has
+        rules of its own, which a subagent would lack.
+        """
+        delegating = self.delegation[:1] if self.delegation and scoped else ()
+        return {
+            "before_tool": (self.shell_tools + self.write_tools) * guarded + delegating,
+            "after_tool": self.shell_tools * guarded,
+            "failed_tool": self.shell_tools,
+        }.get(self.events[event])
 
 
 def _hermes_opening(fields: Fields) -> str | None:
@@ -77,7 +84,8 @@ DIALECTS = {
             "SubagentStart": "subagent",
             "PreToolUse": "before_tool",
             "PostToolUseFailure": "failed_tool",
-        }
+        },
+        informed_subagents="general-purpose|fork",
     ),
     "codex": Dialect(
         {
@@ -88,6 +96,7 @@ DIALECTS = {
             "PostToolUse": "after_tool",
         },
         write_tools=("apply_patch",),
+        informed_subagents=".*",
     ),
     "gemini": Dialect(
         {
@@ -101,6 +110,9 @@ DIALECTS = {
         shell_tools=("run_shell_command",),
         write_tools=("write_file", "replace"),
         denial={"decision": "deny", "reason": TEXT},
+        delegation=("invoke_agent", "prompt"),
+        informed_subagents=".*",
+        failure_mark=r"(?m)^(Exit Code|Error): ",
     ),
     # These are the names that Knight's plugin gives to OpenCode's events.
     "opencode": Dialect(
@@ -112,6 +124,7 @@ DIALECTS = {
         },
         shell_tools=("bash",),
         write_tools=("write", "edit", "multiedit", "patch", "apply_patch"),
+        informed_subagents=".*",
     ),
     # Under Claude Code's names, Copilot CLI says which event it sends, and renames its tools.
     "copilot": Dialect(
@@ -121,6 +134,7 @@ DIALECTS = {
         context={"additionalContext": TEXT},
         denial=_DENY,
         subagent_mark=("agent_id", ".+"),
+        failure_mark=r"exit code -?[1-9]",
     ),
     "hermes": Dialect(
         {
@@ -151,7 +165,6 @@ DIALECTS = {
         write_tools=("Write", "Edit", "StrReplace", "Delete"),
         context={"additional_context": TEXT},
         denial={"permission": "deny", "agent_message": TEXT, "user_message": TEXT},
-        most_bytes=_BESIDE_THE_CONTEXT,
     ),
     "vscode": Dialect(
         {

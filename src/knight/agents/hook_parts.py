@@ -4,9 +4,10 @@ from pathlib import Path
 
 from knight.agents.base import Link
 from knight.agents.dialects import DIALECTS
-from knight.agents.parts import Entry, runs_knight
+from knight.agents.parts import Entry, runs_knight, value_at
 from knight.learning import guards
 from knight.workspace.jsonedit import Trail
+from knight.workspace.plan import Plan
 
 
 class HookEntry(Entry):
@@ -41,6 +42,13 @@ class GroupedHook(HookEntry):
         found = (self._find_in(data, (*self.trail, group, "hooks")) for group in groups)
         return next(filter(None, found), None)
 
+    def install(self, plan: Plan) -> None:
+        data = self._read(plan)[1]
+        found = self.find(data) if self._matcher else None
+        if found and value_at(data, (*found[:-2], "matcher")) != self._matcher["matcher"]:
+            self.remove(plan)  # the group may hold the user's handlers too, so it is not edited
+        super().install(plan)
+
     def addition(self, data: object) -> tuple[Trail, object]:
         trail, handler = super().addition(data)
         return trail, {**self._matcher, "hooks": [handler]}
@@ -65,12 +73,16 @@ def hooks(
 ) -> list[HookEntry]:
     """A part for each event of an agent's dialect. `handler` replaces the usual entry."""
     dialect, guarded = DIALECTS[agent], is_guarded(link)
+    scoped = bool(guards.repository_files(str(link.root)))
     handler = handler or {"type": "command", "command": link.hook(agent), "timeout": 15}
-    parts = [form(path, event, handler, dialect.matcher(event)) for event in dialect.events]
-    kinds = list(dialect.events.values())
-    for at, part in enumerate(parts):
-        part.comments = comments
-        part.wanted = dialect.wanted(part.event, guarded=guarded)
+    parts: list[HookEntry] = []
+    earlier: set[str] = set()
+    for event, kind in dialect.events.items():
+        tools = dialect.tools(event, guarded=guarded, scoped=scoped)
+        part = form(path, event, handler, f"^({'|'.join(tools)})$" if tools else None)
+        part.comments, part.wanted = comments, tools != ()
         # The main event of a start, a prompt or a reply stays as the user has left it.
-        part.follows = kinds[at] not in ("start", "prompt", "stop") or kinds[at] in kinds[:at]
+        part.follows = kind not in ("start", "prompt", "stop") or kind in earlier
+        parts.append(part)
+        earlier.add(kind)
     return parts

@@ -28,20 +28,20 @@ class Offer(NamedTuple):
     """A skill's folder, or a command's file."""
 
 
-def offers(root: Path) -> list[Offer]:
+def offers(root: Path, agents: Collection[str] = ()) -> list[Offer]:
     """What could be imported. Of several with one name, the first agent's counts."""
     known = {folder.name for folder in skill_folders(root / FOLDER)}
     found: dict[str, Offer] = {}
-    for agent in agents_named(NAMES):
+    for agent in agents_named(agents or NAMES):
         for offer in _offered_by(agent, root):
             if offer.name and offer.name not in known:
                 found.setdefault(offer.name, offer)
     return list(found.values())
 
 
-def plan_import(plan: Plan, names: Collection[str]) -> list[Offer]:
+def plan_import(plan: Plan, names: Collection[str], agents: Collection[str]) -> list[Offer]:
     """Plan to copy these offers, or with no names all of them. Returns those that are copied."""
-    offered = offers(plan.root)
+    offered = offers(plan.root, agents)
     if unknown := set(names) - {offer.name for offer in offered}:
         raise NotFoundError(
             f"No agent has a skill or command named {min(unknown)} that the workspace lacks.",

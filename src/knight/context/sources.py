@@ -96,10 +96,11 @@ def read_source(
                 file=file,
             ) from None
         return source._replace(skipped="unreadable", warning=f"{path}: {error.strerror}.")
-    text, held = given_text(with_newline(decode(data), "\n"), path)
+    decoded = decode(data)
+    text, held = given_text(with_newline(decoded, "\n"), path)
     outside = not file.resolve().is_relative_to(root)
     link = f"{path} is a link to a file outside the workspace." if outside else ""
-    warning = " ".join(filter(None, [link, encoding_warning(path, text)]))
+    warning = " ".join(filter(None, [link, encoding_warning(path, decoded)]))
     source = source._replace(hash=digest(data), held=held, warning=warning, outside=outside)
     if held and held[0].kind == PRIVATE_NOTE:
         return source._replace(skipped="marked private")

@@ -20,6 +20,7 @@ _FIELDS = {
     "reply": "last_assistant_message prompt_response extra.assistant_response text",
     "turn": "turn_id prompt_id generation_id extra.turn_id",
     "tool": "tool_name",
+    "subagent": "agent_type",
 }
 """Where agents put each thing. The first place that is filled counts; a dot goes a level down."""
 
@@ -38,6 +39,7 @@ class Call(NamedTuple):
     command: str = ""
     paths: tuple[str, ...] = ()
     output: str = ""
+    """Empty for a command that is known to have worked."""
 
 
 class Event(NamedTuple):
@@ -51,6 +53,8 @@ class Event(NamedTuple):
     """Why the agent's context is new, if it is: `startup`, `resume`, `compact` and the like."""
     is_shared: bool
     """Whether people other than the user may be in the conversation."""
+    is_informed: bool
+    """For a subagent, whether it has the standing context already."""
     prompt: str | None
     reply: str
     turn: str | None
@@ -86,6 +90,7 @@ def parse_event(raw: bytes, dialect: Dialect) -> Event:
         Path(os.path.abspath(folder)) if folder else None,
         opening,
         bool(_first(data, dialect.stranger_mark)),
+        bool(re.fullmatch(dialect.informed_subagents, text("subagent") or "unnamed")),
         text("prompt"),
         text("reply") or "",
         text("turn"),
@@ -103,13 +108,19 @@ def answer(event: Event, text: str, dialect: Dialect) -> str:
         closing = data.rstrip().rpartition(b"\n")[2][-200:]
         kept = data[: dialect.most_bytes - 300].rpartition(b"\n")[0]
         text = decode(b"\n".join([kept, b"[The rest is left to search.]", closing]))
+    if event.kind == "subagent" and dialect.delegation:
+        key = dialect.delegation[1]
+        task = {key: f"{dig(event.fields, 'tool_input', key)}\n\n{text}"}
+        return json.dumps({"hookSpecificOutput": {"tool_input": task}}) + "\n"
     shape = dialect.denial if event.kind == "before_tool" else dialect.context
     return json.dumps(_filled(shape, {TEXT: text, EVENT: event.name})) + "\n"
 
 
 def _kind(name: str, data: object, dialect: Dialect) -> Kind | None:
-    """A subagent's prompt counts as its start, and its reply as nothing."""
+    """A subagent's prompt, or the call that starts it, is its start. Its reply is nothing."""
     kind = dialect.events.get(name)
+    if kind == "before_tool" and dialect.delegation:
+        return "subagent" if dig(data, "tool_name") == dialect.delegation[0] else kind
     field, pattern = dialect.subagent_mark or ("", ".+")
     if kind in ("prompt", "stop") and re.fullmatch(pattern, str(_first(data, field) or "")):
         return "subagent" if kind == "prompt" else None
@@ -141,10 +152,11 @@ def _call(data: object, dialect: Dialect, tool: str | None, folder: str) -> Call
         command = shlex.join(map(str, command))
     inside = _first(arguments, _FOLDER_KEYS)
     output = _first(data, _OUTPUTS)
+    may_have_failed = isinstance(output, str) and re.search(dialect.failure_mark, output)
     return Call(
         os.path.join(folder, inside) if isinstance(inside, str) and inside else folder,
         well_formed(command) if isinstance(command, str) else "",
-        output=well_formed(output) if isinstance(output, str) else "",
+        output=well_formed(str(output)) if may_have_failed else "",
     )
 
 

@@ -95,7 +95,8 @@ class Hook(Listener):
                     self._open("start" if event.opening else str(event.kind)), event
                 )
             case "subagent", _:
-                return self._open("subagent").working_in(event.folder).agents.subagent_rules()
+                agents = self._open("subagent").working_in(event.folder).agents
+                return agents.subagent_rules(informed=event.is_informed)
             case "before_tool", Call() as call:
                 return self._refusal(call)
             case "failed_tool" | "after_tool", Call(folder, command, _, output) if output:

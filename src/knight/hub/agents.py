@@ -1,6 +1,6 @@
 """Connecting agents at user level, and checking on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -136,25 +136,36 @@ class Agents(Operations):
         return "" if resumed else self.hub.context.text_for(agent).text
 
     @for_private("see the context")
-    def subagent_rules(self) -> str:
-        """The red lines and rules that hold where the caller works, for a subagent."""
-        rules = "".join(f"- {rule}\n" for rule in self.hub.learning.standing_rules())
-        return rules and f"The user's red lines and rules hold for this task too:\n{rules}"
+    def subagent_rules(self, *, informed: bool = False) -> str:
+        """The red lines and rules that hold where the caller works, for a subagent.
+
+        One that is `informed` has the standing context, and lacks only the repository's rules.
+        """
+        from knight.conversations.injected import disarm
+
+        known = self.hub.working_in(None).learning.standing_rules() if informed else []
+        rules = [rule for rule in self.hub.learning.standing_rules() if rule not in known]
+        lines = "".join(f"- {disarm(rule)}\n" for rule in rules)
+        opening = "The user's red lines and rules hold for this task too."
+        return lines and f"<knight-rules>\n{opening}\n{lines}</knight-rules>"
 
     @for_user("import skills")
-    def offered_skills(self) -> "list[Offer]":
-        """The skills and commands that agents on this machine have, and the workspace lacks."""
+    def offered_skills(self, agents: Sequence[str] = ()) -> "list[Offer]":
+        """The skills and commands that these agents, or any, have and the workspace lacks."""
         from knight.agents.skill_import import offers
 
-        return offers(self.hub.workspace.root)
+        return offers(self.hub.workspace.root, agents)
 
     @for_user("import skills")
-    def import_skills(self, names: Iterable[str] = ()) -> "Outcome[list[Offer]]":
+    def import_skills(
+        self, names: Sequence[str] = (), agents: Sequence[str] = ()
+    ) -> "Outcome[list[Offer]]":
         """Copy those with these names, or all, into `skills/`. The originals are only read."""
         from knight.agents.skill_import import plan_import
 
-        chosen = list(names)
-        outcome = self.hub.writer.commit("import skills", lambda plan: plan_import(plan, chosen))
+        outcome = self.hub.writer.commit(
+            "import skills", lambda plan: plan_import(plan, names, agents)
+        )
         self.hub.context.follow(outcome.plan)
         return outcome
 

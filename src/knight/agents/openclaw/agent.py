@@ -6,7 +6,7 @@ red lines and nothing else: learned rules are the user's own words about their o
 
 from pathlib import Path
 
-from knight.agents.base import Agent, Check, Link
+from knight.agents.base import SHARED_SKILLS, Agent, Check, Link
 from knight.agents.connection import links
 from knight.agents.openclaw import command
 from knight.agents.openclaw.command import Profile, value_of
@@ -14,7 +14,7 @@ from knight.context.compose import Budget, Composition
 from knight.context.outputs import Outputs
 from knight.context.sources import REDLINES
 from knight.workspace import openclaw_config
-from knight.workspace.paths import shorten
+from knight.workspace.paths import expand, shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import dig
 
@@ -51,6 +51,14 @@ class OpenClaw(Agent):
 
     def link(self, root: Path) -> Link:
         return Link(root, command.active_profile(), {})
+
+    def home(self, link: Link) -> Path:
+        return link.folder(command.STATE, "~/.openclaw")
+
+    def skill_folders(self, link: Link) -> list[Path]:
+        """Only the default profile reads the shared folder. A workspace's own skills come first."""
+        home = self.home(link)
+        return [home / "skills", *[expand(SHARED_SKILLS)] * (home == expand("~/.openclaw"))]
 
     def composition(self, outputs: Outputs, *, connected: bool, beside: str = "") -> Composition:
         if connected or outputs.exporting:
