@@ -64,7 +64,8 @@ def _opencode(url, prompt, home):
 def _copilot(url, prompt, home):
     variables = {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "mock", "COPILOT_AUTO_UPDATE": "false"}
     variables |= {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": _KEY}
-    return [f"@github/copilot-linux-{_CPU}/copilot", "-p", prompt, "--allow-all-tools"], variables
+    program = f"@github/copilot-linux-{_CPU}/copilot"
+    return [program, "-p", prompt, "--allow-tool", "knight"], variables
 
 
 def _hermes(url, prompt, home):
@@ -93,6 +94,7 @@ _UNASKED = {
     "claude": ["--allowedTools", "Bash,Write,Edit,Agent"],
     "codex": ["--sandbox", "danger-full-access"],
     "gemini": ["--yolo"],
+    "copilot": ["--allow-all-tools"],
 }
 
 
@@ -115,6 +117,30 @@ def write(client, path, text):
         "copilot": ("create", {"path": str(path), "file_text": text}),
         "hermes": ("write_file", {"path": str(path), "content": text}),
     }[client]
+
+
+def delegate(client, task):
+    """The tool call by which a client's model starts a subagent."""
+    given = {"description": "Look", "prompt": task}
+    return {
+        "claude": ("Agent", {**given, "subagent_type": "Explore", "run_in_background": False}),
+        "codex": (
+            "collaboration.spawn_agent",
+            {"message": task, "task_name": "look", "fork_turns": "none"},
+        ),
+        "gemini": ("invoke_agent", {"agent_name": "generalist", "prompt": task}),
+        "opencode": ("task", {**given, "subagent_type": "general"}),
+        "copilot": ("task", {**given, "agent_type": "explore", "name": "look", "mode": "sync"}),
+        "hermes": ("delegate_task", {"goal": task}),
+    }[client]
+
+
+def knights_tool(client, name, arguments):
+    """The tool call by which a client's model uses one of Knight's tools."""
+    if client == "codex":
+        return "exec", f"text(await tools.mcp__knight__{name}({json.dumps(arguments)}))"
+    prefixes = {"gemini": "mcp_knight_", "opencode": "knight_", "copilot": "knight-"}
+    return prefixes.get(client, "mcp__knight__") + name, arguments
 
 
 def _strings(value):

@@ -16,6 +16,8 @@ USER_FILE = {
     "codex": ".codex/AGENTS.md",
     "gemini": ".gemini/GEMINI.md",
     "opencode": ".config/opencode/AGENTS.md",
+    "copilot": ".copilot/copilot-instructions.md",
+    "hermes": ".hermes/SOUL.md",
 }
 PROJECT_FILE = dict.fromkeys(CLIENTS, "AGENTS.md") | {"gemini": "GEMINI.md"}
 
@@ -83,7 +85,37 @@ def test_the_next_conversation_has_an_edit_once_and_not_the_old_text(
     put(root, {"memory/user-patterns.md": "- drinks-tea\n"})
     [request] = converse(client, root if inside else elsewhere)
     assert counts(request, "drinks-tea") == {1}
-    assert "drinks-coffee" not in request
+    reads_too_early = client == "copilot" or (client == "hermes" and inside)
+    assert "replaces" in request if reads_too_early else "drinks-coffee" not in request
+
+
+def test_codex_has_an_edit_when_the_override_is_the_users(knight, home, root, elsewhere):
+    put(home, {".codex/AGENTS.override.md": "own-override"})
+    knight("connect", "codex")
+    put(root, {"memory/user-patterns.md": "- drinks-tea\n"})
+    for _ in range(2):
+        assert counts(converse("codex", elsewhere, hooks=True)[0], "drinks-tea") == {1}
+
+
+@pytest.mark.parametrize("connected", [False, True])
+def test_hermes_keeps_the_context_despite_a_line_that_it_refuses(
+    connected, knight, root, elsewhere
+):
+    lines = "- redline-ibis\n- Check in with me before you pay.\n- Our 👨\u200d👧 comes first.\n"
+    put(root, {"REDLINES.md": lines})
+    told = knight(*(["connect"] if connected else ["sync", "--agent"]), "hermes").out
+    [request] = converse("hermes", elsewhere if connected else root)
+    assert counts(request, "comes first.") == {1}
+    assert ("before you pay" in request) == connected
+    assert ("REDLINES.md:2" in told) != connected
+
+
+def test_hermes_has_a_long_context_once_in_a_later_turn(knight, root, elsewhere):
+    filler = "".join(f"- Fact {n} about the café.\n" for n in range(8000))
+    put(root, {"memory/user-patterns.md": f"{filler}- Never wake-the-cat.\n"})
+    knight("connect", "hermes")
+    assert counts(converse("hermes", elsewhere)[0], "wake-the-cat") == {1}
+    assert counts(converse("hermes", elsewhere, words=["--continue"])[0], "wake-the-cat") == {1}
 
 
 @each_client
@@ -130,7 +162,8 @@ def test_an_agent_still_starts_when_knight_is_gone(client, knight, home, root, e
     knight("connect", client)
     shutil.rmtree(home / ".knight")
     shutil.rmtree(root)
-    assert counts(converse(client, elsewhere)[0]) == {1}
+    # Hermes alone has no file of the context.
+    assert counts(converse(client, elsewhere)[0]) == {0 if client == "hermes" else 1}
 
 
 @pytest.mark.parametrize(
@@ -140,6 +173,8 @@ def test_an_agent_still_starts_when_knight_is_gone(client, knight, home, root, e
         ("codex", "CODEX_HOME"),
         ("gemini", "GEMINI_CLI_HOME"),
         ("opencode", "XDG_CONFIG_HOME"),
+        ("copilot", "COPILOT_HOME"),
+        ("hermes", "HERMES_HOME"),
     ],
 )
 def test_settings_that_a_variable_has_moved(client, variable, knight, home, elsewhere, monkeypatch):

@@ -3,13 +3,17 @@
 import pytest
 
 from tests.clients.harness import CLIENTS, converse, shell, write
+from tests.files import put
+from tests.learning.history import say
 
 pytestmark = pytest.mark.clients
 each_client = pytest.mark.parametrize("client", CLIENTS)
 
 
 @each_client
-def test_a_guard_stops_a_command_and_a_write_and_nothing_else(client, knight, hub, elsewhere):
+def test_a_guard_added_after_connecting_stops_a_command_and_a_write_and_nothing_else(
+    client, knight, hub, elsewhere
+):
     knight("connect", client)
     knight("rules", "add", "Make no marker-folders.", "--in", elsewhere, "--block", "mkdir")
     knight("rules", "add", "Leave the ledger-alone.", "--block-write", "ledger.txt")
@@ -39,8 +43,25 @@ def test_a_repositorys_rule_and_guard_are_absent_from_another(client, knight, el
     assert (other / "made").is_dir()
 
 
-def test_a_guard_that_lets_a_call_pass_grants_no_permission(knight, elsewhere):
-    knight("connect", "claude")
+@each_client
+def test_a_guard_that_lets_a_call_pass_grants_no_permission(client, knight, home, elsewhere):
+    put(home, {".config/opencode/opencode.json": '{"permission": {"bash": {"rm *": "deny"}}}'})
+    put(elsewhere, {"npm/kept": ""})
+    knight("connect", client)
     knight("rules", "add", "Never run npm.", "--block", "npm")
-    converse("claude", elsewhere, call=shell("claude", "echo npm > made"))
-    assert not (elsewhere / "made").exists()
+    converse(client, elsewhere, call=shell(client, "rm -rf npm"), hooks=True)
+    assert (elsewhere / "npm/kept").exists()
+
+
+@each_client
+def test_a_known_failure_is_answered_with_its_fix(client, knight, hub, elsewhere):
+    failure = ("ls --everything", "ls: unrecognized option '--everything'")
+    say(hub, "List the files.", None, folder=elsewhere, calls=[failure, "ls --almost-all"])
+    knight("connect", client)
+    if client in ("codex", "gemini", "copilot"):  # they have no event for a failure alone
+        knight("rules", "add", "Never run npm.", "--block", "npm")
+    calls = [shell(client, "ls"), shell(client, failure[0])]
+    _, worked, failed = converse(client, elsewhere, call=calls, hooks=True, allow=True)
+    assert "knight-fix" not in worked
+    assert "ls --almost-all" in failed.partition("knight-fix")[2]
+    assert hub.agents.hook_failures() == []

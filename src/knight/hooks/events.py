@@ -109,8 +109,9 @@ def answer(event: Event, text: str, dialect: Dialect) -> str:
         kept = data[: dialect.most_bytes - 300].rpartition(b"\n")[0]
         text = decode(b"\n".join([kept, b"[The rest is left to search.]", closing]))
     if event.kind == "subagent" and dialect.delegation:
-        key = dialect.delegation[1]
-        task = {key: f"{dig(event.fields, 'tool_input', key)}\n\n{text}"}
+        key, given = dialect.delegation[1], event.fields.get("tool_input")
+        task = dict(given) if isinstance(given, dict) else {}
+        task[key] = f"{task.get(key, '')}\n\n{text}"
         return json.dumps({"hookSpecificOutput": {"tool_input": task}}) + "\n"
     shape = dialect.denial if event.kind == "before_tool" else dialect.context
     return json.dumps(_filled(shape, {TEXT: text, EVENT: event.name})) + "\n"

@@ -1,0 +1,36 @@
+"""The workspace's skills, in the model request of each real client."""
+
+import re
+
+import pytest
+
+from tests.clients.harness import CLIENTS, converse
+from tests.files import put
+
+pytestmark = pytest.mark.clients
+each_client = pytest.mark.parametrize("client", CLIENTS)
+
+
+def skill(name):
+    text = f"---\nname: {name}\ndescription: About {name}.\n---\nRun scripts/steep.sh.\n"
+    return {f"skills/{name}/SKILL.md": text, f"skills/{name}/scripts/steep.sh": "echo steeped\n"}
+
+
+def listings(request, name):
+    """Codex leaves out the descriptions for a model that it does not know."""
+    return len(re.findall(rf"About {name}\.|^- {name}: \(file:", request, re.M))
+
+
+@each_client
+def test_a_skill_is_listed_once_with_every_agent_connected_and_follows_edits(
+    client, knight, root, elsewhere
+):
+    put(root, skill("brew-tea") | skill("sweep-up"))
+    knight("connect", *CLIENTS, "cursor", "vscode")
+    [request] = converse(client, elsewhere)
+    assert (listings(request, "brew-tea"), listings(request, "sweep-up")) == (1, 1)
+    assert "knight-review" in request
+    (root / "skills/sweep-up/SKILL.md").unlink()
+    put(root, skill("pour-tea"))
+    [request] = converse(client, elsewhere)
+    assert [listings(request, name) for name in ("brew-tea", "pour-tea", "sweep-up")] == [1, 1, 0]
