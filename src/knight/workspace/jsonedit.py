@@ -1,12 +1,13 @@
 """Edits to JSON text that leave every other byte alone: comments, key order and layout.
 
 The text must already be known to parse, as JSON or as JSON with comments and trailing commas.
+The standard library's parser finds where each value ends, in a copy whose comments are blanked.
 `remove` is the exact inverse of the `put` that added a member.
 """
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from knight.errors import KnightError
@@ -15,7 +16,8 @@ from knight.workspace.text import newline_of
 Trail = Sequence[str | int]
 """Object keys and list positions from the top of the document down to one value."""
 
-_TOKEN = r"""//[^\n]*|/\*[\s\S]*?\*/|"(?:[^"\\]|\\.)*+"|[{}\[\],:]|[^\s{}\[\],:"/]+"""
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_DECODER = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
@@ -65,24 +67,27 @@ def remove(text: str, trail: Trail) -> str:
     start, end = len(text[: member.start].rstrip()), member.end
     if "//" in text[text.rfind("\n", 0, start) + 1 : start] and text[start - 1] not in ",{[":
         start = member.start  # the line break ends a comment
+    bare = _without_comments(text)
     if position:
-        comma = next(_tokens(text, members[position - 1].end))
-        return text[: comma.start()] + text[comma.end() : start] + text[end:]
-    following = next(_tokens(text, end))
-    if following[0] == ",":
-        return text[:start] + text[end : following.start()] + text[following.end() :]
+        comma = _next(bare, members[position - 1].end)
+        return text[:comma] + text[comma + 1 : start] + text[end:]
+    if bare[following := _next(bare, end)] == ",":
+        return text[:start] + text[end:following] + text[following + 1 :]
     closing = newline_of(text) + _indent_at(text, opener)
     alone = start == opener + 1 and text.startswith(closing, end)
     return text[:start] + text[end + len(closing) * alone :]
 
 
-def _tokens(text: str, start: int) -> Iterator[re.Match[str]]:
-    return (token for token in re.compile(_TOKEN).finditer(text, start) if token[0][0] != "/")
+def _next(text: str, start: int, passing: str = r"\s") -> int:
+    """The position of the first character from `start` that is none of `passing`."""
+    found = re.compile(f"[^{passing}]").search(text, start)
+    return found.start() if found else len(text)
 
 
 def _descend(text: str, trail: Trail) -> tuple[int, list[_Member], Trail]:
     """The deepest container on the trail, its members, and the keys that are not there."""
-    opener = next(_tokens(text, 0)).start()
+    text = plain(text)
+    opener = _next(text, 0)
     for depth, key in enumerate(trail):
         if text[opener] != ("[" if isinstance(key, int) else "{"):
             where = ".".join(map(str, trail[:depth])) or "The top level"
@@ -102,23 +107,16 @@ def _named(members: list[_Member], key: str | int) -> _Member | None:
 
 
 def _members(text: str, opener: int) -> list[_Member]:
+    """The members of an object or a list, in strict JSON."""
     members: list[_Member] = []
-    tokens = _tokens(text, opener + 1)
-    for first in tokens:
-        if first[0] in ("}", "]"):
-            break
-        if first[0] == ",":
-            continue
-        key: str | int = len(members)
-        value = first
+    end = opener + 1
+    while text[start := _next(text, end, r"\s,")] not in "}]":
+        key, value_start = len(members), start
         if text[opener] == "{":
-            key = json.loads(first[0]) if first[0].startswith('"') else first[0]
-            _colon, value = next(tokens), next(tokens)
-        last, depth = value, int(value[0] in ("{", "["))
-        while depth:
-            last = next(tokens)
-            depth += (last[0] in ("{", "[")) - (last[0] in ("}", "]"))
-        members.append(_Member(key, first.start(), value.start(), last.end()))
+            key, end = _DECODER.raw_decode(text, start)
+            value_start = _next(text, end, r"\s:")
+        end = _DECODER.raw_decode(text, value_start)[1]
+        members.append(_Member(key, start, value_start, end))
     return members
 
 
@@ -139,10 +137,17 @@ def _render(text: str, value: object, indent: str) -> str:
 
 def plain(text: str) -> str:
     """JSON with comments and trailing commas as strict JSON, with everything in its place."""
-    string = r'"(?:[^"\\]|\\.)*+"?'
+    return _blanked(_without_comments(text), r",(?=\s*+[}\]])")
+
+
+def _without_comments(text: str) -> str:
+    return _blanked(text, r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
+
+
+def _blanked(text: str, pattern: str) -> str:
+    """Text with spaces in place of what a pattern matches outside strings."""
 
     def blank(found: re.Match[str]) -> str:
         return found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0])
 
-    text = re.sub(rf"{string}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)", blank, text)
-    return re.sub(rf"{string}|,(?=\s*+[}}\]])", blank, text)
+    return re.sub(f"{_STRING}|{pattern}", blank, text)
