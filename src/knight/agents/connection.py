@@ -59,6 +59,7 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
     holders = agent.context_parts(outputs, record.link)
     parts = [*agent.parts(record.link), *holders, *_skills(outputs, agent, record.link)]
     _install(plan, parts, record, parts)
+    record.found.update(dict.fromkeys(_made_folders(plan, parts)))
     if holders and (folder := holders[0].path.parent) != folder.resolve():
         plan.remarks.append(
             f"{shorten(folder)} is a link or lies behind one, and {holders[0].path.name} in it "
@@ -120,6 +121,14 @@ def check(outputs: Outputs, agent: Agent, link: Link) -> list[Check]:
         if result.part not in results or (results[result.part].ok and not result.ok):
             results[result.part] = result
     return list(results.values())
+
+
+def _made_folders(plan: Plan, parts: list[Part]) -> list[str]:
+    """The parts' folders that Knight made, for any agent. The last agent to leave removes them."""
+    records = filter(None, map(_load, NAMES))
+    made = {path for record in records for path, was in record.found.items() if was is None}
+    folders = sorted({folder for part in parts for folder in part.path.parents})
+    return [str(f) for f in folders if str(f) in made or (not f.exists() and plan.node(f))]
 
 
 def _skills(outputs: Outputs, agent: Agent, link: Link) -> list[Part]:
