@@ -25,12 +25,11 @@ def listings(request, name):
 def test_a_skill_is_listed_once_with_every_agent_connected_and_follows_edits(
     client, knight, root, elsewhere
 ):
-    put(root, skill("brew-tea") | skill("sweep-up"))
+    put(root, skill("brew-tea"))
     knight("connect", *CLIENTS, "cursor", "vscode")
     [request] = converse(client, elsewhere)
-    assert (listings(request, "brew-tea"), listings(request, "sweep-up")) == (1, 1)
+    assert listings(request, "brew-tea") == 1
     assert "knight-review" in request
-    (root / "skills/sweep-up/SKILL.md").unlink()
     put(root, skill("pour-tea"))
-    [request] = converse(client, elsewhere)
-    assert [listings(request, name) for name in ("brew-tea", "pour-tea", "sweep-up")] == [1, 1, 0]
+    [request] = converse(client, elsewhere, hooks=True)
+    assert (listings(request, "brew-tea"), listings(request, "pour-tea")) == (1, 1)

@@ -103,6 +103,8 @@ class Agent:
     """Whether connecting it records conversations."""
     other_skills: Sequence[str] = (SHARED_SKILLS,)
     """The folders of skills that it reads beside its own."""
+    lists_skills_early = False
+    """Whether it lists its skills before Knight can run, and so must be told of a new one."""
     command_files = ""
     """The pattern of the user's own commands in its home, an older form of skill."""
 

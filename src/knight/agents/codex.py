@@ -34,6 +34,7 @@ class Codex(Agent):
     connected_budget = Budget(64_000, "bytes")
     variables = ("CODEX_HOME",)
     captures = True
+    lists_skills_early = True
 
     def home(self, link: Link) -> Path:
         return link.folder("CODEX_HOME", "~/.codex")

@@ -21,6 +21,7 @@ class Copilot(Agent):
     reads_agents_md = True
     variables = ("COPILOT_HOME",)
     captures = True
+    lists_skills_early = True
 
     def home(self, link: Link) -> Path:
         return link.folder("COPILOT_HOME", "~/.copilot")

@@ -8,6 +8,7 @@ to a tool's result, and starts no process for a call that needs none.
 import json
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ def register(context: Any) -> None:
     context.register_hook("post_llm_call", _reply)
     context.register_hook("pre_tool_call", _before_tool)
     context.register_hook("transform_tool_result", _after_tool)
+    with suppress(OSError, subprocess.SubprocessError):  # it lists skills before the first prompt
+        _run("--refresh")
 
 
 def _prompt(session_id: str = "", **extra: Any) -> dict[str, str]:
@@ -66,9 +69,10 @@ def _ask(name: str, session: str, extra: dict[str, Any], **fields: object) -> di
         "extra": {"sender_id": _senders.get(session, ""), **extra},
         **fields,
     }
-    given = json.dumps(event, default=str).encode()
-    done = subprocess.run(
-        _settings()["command"], input=given, capture_output=True, timeout=15, check=False
-    )
-    answer: dict[str, str] = json.loads(done.stdout or "{}")
+    answer: dict[str, str] = json.loads(_run(given=json.dumps(event, default=str)) or "{}")
     return answer
+
+
+def _run(*words: str, given: str = "") -> bytes:
+    command = [*_settings()["command"], *words]
+    return subprocess.run(command, input=given.encode(), capture_output=True, timeout=15).stdout

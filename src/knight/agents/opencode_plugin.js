@@ -25,6 +25,9 @@ function ask(event) {
 }
 
 export const Knight = async ({ directory }) => {
+  // OpenCode looks for skills before the first prompt.
+  spawnSync(program, [...args, "--refresh"], { stdio: "ignore", timeout });
+
   /** By session: the opening brief, and the turn in progress. */
   const sessions = new Map();
   /** Subagents' sessions, whose prompts are not the user's words. */

@@ -5,6 +5,7 @@ so that an agent which rewrites its skills cannot rewrite the user's.
 """
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +13,21 @@ from knight.agents.base import Agent, Link
 from knight.agents.parts import MANAGED, Part
 from knight.context.generated import OWNER_ONLY
 from knight.context.outputs import Outputs
-from knight.context.skills import COPY_RECORD, MAIN, Skill, is_copy, skill_folders, stated_name
-from knight.workspace.disk import Node, fingerprint
+from knight.context.skills import (
+    COPY_RECORD,
+    MAIN,
+    Skill,
+    is_copy,
+    marks,
+    skill_folders,
+    stated_name,
+)
+from knight.workspace.disk import Node, fingerprint, replace_private
 from knight.workspace.notices import Notice
-from knight.workspace.paths import names_in, shorten
+from knight.workspace.paths import names_in, private_folder, shorten
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import FILTER_VERSION
-from knight.workspace.text import dig, json_or_none, to_json
+from knight.workspace.text import dig, digest, json_or_none, read_text, to_json
 
 _BUILT_IN = Path(__file__).with_name("skills")
 _ALLOW = "Correct its permissions."
@@ -49,6 +58,26 @@ class SkillCopies(Part):
         self._commands = agent.commands(link)
 
     def install(self, plan: Plan) -> None:
+        if not self._outputs.automatic:
+            self._compare(plan)
+            return
+        # A conversation's start waits for this, so files are read only if their times have changed.
+        stamp = self._outputs.workspace.state.loaded_context / f"{self._agent.name}-skills"
+        seen, planned = self._signature(), len(plan.changes)
+        if read_text(stamp) != seen:
+            self._compare(plan)
+            if len(plan.changes) == planned:
+                with suppress(OSError):
+                    private_folder(stamp.parent)
+                    replace_private(stamp, seen.encode())
+
+    def _signature(self) -> str:
+        """It changes with any file of a skill, and with any folder that the agent looks in."""
+        theirs = [marks(folder, 1) for folder in (self.path, *self._others)]
+        given = self._outputs.skill_marks, marks(_BUILT_IN)
+        return digest(ascii([FILTER_VERSION, given, theirs, [*self._commands]]).encode())
+
+    def _compare(self, plan: Plan) -> None:
         existing = next(path for path in (self.path, *self.path.parents) if path.exists())
         if not (existing.is_dir() and os.access(existing, os.W_OK)):
             self._tell(f"{shorten(existing)} cannot be written, so it gets no skills.", _ALLOW)

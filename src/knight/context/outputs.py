@@ -10,7 +10,7 @@ from knight.context.generated import OWNER_ONLY, is_intact, is_merged, same_text
 from knight.context.manifest import Manifest, Record, recorded_hash
 from knight.context.profile import from_settings
 from knight.context.projections import PROJECTIONS, render_projection
-from knight.context.skills import Skill, read_skills
+from knight.context.skills import FOLDER, Skill, marks, read_skills
 from knight.context.sources import Source, as_of_today, read_sources
 from knight.errors import RefusedError
 from knight.workspace import conventions, settings
@@ -68,6 +68,8 @@ class Outputs:
         self.notices: list[Notice] = []
         self.asked: Collection[str] = ()
         """The agents that the user named, for which a sync may run slow steps."""
+        self.automatic = False
+        """Whether the sync is Knight's own, for which nobody reads the notices."""
         self.exporting = False
         """Whether the context is bound for a folder that has none of the workspace's files."""
         self._resolution = resolution or Resolution()
@@ -76,6 +78,11 @@ class Outputs:
     def skills(self) -> list[Skill]:
         """The workspace's skills."""
         return read_skills(self.workspace)
+
+    @cached_property
+    def skill_marks(self) -> object:
+        """What tells, without reading them, whether they have changed."""
+        return marks(self.workspace.root / FOLDER)
 
     def require_workspace(self) -> None:
         """Fail on an export, whose projections a sync would empty."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +54,13 @@ class Skill:
         """The text of its SKILL.md."""
         return decode(self.files[MAIN].data) if MAIN in self.files else ""
 
+    @property
+    def description(self) -> str:
+        """When to use it, on one line."""
+        from knight.notes.frontmatter import as_text, read_frontmatter
+
+        return " ".join(as_text(read_frontmatter(self.text).values.get("description")).split())
+
     @cached_property
     def fault(self) -> str:
         """Why no agent gets it, if that is so. A script with a secret cut out would only fail."""
@@ -66,14 +74,13 @@ class Skill:
 
     def cost(self) -> SkillCost:
         """What it takes of an agent's context, in characters."""
-        from knight.notes.frontmatter import as_text, read_frontmatter
+        from knight.notes.frontmatter import read_frontmatter
 
-        found = read_frontmatter(self.text)
         return SkillCost(
             name=self.name,
             path=self.label,
-            listed=len(self.name) + len(as_text(found.values.get("description"))),
-            used=len(self.text) - found.body,
+            listed=len(self.name) + len(self.description),
+            used=len(self.text) - read_frontmatter(self.text).body,
             files=len(self.files),
             skipped=self.fault or None,
         )
@@ -112,6 +119,17 @@ def skill_folders(parent: Path, depth: int = _DEEPEST) -> Iterator[Path]:
             yield parent / name
         elif depth > 1 and os.path.isdir(parent / name):
             yield from skill_folders(parent / name, depth - 1)
+
+
+def marks(path: str | Path, depth: int = 9) -> object:
+    """The size and time of change of a file, or of a folder and all in it down to a depth."""
+    try:
+        status = os.stat(path)
+        names = os.listdir(path) if depth and stat.S_ISDIR(status.st_mode) else []
+    except OSError:
+        return None
+    below = [(n, marks(f"{path}/{n}", depth - 1)) for n in sorted(set(names) - _NOT_COPIED)]
+    return status.st_size, status.st_ctime_ns, below
 
 
 def is_copy(folder: Path) -> bool:

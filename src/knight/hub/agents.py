@@ -13,7 +13,7 @@ from knight.agents import (
     delivery,
     hook_failures,
 )
-from knight.agents.base import Agent, Check
+from knight.agents.base import Agent, Check, Link
 from knight.context.outputs import Outputs
 from knight.context.sources import notices
 from knight.errors import KnightError
@@ -116,8 +116,10 @@ class Agents(Operations):
     @for_private("see the context")
     def refresh(self, agent: str) -> None:
         """Sync for an agent that is starting, and note what it has read already."""
-        if read := self._preloaded(agent, None):
-            catching_up.keep(self.hub.workspace, agent, catching_up.digests_of(read))
+        if agent in NAMES:
+            read = catching_up.Read.by(*self._linked(agent), None)
+            if read.context or read.skills is not None:
+                catching_up.keep(self.hub.workspace, agent, read)
         self._sync()
 
     @for_private("see the context")
@@ -126,14 +128,16 @@ class Agents(Operations):
 
         That is all of it for an agent that loads none, and the changes for one that read too early.
         """
-        before = self._preloaded(agent, folder)
-        self._sync()
-        if before is None:
+        if agent not in NAMES:
+            self._sync()
             return ""
-        read = catching_up.take(self.hub.workspace, agent) or catching_up.digests_of(before)
-        if read:
-            return catching_up.changes(read, self._preloaded(agent, folder) or "")
-        return "" if resumed else self.hub.context.text_for(agent).text
+        chosen, link = self._linked(agent)
+        read = catching_up.take(self.hub.workspace, agent)
+        read = read or catching_up.Read.by(chosen, link, folder)
+        self._sync()
+        has_none = read.context == {} and not resumed
+        whole = self.hub.context.text_for(agent).text if has_none else ""
+        return whole + read.missed(chosen, link, folder)
 
     @for_private("see the context")
     def subagent_rules(self, *, informed: bool = False) -> str:
@@ -189,11 +193,9 @@ class Agents(Operations):
         if not self.hub.preview:
             hook_failures.clear(self.hub.workspace.root)
 
-    def _preloaded(self, agent: str, folder: Path | None) -> str | None:
-        if agent not in NAMES:
-            return None
-        root, chosen = self.hub.workspace.root, agent_named(agent)
-        return chosen.preloaded(connection.links(root).get(agent) or chosen.link(root), folder)
+    def _linked(self, name: str) -> tuple[Agent, Link]:
+        root, agent = self.hub.workspace.root, agent_named(name)
+        return agent, connection.links(root).get(name) or agent.link(root)
 
     def _sync(self) -> None:
         """A start that cannot sync still gives the context, so a failure is only a warning."""

@@ -58,6 +58,7 @@ class Context(Operations):
 
         def build(plan: Plan) -> Synced:
             outputs = self.site(plan, Resolution(force, keep))
+            outputs.automatic = automatic and not self.hub.preview
             if not automatic:
                 outputs.require_workspace()
             if names or not automatic or delivery.was_synced(outputs):

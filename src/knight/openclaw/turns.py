@@ -15,7 +15,7 @@ from knight.learning import guards
 from knight.openclaw import guarding
 from knight.openclaw.audience import Audience, Audiences, remember
 from knight.openclaw.request import Request
-from knight.workspace.conventions import is_generated
+from knight.workspace.conventions import Caller, is_generated
 from knight.workspace.secrets import redact
 from knight.workspace.text import with_newline
 
@@ -49,14 +49,19 @@ class Turns:
     session key of its own, so the time of the last reply is the only way to tell whose chat it is.
     """
     _shared_flushes: dict[str, bool] = field(default_factory=dict)
+    _sessions: dict[str, str] = field(default_factory=dict)
 
     def begin(self, request: Request) -> dict[str, bool]:
         """What the plugin must know before a turn's tools are made.
 
         The host says only later whether the sender is its owner, so both answers are given.
         """
+        facts = request.facts
+        if self._sessions.get(facts.key) != facts.session:  # a new one gets the edits to skills
+            remember(self._sessions, facts.key, facts.session)
+            request.hub.acting_as(Caller.AGENT).context.follow()
         verdicts = {
-            key: self.audiences.of(replace(request.facts, owner=owner), request.host)
+            key: self.audiences.of(replace(facts, owner=owner), request.host)
             for key, owner in (("sharedWithOwner", True), ("shared", False))
         }
         guarded = guards.exist(str(request.hub.workspace.root))

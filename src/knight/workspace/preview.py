@@ -1,9 +1,16 @@
 """Plans and differences in words, with secrets held back."""
 
+import os
+from itertools import groupby
+from pathlib import Path
+
 from knight.workspace.conventions import ENV, MANIFEST
 from knight.workspace.plan import Change, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import decode, with_newline
+
+COPIES = "skills"
+"""The reason of changes to agents' copies of skills. There can be hundreds, so they are counted."""
 
 _MAX_DIFF_LINES = 60
 _MAX_COMPARED_LINES = 2000  # difflib is quadratic
@@ -44,13 +51,17 @@ def describe(plan: Plan, *, diffs: bool = False) -> str:
     changes = plan.changes
     implied = {change.path.parent for change in changes if change.action == "create"}
     lines = [f"  {'first':<7}{description}" for description, _ in plan.preludes]
-    for change in changes:
-        if change.path in implied and not change.why:
+    shown = [change for change in changes if change.why or change.path not in implied]
+    for (action, reason), group in groupby(shown, lambda change: (change.action, change.why)):
+        run, why = list(group), f"  ({reason})" if reason else ""
+        if reason == COPIES and len(run) > 1:
+            folder = plan.name(Path(os.path.commonpath([change.path for change in run])))
+            lines.append(f"  {action:<7}{len(run)} files and folders in {folder}/{why}")
             continue
-        why = f"  ({change.why})" if change.why else ""
-        lines.append(f"  {change.action:<7}{_name_of(plan, change)}{why}")
-        if diffs:
-            lines += [f"         {line}" for line in _diff_of(plan, change).split("\n")[2:]]
+        for change in run:
+            lines.append(f"  {action:<7}{_name_of(plan, change)}{why}")
+            if diffs:
+                lines += [f"         {line}" for line in _diff_of(plan, change).split("\n")[2:]]
     lines += [f"  {'run':<7}{description}" for description, _ in plan.steps]
     return "\n".join([*(lines or ["  Nothing to change."]), *plan.remarks])
 
