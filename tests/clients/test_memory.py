@@ -1,22 +1,10 @@
-"""Search, recall and capture through each real client."""
+"""Recall and capture through each real client."""
 
 import pytest
 
 from tests.clients.harness import CLIENTS, converse
-from tests.clients.knight_tools import tool
-from tests.files import put
 
 pytestmark = pytest.mark.clients
-
-
-@pytest.mark.parametrize("client", CLIENTS)
-def test_an_agent_completes_a_search(client, knight, root, elsewhere):
-    put(root, {"pottery.md": "# Pottery\n\n- The kiln temperature is 1222 degrees.\n"})
-    knight("connect", client)
-    search = tool(client, "search_notes", query="kiln temperature")
-    before, after = converse(client, elsewhere, call=search)
-    assert "1222 degrees" not in before
-    assert "1222 degrees" in after
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.clients.harness import CLIENTS, converse, shell, write
-from tests.clients.knight_tools import approval, tool
+from tests.clients.harness import CLIENTS, converse, knights_tool, shell, write
 from tests.files import captured, repository
 
 pytestmark = pytest.mark.clients
@@ -20,6 +19,15 @@ def ours(home):
 @pytest.fixture
 def theirs(home):
     return repository(home / "clients/acme/api", "https://example.com/acme/api.git")
+
+
+def tool(client, name, **arguments):
+    return knights_tool(client, name, arguments)
+
+
+def approval(client):
+    """The words by which the user lets a client's model write through Knight."""
+    return ["--allowedTools", "mcp__knight"] if client == "claude" else []
 
 
 @pytest.mark.parametrize(("first", "second"), [("claude", "codex"), ("codex", "claude")])

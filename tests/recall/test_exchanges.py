@@ -91,6 +91,11 @@ def test_one_clear_answer_comes_without_what_only_resembles_it(with_model, talk,
     ]
 
 
+def test_an_answer_in_the_words_of_its_question_is_no_copy_of_it(talk, shop):
+    talk(shop).say("The staging database for the bakery is called quokka.", "Noted.")
+    assert "quokka" in talk(shop).ask("What is the bakery's staging database called?")
+
+
 def test_a_sealed_repository_stays_closed_to_a_prompt_that_names_it(talk, knight, home, blog):
     talk(blog).say("We decided to move the comments to Zircon.", "Noted.", "comments.ts")
     questions = ("Where do the comments move to in blog?", "Where did we leave off in blog?")

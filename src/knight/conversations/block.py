@@ -111,9 +111,11 @@ class Block:
         return later["id"] in self._passages or self._excerpts.has(self._quote(later))
 
     def _quote(self, hit: Result | Later) -> Quote:
-        longest = LONGEST_PASSAGE if self._passages else LONGEST_FIRST_PASSAGE
-        place = hit["file_path"], hit["start_line"]
-        return quote(*place, hit["content"], longest, self._prompt.subject)._replace(id=hit["id"])
+        passage = hit["file_path"], hit["start_line"], hit["content"]
+        found = quote(*passage, LONGEST_FIRST_PASSAGE, self._prompt.subject)
+        if self._passages and len(found.text) > LONGEST_PASSAGE and not self._excerpts.has(found):
+            found = quote(*passage, LONGEST_PASSAGE, self._prompt.subject)
+        return found._replace(id=hit["id"])
 
     def _add_exchange(self, hit: Result, exchange: Exchange, *, is_error: bool = False) -> bool:
         """Add the exchange around a hit, unless it has no answer. Returns whether it has one."""

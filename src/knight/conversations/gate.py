@@ -10,7 +10,7 @@ from typing import NamedTuple
 from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.exchanges import Exchange, Exchanges
 from knight.conversations.overlap import Subject
-from knight.conversations.prompts import Prompt, subject_of
+from knight.conversations.prompts import Prompt, is_question, subject_of
 from knight.index.search.results import Result
 from knight.language.terms import content_terms
 
@@ -120,11 +120,13 @@ def _is_remark(prompt: Prompt, hit: Result) -> bool:
     words = hit["content"].removeprefix(_USER)
     if words == hit["content"] or not subject_of(words) or words.startswith(("@", "/")):
         return False
-    if hit["repository"] and words.endswith("?"):
+    if is_question(words) and hit["repository"]:
         return False
     said, asked = set(content_terms(words)), set(content_terms(prompt.query))
-    compared = said if words.endswith("?") else said | asked
-    return len(said & asked) < _SAME_QUESTION * len(compared)
+    if is_question(words):
+        return len(said & asked) < _SAME_QUESTION * len(said)
+    # An answer has nearly all its question's words.
+    return is_question(prompt.query) or len(said & asked) < _SAME_QUESTION * len(said | asked)
 
 
 def _bears_on(

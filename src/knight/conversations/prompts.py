@@ -113,6 +113,11 @@ def read_prompt(words: str) -> Prompt:
     )
 
 
+def is_question(text: str) -> bool:
+    """Whether a line is put as a question, whatever it asks for."""
+    return text.endswith(("?", "？")) or pattern("requests.QUESTION").match(text) is not None
+
+
 def possible_names(text: str) -> str:
     """A text less its everyday words: `the garden` is not the repository called garden."""
     return pattern("requests.EVERYDAY").sub(" ", text)
