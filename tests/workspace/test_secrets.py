@@ -151,3 +151,28 @@ def test_lines_keep_their_numbers_and_what_is_held_is_what_changed(text):
     assert result.text.count("\n") == text.count("\n")
     assert (result.text != text) == bool(result.held)
     assert all(held.line == text.count("\n", 0, held.start) + 1 for held in result.held)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'DriverManager.getConnection(url, "root", "Maple7703");',
+        "The admin password is below.\n\nRiOBP4unqxm",
+        "frobnicate 'w^vBx7a#Xv5r2sA' --now",
+    ],
+)
+def test_a_password_in_an_unforeseen_place_is_known_by_its_looks(text):
+    assert len(redact(text).held) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Inline `--password` can be seen by others. Prefer `--password-file`.",
+        "- `gateway.auth.password`\n- `gateway.auth.token`",
+        "Press **Ctrl+C** to stop; the account keeps replyToId and last30DaysCostUSD.",
+        "printf '%s\\n' \"$RECOVERY_KEY\" | tool restore --key-stdin",
+    ],
+)
+def test_documentation_about_credentials_passes(text):
+    assert redact(text).text == text

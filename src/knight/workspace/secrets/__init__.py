@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from knight.workspace.secrets.commands import find_arguments, find_headers
 from knight.workspace.secrets.labelled import find_columns, find_labelled
+from knight.workspace.secrets.nearby import find_nearby, find_unlabelled
 from knight.workspace.secrets.shapes import find_shapes
 from knight.workspace.secrets.values import Span
 
@@ -113,6 +114,8 @@ def _search(text: str) -> Iterator[Span]:
     yield from find_arguments(text, lowered)
     yield from find_headers(text, lowered)
     yield from find_labelled(text, lowered)
+    yield from find_nearby(text, lowered)
+    yield from find_unlabelled(text)
     yield from find_columns(text)
 
 

@@ -64,8 +64,10 @@ _INSIDE_OPTION: tuple[tuple[tuple[str, ...], str], ...] = (
 _INSIDE: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("sudo -s", "-stdin", "chpasswd", "--with-token"),
-        r"\b(?:echo(?: -n)?|printf(?: '%s')?) (?P<q>[\"']?)(?:\w{1,32}:(?=.{1,200}chpasswd))?"
-        r"(?P<v>[^\n]{1,200}?)(?P=q) ?\| ?[^\n|]{0,200}?(?:sudo -S|-stdin|chpasswd|--with-token)",
+        r"\b(?:echo(?: -n)?|printf(?: '%s(?:\\n)?')?+) (?P<q>[\"']?)"
+        r"(?:\w{1,32}:(?=.{1,200}chpasswd))?"
+        r"(?P<v>(?!\"?\$[A-Z_]{4})[^\n]{1,200}?)(?P=q)"
+        r" ?\| ?[^\n|]{0,200}?(?:sudo -S|-stdin|chpasswd|--with-token)",
     ),
     (("sqlplus", "jdbc:oracle"), r"(?:\bsqlplus (?:-\w++ )*+|:thin:)\w{1,64}/(?P<v>\S{1,200})@"),
     (

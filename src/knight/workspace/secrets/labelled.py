@@ -34,12 +34,12 @@ _DESCRIBES = (
     r"(?i)file|path|dir|url|uri|name|ids?$|len|size|type|count|limit|min|max|polic|expir|ttl|time"
     r"|field|prompt|input|label|header|prefix|endpoint|reset|enabled|required|usage|used|izer|ref$"
     r"|regex|pattern|error|store$|manager|version|less|board|word|arn$|algo|format|method|mode"
-    r"|command|env$|provider|helper|stdin|strength|rule|hint|chang|^ar|^or|^ion|_at$"
+    r"|source|role|email|interval|command|env$|provider|helper|stdin|strength|rule|hint|chang|^ar|^or|^ion|_at$"
 )
 """The end of a name such as `PASSWORD_FILE`, whose value is about a credential and is not one."""
 _NAMED_KEY = (
     r"(?i)(?:api|access|secret|private|priv|service|auth|license|licence|encryption|signing|master"
-    r"|account|client|app|admin|role|recovery|product|subscription|shared|session|deploy|consumer"
+    r"|account|client|app|admin|role|recovery|product|subscription|shared|deploy|consumer"
     r"|application|activation|openai|anthropic|stripe|aws|wifi|wi-fi|wpa2?|network)[ _.-]?$"
 )
 _OPENS = r"(?i)\b(?:door|gate|alarm|safe|lock|unlock|lockbox|garage|entry|access|security)$"
@@ -112,7 +112,8 @@ def _label(text: str, start: int, word: str) -> _Label | None:
     end = start + len(word)
     written, following = text[start:end], text[end : end + 1]
     if word in _SHORT:
-        if following.islower() or (following.isupper() and written.isupper()):
+        plural = written.isupper() and text[end : end + 2] == "S="
+        if following.islower() or (following.isupper() and written.isupper() and not plural):
             return None
         joined = text[start - 1 : start].isalpha() and written.islower() and word.isalpha()
         if joined and word not in ("key", "pass"):
@@ -252,17 +253,19 @@ def _in_sentence(text: str, label: _Label) -> Span | None:
     """The first word after a label, in the same sentence, that could only be a credential."""
     at, previous = label.end, ""
     category = text[label.start - 1 : label.start] == "[" and text[at : at + 2] == "] "
-    at += 2 * category
+    closing = re.compile(r"[`\"'](?![^\s,.;:)])").match(text, at)  # of the quotes around the label
+    at += 2 if category else bool(closing)
     if re.compile(r"[!-~]").match(text, at) and not (category or text[at] in ":,*`\"')?!"):
         return None
+    takes_it = label.variable and not closing
     word_after = re.compile(rf"(?:[^\n!-~«。]|[:,*]{{1,3}}+(?= )){{0,24}}+(?={WORD})")
     for count in range(12 if label.sure else 3):
         if not (gap := word_after.match(text, at)) or not (value := read_value(text, gap.end())):
             below = re.compile(r"[:*]{0,3}" + _NEXT_LINE).match(text, at)
             return _on_its_own_line(text, below.end(), label) if below else None
         linked = previous.rstrip(":") in _LINKS or gap[0].strip(" :").endswith(_LINKS)
-        linked = linked or previous.endswith(":") or (count == 0 and (category or label.variable))
-        if _is_stated(label, value, linked=linked, first=count == 0):
+        linked = linked or previous.endswith(":") or (count == 0 and (category or takes_it))
+        if _is_stated(text, label, value, linked=linked, first=count == 0):
             return value.span(label.kind)
         whole = re.compile(WORD).match(text, gap.end())
         at = max(whole.end() if whole else 0, value.span("")[1])
@@ -272,20 +275,22 @@ def _in_sentence(text: str, label: _Label) -> Span | None:
     return None
 
 
-def _is_stated(label: _Label, value: Value, *, linked: bool, first: bool) -> bool:
+def _is_stated(text: str, label: _Label, value: Value, *, linked: bool, first: bool) -> bool:
     word = value.text
     if label.kind == "secret":
-        if first and label.variable and label.sure:
+        if first and linked and label.variable and label.sure:
             return could_be_key(word, 10) or (could_be_password(word) and len(word) >= 8)
-        if not (linked or first) and re.fullmatch(r"[\da-f]{40}|[\da-f-]{36}", word):
-            return False  # a commit or an id
+        if not (linked or first or label.sure) and re.fullmatch(r"[\da-f-]{36}", word):
+            return False  # an id
+        if not (linked or first) and re.fullmatch(r"[\da-f]{40}", word):
+            return False  # a commit
         if linked and label.sure:
             return could_be_key(word, 16)
         return _is_long_key(word) and (label.sure or len(word) >= 24)
     if not label.sure:
         plain = first and re.fullmatch(r"[\w!@#$%^&*+-]++", word) and could_be_key(word, 6)
         return bool(linked or plain) and could_be_password(word)
-    if linked and not is_placeholder(word):
+    if linked and not is_placeholder(word) and not _is_credentials(text, label):
         if _is_passphrase(word) or (first and label.variable and value.quoted):
             return True
         if value.quoted and len(word) >= 6 and not is_code(word) and not _is_prose(word):
@@ -299,7 +304,7 @@ def _is_passphrase(word: str) -> bool:
     """A number that is no year, or three words joined."""
     joined = re.fullmatch(r"[^\W_]{3,}+(?:[-_.][^\W_]{3,}+){2,}", word)
     if joined:
-        return not _is_prose(re.sub(r"[-_.]", " ", word))
+        return not is_placeholder(word) and not _is_prose(re.sub(r"[-_.]", " ", word))
     return re.fullmatch(r"(?!(?:19|20)\d\d$)\d{4,}", word) is not None
 
 

@@ -35,18 +35,25 @@ LANGUAGES = {
         "der,die,das,im,ist,und,nicht,siehe,wie,bei,beim,steht,liegt,vergessen,geändert",
     ),
     "es": Labels("contraseña,contrasena,clave", "", "es,era", "el,la,en,de,ver,está,que"),
-    "fr": Labels("mot de passe,mdp", "clé,jeton", "est,était", "le,la,dans,de,du,voir,est"),
-    "it": Labels("parola d'ordine", "chiave", "è", "il,nel,di,vedi"),
+    "fr": Labels(
+        "mot de passe,mdp,code d'accès", "clé,jeton", "est,était", "le,la,dans,de,du,voir,est"
+    ),
+    "it": Labels("parola d'ordine,codice di accesso", "chiave", "è", "il,nel,di,vedi"),
     "nl": Labels("wachtwoord", "sleutel", "is", "het,de,zie,staat"),
     "pl": Labels("hasło,haslo", "klucz", "to", "w,jest"),
     "pt": Labels("senha,palavra-passe", "chave", "é", "o,no,na,de,está"),
     "sv": Labels("lösenord,passord,adgangskode", "nyckel", "är,er", "i,se,finns"),
     "cs": Labels("heslo", "", "je", "v"),
     "fi": Labels("salasana", "", "on"),
-    "id": Labels("kata sandi", "", "adalah", "di"),
+    "id": Labels("kata sandi,kata laluan", "", "adalah", "di"),
     "tr": Labels("şifre,parola", "anahtar"),
     "vi": Labels("mật khẩu", "", "là"),
     "ru": Labels("парол", "ключ,токен", "это", "в,на,не,см"),
+    "el": Labels("συνθηματικ,κωδικός,κωδικό πρόσβασης", "κλειδί", "είναι"),
+    "hu": Labels("jelszó,jelszav", "kulcs"),
+    "he": Labels("סיסמה,סיסמא", "", "היא"),
+    "fa": Labels("رمز عبور,گذرواژه"),
+    "th": Labels("รหัสผ่าน", "", "คือ"),
     "ar": Labels("كلمة المرور,كلمة السر", "", "هي"),
     "hi": Labels("पासवर्ड"),
     "ja": Labels("パスワード,暗証番号", "キー,トークン", "は"),
@@ -57,6 +64,13 @@ LANGUAGES = {
 SHORT_PASSWORD_LABELS = ("pass", "pw", "psk", "login")
 """These have other meanings, so they count only as whole words, before a telling value."""
 SHORT_KEY_LABELS = ("key", "auth", "sig", "salt", "pepper", "seed", "_pat", "hmac", "sessid")
+LOGIN_WORDS = (
+    *("login", "log in", "logon", "sign in", "username", "useradd", "usermod", "secret", "connect"),
+    *("admin", "root", "wifi", "wi-fi", "wlan", "account ", " pass ", "pw ", "psk", "unlock"),
+    *("auth ", "auth(", "bearer", "crypt", "dsn", ".pfx", ".p12", "keystore", "airport", "ssid"),
+    *("anmeld", "benutzer", "登录", "账号", "帐号", "логин"),
+)
+"""These announce no value, but a word that looks like a password is one when it is near them."""
 CODE_LABELS = ("pin", "cvv", "cvc", " code")
 """Labels of a number. A code counts only where it opens something, as a door code does."""
 

@@ -16,9 +16,13 @@ _TEMPLATE = (
     r"\$\{?\{ ?[\w.]++(?:[ }:].*)?|\$\([a-z]{2,}+(?:[ )_-].*)?|\{\{[\w .|}-]*+"
     r"|\$(?:[A-Z_][A-Z\d_]*+|[a-z_]++|\d|env:\w++)|%\w++%|%(?:\(\w++\))?[sdvq](?:\\n)?"
     r"|(?:[<\[{(]|#\{)(?:[a-z_ -]++|[A-Z_ -]++|[A-Z][a-z]++)[>\]})]?"
-    r"|[\W_]{0,5}|(.)\1++|[\w-]*?(?:\.\.\.|…|\*{3}|(?i:x{4}))[\w*-]{0,4}+|(?:~|\.\.?)/[\w./-]*+"
+    r"|[\W_]{0,5}|(.)\1++|[\w:-]*?(?:\.\.\.|…|\*{3}|(?i:x{4}))[\w*-]{0,4}+|(?:~|\.\.?)/[\w./-]*+"
     r"|(?i:(?:https?|op|vault|file)://|env[:.]|secretref|arn:|(?:your|replace|insert)[_-]|«).*"
 )
+_SETTING = (
+    r"(?=.*(?i:passw|token|secret|key|auth|cred))[a-z][A-Za-z-]++(?:\.(?:[A-Za-z-]{3,}+|\*)){2,}"
+)
+"""The dotted name of a setting that holds one, as `gateway.auth.password`."""
 _NO_SECRETS = frozenset(
     """1password bitwarden lastpass keepass keepassxc dashlane keychain vault required optional none
     null nil undefined true false yes no n/a tbd todo str string text bytes bool boolean int number
@@ -27,8 +31,11 @@ _NO_SECRETS = frozenset(
     secretstr varchar incorrect invalid wrong correct forgotten missing""".split()  # noqa: SIM905
 )
 _TECHNICAL = (
-    r"(?i)\d{4}-\d\d-\d\d\S*|v?\d+(?:\.\d+)+\S*|(?-i:\d+(?:-?[a-z]{1,5}|-[a-z-]+))|\d>\S*/null\S*|#\d+|.*\]\(.*"
-    r"|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?-i:[\w./@~-]+\.[a-z]{2,4}(?::[\d:-]+)?)"
+    r"(?i)\d{4}-\d\d-\d\d\S*|v?\d+(?:\.\d+)+\S*|(?-i:\d[\d,]*(?:-?[a-z]{1,5}|-[a-z-]+))"
+    r"|\d>\S*/null\S*|#\d+|.*\]\(.*"
+    r"|(?-i:[a-z]{3,}/[a-z]{3,}-[a-z\d.-]+)|\?[a-z]{3,}=[a-z]+"
+    r"|(?-i:[a-z]{3,}\d{1,3}(?:[A-Z][a-z]{2,}){2,}[A-Z]*)|[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}"
+    r"|(?-i:[\w./@~-]+\.[a-z]{2,4}(?::[\d:-]+)?)"
     r"|(?:sha|md|aes|rsa|argon|pbkdf|base|utf|oauth|pkcs|rfc|cve|wpa|tls|ed|[hre]s|iso|fido|u?int"
     r"|python|win|ipv|http|ecdsa|scram-sha|hmac-sha)[#_-]?\d++[a-z]{0,3}(?:[_/-][\w/-]{1,20})?"
 )
@@ -84,6 +91,8 @@ def is_placeholder(value: str) -> bool:
     """Whether a value only stands for a credential: a variable, a template, a path or a type."""
     if value.lower().rstrip(".,;:)") in _NO_SECRETS or re.fullmatch(_TEMPLATE, value):
         return True
+    if re.fullmatch(_SETTING, value) or re.fullmatch(r"[*_]{0,2}(?:[A-Z]{3,}+_){2,}\d", value):
+        return True
     named = r"[A-Z]++(?:_[A-Z]++)++|(?:/[\w.-]++){2,}/?|[<\[{$]\{?[A-Za-z_ .-]++[>\]}]?"
     return bool(re.fullmatch(named, value)) and (not is_jumbled(value) or value.islower())
 
@@ -102,9 +111,9 @@ def is_code(value: str) -> bool:
     return bool(plain) and len(head[1]) > 2 and _in_words(head[1]) > 0.6 and not is_jumbled(value)
 
 
-def is_jumbled(value: str) -> bool:
+def is_jumbled(value: str, most_in_words: float = 0.6) -> bool:
     """Whether letters and digits follow each other as chance would have them, not as in names."""
-    return _in_words(value) < 0.6
+    return _in_words(value) < most_in_words
 
 
 def _in_words(value: str) -> float:
