@@ -1,66 +1,28 @@
 """One workspace on two machines, each with a home of its own."""
 
 import json
-import os
 import shutil
-import subprocess
 
 import pytest
 
+from tests.faults.machines import Machine
 from tests.files import put, snapshot
 from tests.learning.history import lines
 
 WHO = ("--ai-name", "Juno", "--user-name", "Sam", "--timezone", "UTC")
 
 
-class Machine:
-    def __init__(self, folder, knight, monkeypatch):
-        self.home, self.root = folder, folder / f"notes of {folder.name}"
-        self._knight, self._monkeypatch = knight, monkeypatch
-        put(folder, {".gitconfig": "[user]\nname = Sam\nemail = sam@example.com\n"})
-
-    def knight(self, *words, **details):
-        self._monkeypatch.setenv("HOME", str(self.home))
-        return self._knight(*words, "--workspace", self.root, **details)
-
-    def git(self, *words):
-        done = subprocess.run(
-            ["git", "-C", self.root if self.root.exists() else self.home, *words],
-            env={"HOME": str(self.home), "PATH": os.environ["PATH"]},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def exchange(self, how):
-        """The routine that the manual gives."""
-        self.commit()
-        self.git("pull", how, "--no-edit")
-        self.knight("sync")
-        self.commit()
-        self.git("push")
-
-    def commit(self):
-        self.git("add", "-A")
-        if self.git("status", "--porcelain"):
-            self.git("commit", "-m", "Notes")
-
-    def work(self, word):
-        self.knight("remember", f"The {word} fact is true")
-        stop = {"hook_event_name": "Stop", "session_id": word, "prompt": f"A {word} question"}
-        self.knight("hook", "claude", stdin=json.dumps(stop | {"last_assistant_message": "Yes."}))
-        for _ in range(3):
-            self.knight("reflect", "--context", word, "--next_time", f"{word} {word[::-1]}")
-        (candidate,) = self.knight("rules", "list", "--json").json["candidates"]
-        self.knight("rules", "accept", candidate["id"], "--yes")
-        with open(self.root / "MEMORY.md", "a") as file:
-            file.write(f"- A lasting {word} memory\n")
-        self.knight("heartbeat")
-
-    def finds(self, words):
-        results = self.knight("search", f'"{words}"', "--json").json["results"]
-        return [hit for hit in results if words in hit["content"]]
+def work(machine, word):
+    machine.knight("remember", f"The {word} fact is true")
+    stop = {"hook_event_name": "Stop", "session_id": word, "prompt": f"A {word} question"}
+    machine.knight("hook", "claude", stdin=json.dumps(stop | {"last_assistant_message": "Yes."}))
+    for _ in range(3):
+        machine.knight("reflect", "--context", word, "--next_time", f"{word} {word[::-1]}")
+    (candidate,) = machine.knight("rules", "list", "--json").json["candidates"]
+    machine.knight("rules", "accept", candidate["id"], "--yes")
+    with open(machine.root / "MEMORY.md", "a") as file:
+        file.write(f"- A lasting {word} memory\n")
+    machine.knight("heartbeat")
 
 
 @pytest.fixture
@@ -101,8 +63,8 @@ def test_a_clone_works_at_once_and_setup_leaves_it_clean(clones):
 def test_a_day_on_each_machine_merges_without_conflict_or_loss(clones, how):
     desk, laptop = clones
     laptop.knight("sync")
-    desk.work("walrus")
-    laptop.work("lantern")
+    work(desk, "walrus")
+    work(laptop, "lantern")
     for machine in (desk, laptop, desk):
         machine.exchange(how)
     for machine in clones:
@@ -168,11 +130,11 @@ def test_projections_pasted_together_are_not_taken_for_a_merge(machines):
 
 def test_a_copy_names_no_path_and_leaves_the_original_alone(machines):
     desk, laptop = machines
-    desk.work("walrus")
+    work(desk, "walrus")
     before = snapshot(desk.root)
     assert not [name for name, data in before.items() if data and bytes(desk.home) in data]
     shutil.copytree(desk.root, laptop.root, copy_function=shutil.copyfile)  # no times, no modes
-    laptop.work("lantern")
+    work(laptop, "lantern")
     assert laptop.finds("The walrus fact") and laptop.knight("doctor", "--json").json["ok"]
     assert snapshot(desk.root) == before
 
