@@ -39,7 +39,7 @@ def test_a_fresh_setup_is_clean_and_doctor_writes_nothing(knight, root, home, mo
 
     report = knight("doctor", "--json").json
 
-    assert report["clean"] and any("not downloaded" in fact for fact in report["facts"])
+    assert report["clean"] and any("not been downloaded" in fact for fact in report["facts"])
     assert (snapshot(root), snapshot(home)) == before
 
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from knight.errors import KnightError
 from knight.hub import Hub
 from knight.upkeep.heartbeat.schedule import Schedule, read_schedule
 from tests.files import put, snapshot
@@ -67,9 +68,14 @@ def test_a_table_that_cannot_be_read_is_never_written(knight, root, tmp_path, ta
     assert (table.read_bytes(), snapshot(root)) == (OTHERS, {})
 
 
+def as_on_macos(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr("fcntl.F_FULLFSYNC", 51, raising=False)
+
+
 def test_on_macos_each_workspace_has_a_launchd_job(hub, root, home, tmp_path, monkeypatch):
     hub.heartbeat.compress()  # import what reads the platform, before it is changed
-    monkeypatch.setattr(sys, "platform", "darwin")
+    as_on_macos(monkeypatch)
     program(tmp_path, "launchctl", 'echo "$1" >> "$HOME/calls"')
     hub.heartbeat.schedule(7)
     hub.heartbeat.schedule(2)
@@ -79,7 +85,20 @@ def test_on_macos_each_workspace_has_a_launchd_job(hub, root, home, tmp_path, mo
     assert (job["StartInterval"], job["ProgramArguments"][-1]) == (7200, str(root))
     hub.heartbeat.schedule(None)
     assert (read_schedule(hub.workspace), read_schedule(other.workspace)) == (None, ("launchd", 4))
-    assert (home / "calls").read_text().split() == ["bootout", "bootstrap"] * 3 + ["bootout"]
+    calls = [call for call in (home / "calls").read_text().split() if call != "print"]
+    assert calls == ["bootout", "bootstrap"] * 3 + ["bootout"]
+
+
+def test_a_launchd_job_that_failed_to_load_is_loaded_on_a_retry(hub, home, tmp_path, monkeypatch):
+    hub.heartbeat.compress()
+    as_on_macos(monkeypatch)
+    program(tmp_path, "launchctl", 'echo "Input/output error" >&2; exit 5')
+    with pytest.raises(KnightError, match="bootstrap"):
+        hub.heartbeat.schedule(6)
+    assert read_schedule(hub.workspace) is None
+    program(tmp_path, "launchctl", '[ "$1" = bootstrap ] && touch "$HOME/on"; [ -e "$HOME/on" ]')
+    hub.heartbeat.schedule(6)
+    assert read_schedule(hub.workspace) == ("launchd", 6)
 
 
 def test_undo_brings_back_the_earlier_schedule(knight, hub, table):

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from knight.cli import terminal
+from knight.cli.wizard import Wizard
 from knight.hub import Hub
 from knight.workspace.templates import TEMPLATES
 from tests.files import git, put, snapshot
@@ -210,3 +212,26 @@ def test_an_unusable_stored_answer_is_replaced_openly(knight, root):
 
     assert "stored timezone could not be used" in knight("setup", "--yes", "--no-heartbeat").out
     assert config(root)["user_name"] == "Sam" and Hub(root).workspace.now()
+
+
+def test_setup_seals_folders_and_imports_when_asked(knight, root, home, monkeypatch):
+    turn = {"type": "user", "sessionId": "s", "uuid": "u", "cwd": str(home / "clients")}
+    turn |= {
+        "timestamp": "2026-05-08T10:00:00Z",
+        "message": {"role": "user", "content": "A walrus"},
+    }
+    put(home, {".claude/projects/a/s.jsonl": json.dumps(turn) + "\n", "clients/a.txt": ""})
+    said = ["~/cleints", "~/clients", ""]
+    monkeypatch.setattr(
+        terminal,
+        "ask",
+        lambda text, default="", **_: (
+            said.pop(0) if text[:3] in ("A c", "Ano") else default or "Sam" * ("Your" in text)
+        ),
+    )
+    monkeypatch.setattr(terminal, "agree", lambda text, **_: text.startswith("Import"))
+    monkeypatch.setattr(Wizard, "live", property(lambda _: True, lambda *_: None), raising=False)
+    run = knight("setup")
+    assert "cleints is not a folder" in run.err and "Sealed ~/clients" in run.out
+    assert [r["sealed"] for r in knight("repositories", "--json").json] == [True]
+    assert knight("search", "walrus", "--json").json["results"]

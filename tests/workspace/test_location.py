@@ -10,6 +10,8 @@ from tests.files import put
 
 
 def test_each_way_of_naming_a_workspace_beats_the_next(home, monkeypatch):
+    assert locate().root == home / "knight"
+    (home / ".openclaw").mkdir()
     assert locate().root == home / ".openclaw/workspace"
     put(home, {".openclaw/openclaw.json": "{ // mine\n agents: {defaults: {workspace: '~/a',}}}"})
     assert locate().root == home / "a"

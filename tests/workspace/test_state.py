@@ -33,7 +33,7 @@ def test_erasing_takes_the_words_and_no_others(text, left):
 def test_a_purge_leaves_other_changes_undoable(knight, root, home):
     put(root, {"trips/rome.md": "Fly in May.\nInes Prado drives the van\nPack light.\n"})
     put(root, {"trips/map.bin": b"\0\xff\x01"})
-    knight("delete", "trips/", "--yes")
+    knight("delete", "trips", "-r", "--yes")
     for fact in ("Tea at four", "Ines Prado drives the van", "Boots are size 44"):
         knight("remember", fact)
     knight("forget", "Ines Prado drives the van", "--purge")
@@ -59,7 +59,7 @@ def test_a_large_change_stays_undoable_and_costs_no_other_its_undo(knight, root,
     put(root, {"films/clip.mov": bytes(range(256)) * 20, "films/a.md": "A"})
     before = snapshot(root)
     knight("remember", "Tea at four")
-    knight("delete", "films/", "--yes")
+    knight("delete", "films", "-r", "--yes")
     knight("remember", "Boots are size 44")
     for _ in range(3):
         knight("undo")

@@ -8,9 +8,11 @@ from pathlib import Path
 import polib
 import pytest
 
-import knight
+from knight.workspace import translation
+from knight.workspace.templates import heading_in
+from knight.workspace.translation import spoken
 
-SOURCE = Path(knight.__file__).parent
+SOURCE = Path(translation.__file__).parents[1]
 PACKAGES = sorted(path.parent.name for path in SOURCE.glob("*/__init__.py"))
 LANGUAGES = ["zh"]
 MARKERS = ("_", "N_", "ngettext")
@@ -42,3 +44,24 @@ def test_a_catalogue_translates_exactly_the_messages_of_its_package(package, lan
     for entry in entries:
         for text in entry.msgstr_plural.values() or [entry.msgstr]:
             assert fields(text) == fields(entry.msgid_plural or entry.msgid), entry.msgid
+
+
+def test_setup_its_templates_and_doctor_speak_chinese(knight, root):
+    run = knight("setup", "--language", "中文", "--no-heartbeat", stdin="\n\n小明\n\n\n\n")
+    assert "你的名字" in run.err and "已就绪" in run.out
+    assert "- 名字：小明" in (root / "USER.md").read_text(encoding="utf-8")
+    assert knight("doctor", "--json").json["clean"]
+
+    (root / "SOUL.md").unlink()
+    (root / "a.md").write_text("---\n: [\n---\n[[Nowhere]]\npassword: Tr0ub4dor-77\n")
+    report = knight("doctor", "--json", status=1).json
+    texts = [*report["facts"], *(finding["message"] for finding in report["findings"])]
+    assert len(report["findings"]) == 4 and not any(map(str.isascii, texts))
+    knight("doctor", "--fix")
+    assert "助手" in (root / "SOUL.md").read_text(encoding="utf-8")
+    assert spoken() == "en"
+
+
+def test_a_heading_is_found_in_the_language_of_its_file():
+    assert heading_in("# 记忆\n\n## 长期事实\n", "Lasting Facts") == "长期事实"
+    assert heading_in("# Memory\n", "Lasting Facts") == "Lasting Facts"

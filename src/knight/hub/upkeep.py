@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple, TypedDict
 
+from knight.agents.connection import links
 from knight.agents.openclaw.loading import RETIRED, read_loading
 from knight.context.manifest import Manifest
 from knight.errors import RefusedError
@@ -17,6 +18,7 @@ from knight.upkeep.scaffold import Item
 from knight.upkeep.setup import Setup, plan_setup
 from knight.workspace import conventions
 from knight.workspace.plan import Outcome, Plan
+from knight.workspace.relocation import former_places
 
 
 class Adoption(NamedTuple):
@@ -51,6 +53,11 @@ class Upkeep(Operations):
         """What setup assumes: the earlier answers, or the defaults."""
         check_place(self.hub.workspace.root)
         return earlier(self.hub.workspace)
+
+    @for_user("look after the workspace")
+    def agents_left_behind(self) -> list[str]:
+        """The agents that are connected to where this workspace was before it was moved."""
+        return [name for place in former_places(self.hub.workspace.root) for name in links(place)]
 
     @for_user("look after the workspace")
     def setup(self, answers: Answers | None = None) -> Outcome[Setup]:

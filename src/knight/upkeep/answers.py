@@ -9,13 +9,21 @@ from knight.errors import KnightError, UsageError
 from knight.workspace import settings
 from knight.workspace.location import Workspace, parse_zone
 from knight.workspace.settings import Setting
+from knight.workspace.translation import N_, _
 
 _LONGEST_NAME = 200
+_NAMES = {"ai_name": N_("AI name"), "user_name": N_("user name"), "language": N_("language")}
 _SHAPES = {
-    "api_key": (r"sk-ant-[\w-]+", "An Anthropic API key starts with sk-ant- and has no spaces."),
-    "telegram_token": (r"[\w:-]+", "A Telegram bot token has only letters, digits, :, _ and -."),
-    "telegram_chat": (r"-?\d+|@\w+", "A Telegram chat id is a number, or @channel."),
-    "model": (r"\S+", "A model's name has no spaces."),
+    "api_key": (
+        r"sk-ant-[\w-]+",
+        N_("An Anthropic API key starts with sk-ant- and has no spaces."),
+    ),
+    "telegram_token": (
+        r"[\w:-]+",
+        N_("A Telegram bot token has only letters, digits, :, _ and -."),
+    ),
+    "telegram_chat": (r"-?\d+|@\w+", N_("A Telegram chat id is a number, or @channel.")),
+    "model": (r"\S+", N_("A model's name has no spaces.")),
 }
 _STORED: dict[str, Setting[Any]] = {
     "ai_name": settings.AI_NAME,
@@ -61,19 +69,25 @@ def check(name: str, value: object) -> None:
     """Refuse an answer that cannot be right, without repeating one that may be a secret."""
     text = str(value)
     if name == "hours" and not (text.isdecimal() and 1 <= int(text) <= 24):
-        raise UsageError(f"{text!r} is not a number of hours from 1 to 24.", "Six suits most.")
+        raise UsageError(
+            _("{text!r} is not a number of hours from 1 to 24.").format(text=text),
+            _("Six suits most."),
+        )
     if name == "timezone":
         try:
             parse_zone(text, "Timezone")
-        except KnightError as error:
-            raise UsageError(f"{text!r} is not a time zone.", error.next_step) from None
-    if name in ("ai_name", "user_name", "language") and not _is_name(text):
+        except KnightError:
+            raise UsageError(
+                _("{text!r} is not a time zone.").format(text=text),
+                _("Use a name such as Europe/Lisbon or America/New_York."),
+            ) from None
+    if name in _NAMES and not _is_name(text):
         raise UsageError(
-            f"{text[:40]!r} cannot be the {name.replace('_', ' ').replace('ai ', 'AI ')}.",
-            f"Give one line of 1 to {_LONGEST_NAME} characters.",
+            _("{text!r} cannot be the {what}.").format(text=text[:40], what=_(_NAMES[name])),
+            _("Give one line of 1 to {most} characters.").format(most=_LONGEST_NAME),
         )
     if name in _SHAPES and text and not re.fullmatch(_SHAPES[name][0], text, re.ASCII):
-        raise UsageError(_SHAPES[name][1], "Check that it was copied whole, or leave it out.")
+        raise UsageError(_(_SHAPES[name][1]), _("Check that it was copied whole, or leave it out."))
 
 
 def _is_name(text: str) -> bool:
@@ -109,11 +123,15 @@ def unusable(workspace: Workspace) -> list[str]:
 def check_place(root: Path) -> None:
     """Refuse a folder that cannot be a workspace."""
     if root.exists() and not root.is_dir():
-        raise UsageError(f"{root} is not a folder.", "Name a folder, new or existing.")
+        raise UsageError(
+            _("{root} is not a folder.").format(root=root), _("Name a folder, new or existing.")
+        )
     if Path.home().resolve().is_relative_to(root):
         raise UsageError(
-            f"{root} holds all of your files, and Knight would index and back up every one.",
-            "Name a folder of its own, such as ~/knight.",
+            _(
+                "{root} holds all of your files, and Knight would index and back up every one."
+            ).format(root=root),
+            _("Name a folder of its own, such as ~/knight."),
         )
 
 

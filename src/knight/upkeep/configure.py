@@ -11,7 +11,9 @@ from knight.workspace import conventions, jsonedit, settings
 from knight.workspace.config import Config, user_config_path
 from knight.workspace.paths import expand
 from knight.workspace.plan import Plan
+from knight.workspace.relocation import moved_to
 from knight.workspace.text import dig, newline_of, parse_json_object
+from knight.workspace.translation import _
 
 
 def settings_of(answers: Answers) -> dict[str, object]:
@@ -55,8 +57,10 @@ def plan_remembering(plan: Plan) -> None:
     """Make this the workspace that commands find from any folder."""
     path = user_config_path()
     before = Config(path)[settings.WORKSPACE]
-    if before and expand(before, path.parent).resolve() != plan.root:
-        plan.remarks.append(f"Commands now use this workspace by default, not {before}.")
+    if before and moved_to(expand(before, path.parent)).resolve() != plan.root:
+        plan.remarks.append(
+            _("Commands now use this workspace by default, not {before}.").format(before=before)
+        )
     plan.mkdir(path.parent, mode=0o700)
     plan_config(plan, path, {settings.WORKSPACE.key: str(plan.root)})
 

@@ -7,6 +7,7 @@ from knight.workspace import conventions
 from knight.workspace.disk import Node
 from knight.workspace.ignoring import literal
 from knight.workspace.plan import Plan
+from knight.workspace.translation import _
 
 IGNORE = ".gitignore"
 ATTRIBUTES = ".gitattributes"
@@ -85,14 +86,18 @@ def plan_ignore(plan: Plan, path: str) -> None:
 def unusable(node: Node | None) -> str | None:
     """Why git would not read one of the two files, if it would not."""
     if node and node.kind != "file":
-        return f"it is a {node.kind}"
-    return "it is not UTF-8" if node and b"\0" in node.data else None
+        return _("it is a link") if node.kind == "link" else _("it is a folder")
+    return _("it is not UTF-8") if node and b"\0" in node.data else None
 
 
 def plan_lines(plan: Plan, name: str, more: Sequence[str] = ()) -> None:
     """Add the lines that a file lacks, below its own."""
     if reason := unusable(plan.node(name)):
-        plan.remarks.append(f"Git does not read {name}, as {reason}; nothing was added to it.")
+        plan.remarks.append(
+            _("Git does not read {name}, as {reason}; nothing was added to it.").format(
+                name=name, reason=reason
+            )
+        )
         return
     text = plan.read_text(name) or ""
     wanted = lacking(name, text) + [line for line in more if line not in text.splitlines()]

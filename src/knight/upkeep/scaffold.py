@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from knight.language.identify import code_of
 from knight.upkeep.knight_os.scripts import script_files
 from knight.workspace import conventions, templates
 from knight.workspace.plan import Plan
@@ -69,12 +70,17 @@ def plan_file(
     return Item(name, "add")
 
 
+def template(name: str, values: Mapping[str, str]) -> str:
+    """A template filled in, in the language that the values name."""
+    return templates.render(name, values, code_of(values["LANGUAGE"]))
+
+
 def plan_templates(
     plan: Plan, values: Mapping[str, str], *, skip: Collection[str] = ()
 ) -> list[Item]:
     """Create the missing templates."""
     names = [name for name in templates.TEMPLATES if name not in skip]
-    return [plan_file(plan, name, templates.render(name, values)) for name in names]
+    return [plan_file(plan, name, template(name, values)) for name in names]
 
 
 def plan_scripts(plan: Plan) -> list[Item]:

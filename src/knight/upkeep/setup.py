@@ -16,6 +16,7 @@ from knight.workspace.launcher import plan_launcher
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener
 from knight.workspace.plan import Plan
+from knight.workspace.translation import _
 
 
 class Setup(NamedTuple):
@@ -53,7 +54,9 @@ def plan_setup(plan: Plan, workspace: Workspace, answers: Answers, listener: Lis
     values = configure.settings_of(answers)
     configure.plan_config(plan, plan.root / conventions.CONFIG, values)
     plan.remarks += [
-        f"The stored {key} could not be used, and is now {values[key]}."
+        _("The stored {key} could not be used, and is now {value}.").format(
+            key=key, value=values[key]
+        )
         for key in unusable(workspace)
         if key in values
     ]
@@ -84,4 +87,8 @@ def _mention_stale_answers(plan: Plan, before: Answers, now: Answers) -> None:
             if (node := plan.node(name)) and old.encode() in node.data
         ]
         if names and len(old) > len("en"):
-            plan.remarks.append(f"{old} is still named in {', '.join(names)}: edit that by hand.")
+            plan.remarks.append(
+                _("{old} is still named in {names}: edit that by hand.").format(
+                    old=old, names=", ".join(names)
+                )
+            )

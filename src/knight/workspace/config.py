@@ -11,6 +11,7 @@ from knight.workspace.notices import Notice
 from knight.workspace.paths import expand, knight_home
 from knight.workspace.settings import Setting
 from knight.workspace.text import parse_json_object, read_text
+from knight.workspace.translation import _
 
 T = TypeVar("T")
 
@@ -23,6 +24,9 @@ _TYPE_NAMES = {
     dict: "an object",
 }
 _PATHS = (settings.REFLECTIONS_DIR, settings.LOGS_DIR, settings.MEMORY_FILE)
+_OPT_OUTS = (
+    '{"capture": {"enabled": false, "skip_folders": ["~/clients"], "skip_agents": ["codex"]}}'
+)
 _ADDED_UP = (settings.CAPTURE_SKIP_FOLDERS, settings.RECALL_SKIP_FOLDERS)
 """A workspace's list does not cancel the user's."""
 
@@ -54,9 +58,9 @@ class Config:
                 f"{origin}: {setting.key} must be {_TYPE_NAMES[expected]}.",
                 "Correct it, or remove it to get the default.",
             )
-        if setting in _PATHS and isinstance(value, str):
+        if setting in _PATHS:
             try:
-                expand(value)
+                expand(str(value))
             except KnightError as error:
                 problem = f"{origin}: {setting.key} cannot be used. {error.problem}"
                 raise KnightError(problem, error.next_step) from None
@@ -68,9 +72,11 @@ class Config:
             for key in reading.unclear:
                 return Notice(
                     "capture-stopped",
-                    f'Capture is stopped, since "{key}" may be meant to limit it and is not clear.',
-                    'Write it as in {"capture": {"enabled": false, "skip_folders": ["~/clients"], '
-                    '"skip_agents": ["codex"]}}, or remove it.',
+                    _(
+                        'Capture is stopped, since "{key}" may be meant to limit it '
+                        "and is not clear."
+                    ).format(key=key),
+                    _("Write it as in {example}, or remove it.").format(example=_OPT_OUTS),
                     str(path),
                 )
         return None
@@ -81,8 +87,9 @@ class Config:
         for path, reading in self._files:
             for key in reading.unknown:
                 near = nearest_key(key, 0.75)
-                step = f"Did you mean {near}?" if near else "Remove it."
-                found.append(Notice("config", f'"{key}" is not a setting.', step, str(path)))
+                step = _("Did you mean {key}?").format(key=near) if near else _("Remove it.")
+                cause = _('"{key}" is not a setting.').format(key=key)
+                found.append(Notice("config", cause, step, str(path)))
         return found
 
     def origin(self, setting: Setting[T]) -> str:
@@ -101,7 +108,7 @@ class Config:
         ]
         if not found:
             return "the default", setting.default
-        lists = [value for _, value in found if isinstance(value, list)]
+        lists = [value for path, value in found if isinstance(value, list)]
         if setting in _ADDED_UP and len(lists) == len(found):
             return str(found[0][0]), [item for items in lists for item in items]
         return str(found[0][0]), found[0][1]

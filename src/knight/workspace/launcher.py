@@ -12,6 +12,7 @@ from pathlib import Path
 from knight.workspace import disk
 from knight.workspace.paths import knight_home, private_folder, shorten
 from knight.workspace.plan import Plan
+from knight.workspace.translation import _
 
 _RECORD = "knight_os-*.dist-info"
 
@@ -59,9 +60,9 @@ def launcher_problem() -> str | None:
 
     path = launcher_path()
     if not os.access(path, os.X_OK):
-        return f"{shorten(path)}, which it runs, is missing."
+        return _("It is missing.")
     if subprocess.run([path, "version"], capture_output=True, check=False).returncode:
-        return f"{shorten(path)}, which it runs, leads to a Knight that is no longer installed."
+        return _("It leads to a Knight that is no longer installed.")
     return None
 
 

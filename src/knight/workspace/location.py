@@ -111,13 +111,13 @@ def parse_zone(name: str, origin: str) -> tzinfo:
 def locate(chosen: str | Path | None = None) -> Workspace:
     """The chosen workspace; else KNIGHT_WORKSPACE, the enclosing or the remembered one.
 
-    With none of those it is OpenClaw's, or `~/knight` on a machine without OpenClaw.
+    With none of those it is OpenClaw's, or `~/knight` on a machine without OpenClaw. The old
+    name of a workspace that was moved still leads to it.
     """
-    if chosen is not None:
-        return Workspace(chosen)
+    if chosen is not None or (chosen := os.environ.get("KNIGHT_WORKSPACE") or None):
+        return Workspace(relocation.moved_to(paths.expand(chosen).resolve()))
     return Workspace(
-        os.environ.get("KNIGHT_WORKSPACE")
-        or _enclosing()
+        _enclosing()
         or _named_in(user_config_path())
         or (openclaw_config.workspace() if openclaw_config.is_present() else Path.home() / "knight")
     )

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from knight.errors import RefusedError
 from knight.workspace.disk import Node, look
 from knight.workspace.paths import name_of
-from knight.workspace.text import UNDECODABLE, decode, encoding_of, newline_of, with_newline
+from knight.workspace.text import decode, encoding_of, encoding_warning, newline_of, with_newline
 
 T = TypeVar("T")
 
@@ -76,7 +76,11 @@ class Plan:
             return None
         text = decode(data)
         if text.encode(encoding_of(data)) != data:
-            cause = "is not valid UTF-8" if UNDECODABLE in text else "ends its lines in a bare CR"
+            cause = (
+                "is not valid UTF-8"
+                if encoding_warning("", text)
+                else "ends its lines in a bare CR"
+            )
             raise RefusedError(
                 f"{self.name(self._entry(path).path)} {cause}, so an edit would damage it.",
                 "Save it as UTF-8 with LF or CRLF line ends, and try again.",
@@ -129,7 +133,8 @@ class Plan:
         """Create a folder and its parents, unless it is there."""
         entry = self._entry(path)
         if entry.after is None:
-            self.put(path, Node("folder", mode=mode), why)
+            stands = entry.before and entry.before.kind == "folder"  # and was to be deleted
+            self.put(path, entry.before if stands else Node("folder", mode=mode), why)
         elif entry.after.kind != "folder" and not entry.path.is_dir():
             raise RefusedError(
                 f"{self.name(entry.path)} is not a folder.", "Move it out of the way."
@@ -154,6 +159,12 @@ class Plan:
         copy = Plan(self.root, self.title)
         copy._seen = dict(self._seen)
         return copy
+
+    def changes_since(self, origin: "Plan") -> list[Change]:
+        """What this fork changed, which may be to put back a file that `origin` removes."""
+        return [
+            change for change in self._seen.values() if change.after != origin.node(change.path)
+        ]
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:

@@ -71,6 +71,7 @@ def record(root: Path) -> None:
 
 def former_places(root: Path) -> list[Path]:
     """Where this workspace was before, as far as no other folder has taken the place."""
+    follow(root)
     known = _recorded(State(root).folder)
     return [Path(place) for place in known.former if not os.path.isdir(place)] if known else []
 

@@ -113,6 +113,7 @@ def parse_json_object(text: str, path: Path) -> dict[str, object]:
             f"{path} is not valid JSON: {error.msg} (line {error.lineno}, column {error.colno}).",
             "Correct it and try again; it was left as it is.",
             file=path,
+            line=error.lineno,
         ) from None
     except (ValueError, RecursionError):
         raise KnightError(

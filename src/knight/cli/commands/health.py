@@ -8,7 +8,7 @@ from knight.cli.command import Reply, command, flag
 from knight.cli.terminal import paint
 from knight.hub import Hub
 from knight.workspace.paths import shorten
-from knight.workspace.text import plural
+from knight.workspace.translation import _, ngettext, speaking
 
 if TYPE_CHECKING:
     from knight.upkeep.doctor import Diagnosis, Finding
@@ -45,7 +45,12 @@ def doctor(hub: Hub, args: Namespace) -> Reply:
         "ignored": found.ignored,
         "facts": found.facts,
     }
-    lines += [paint(shorten(hub.workspace.root), "bold"), *_rows(found, args.all), _verdict(found)]
+    with speaking(found.language):
+        lines += [
+            paint(shorten(hub.workspace.root), "bold"),
+            *_rows(found, args.all),
+            _verdict(found),
+        ]
     return Reply("\n".join(lines), data, int(found.failed and not (args.fix and args.plan)))
 
 
@@ -72,17 +77,33 @@ def _rows(found: "Diagnosis", everything: bool) -> list[str]:
             rows.append(f"{mark} {paint(place, 'bold')}  {finding.message}")
             rows.append(f"    {finding.step}  {paint(f'({finding.check})', 'dim')}")
     return rows + [
-        f"    … and {count - _SHOWN_PER_CHECK:,} more of `{check}`; --all shows them."
+        "    "
+        + _("… and {count:,} more of `{check}`; --all shows them.").format(
+            count=count - _SHOWN_PER_CHECK, check=check
+        )
         for check, count in seen.items()
         if count > _SHOWN_PER_CHECK and not everything
     ]
 
 
 def _verdict(found: "Diagnosis") -> str:
-    accepted = f" {plural(found.ignored, 'finding')} ignored by the config." * bool(found.ignored)
-    if not found.findings:
-        return f"{paint('[ok]', 'green')} Everything is in order.{accepted}"
-    counts = Counter(finding.severity for finding in found.findings)
+    errors = sum(finding.severity == "error" for finding in found.findings)
+    warnings, ignored = len(found.findings) - errors, found.ignored
     fixable = sum(finding.repair is not None for finding in found.findings)
-    offer = f" `knight doctor --fix` clears {fixable}." * bool(fixable)
-    return f"\n{', '.join(plural(n, kind) for kind, n in counts.items())}.{offer}{accepted}"
+    sentences = [
+        (errors, ngettext("{count:,} error.", "{count:,} errors.", errors)),
+        (warnings, ngettext("{count:,} warning.", "{count:,} warnings.", warnings)),
+        (fixable, _("`knight doctor --fix` clears {count:,}.")),
+        (
+            ignored,
+            ngettext(
+                "{count:,} finding ignored by the config.",
+                "{count:,} findings ignored by the config.",
+                ignored,
+            ),
+        ),
+    ]
+    said = " ".join(text.format(count=count) for count, text in sentences if count)
+    if found.findings:
+        return f"\n{said}"
+    return " ".join([paint("[ok]", "green"), _("Everything is in order."), said]).rstrip()

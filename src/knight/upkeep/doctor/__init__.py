@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from knight.errors import KnightError, explain
-from knight.upkeep.doctor import components, content, layout, privacy
-from knight.upkeep.doctor.survey import Fact, Finding, Results, Services, Survey
+from knight.upkeep.doctor import components, configuration, content, layout, privacy, skills
+from knight.upkeep.doctor.survey import Fact, Finding, Results, Services, Survey, quoting
 from knight.workspace import settings
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
+from knight.workspace.translation import _, spoken
 
 __all__ = ["Diagnosis", "Finding", "Services", "Survey", "examine", "plan_repairs"]
 
 # In the order of the report, and of the repairs: a sync comes after the files it reads.
 CHECKS: tuple[Callable[[Survey], Results], ...] = (
+    configuration.config,
     layout.core_files,
     layout.folders,
     layout.version,
@@ -32,7 +34,7 @@ CHECKS: tuple[Callable[[Survey], Results], ...] = (
     layout.rogue_files,
     layout.daily_names,
     layout.leftovers,
-    layout.skills,
+    skills.skills,
     layout.competing_workspaces,
     layout.dangling_links,
     components.links,
@@ -50,6 +52,8 @@ class Diagnosis:
     facts: list[str]
     ignored: int = 0
     """How many warnings the config accepts."""
+    language: str = "en"
+    """The code of the language that the texts are in."""
 
     @property
     def failed(self) -> bool:
@@ -57,9 +61,9 @@ class Diagnosis:
         return any(finding.severity == "error" for finding in self.findings)
 
 
-def examine(survey: Survey, known: list[Finding]) -> Diagnosis:
-    """Run every check, adding to the findings already `known`. One that fails stops no other."""
-    results = [*known, *(result for check in CHECKS for result in _run(check, survey))]
+def examine(survey: Survey) -> Diagnosis:
+    """Run every check. One that fails stops no other."""
+    results = [result for check in CHECKS for result in _run(check, survey)]
     findings = list(dict.fromkeys(_filtered(r) for r in results if isinstance(r, Finding)))
     accepted = survey.workspace.config[settings.DOCTOR_IGNORE]
     shown = [f for f in findings if f.severity == "error" or not _is_accepted(f, accepted)]
@@ -67,6 +71,7 @@ def examine(survey: Survey, known: list[Finding]) -> Diagnosis:
         sorted(shown, key=lambda finding: finding.severity != "error"),
         [result.text for result in results if isinstance(result, Fact)],
         len(findings) - len(shown),
+        spoken(),
     )
 
 
@@ -87,7 +92,8 @@ def _run(check: Callable[[Survey], Results], survey: Survey) -> Results:
     except Exception as failure:  # The other checks may be the ones that explain this.
         error, inside = explain(failure), f"{survey.root}/"
         file, problem = error.file.removeprefix(inside), error.problem.replace(inside, "")
-        yield Finding(name, file or ".", problem, error.next_step or "Correct that.", error.line)
+        problem = quoting(_("This check could not be made."), problem)
+        yield Finding(name, file or ".", problem, error.next_step or _("Correct that."), error.line)
 
 
 def _filtered(finding: Finding) -> Finding:
@@ -101,5 +107,5 @@ def _filtered(finding: Finding) -> Finding:
 def _is_accepted(finding: Finding, accepted: list[str]) -> bool:
     return any(
         check == finding.check and (file == finding.file or fnmatchcase(finding.file, file or "*"))
-        for check, _, file in (entry.partition(":") for entry in accepted)
+        for check, file in (entry.partition(":")[::2] for entry in accepted)
     )

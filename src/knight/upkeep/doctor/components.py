@@ -14,17 +14,18 @@ from knight.index.graph.links import Edges
 from knight.index.store.statistics import statistics
 from knight.index.store.view import View
 from knight.learning import reflections
-from knight.upkeep.doctor.survey import Fact, Finding, Indexed, Results, Survey
+from knight.upkeep.doctor.survey import Fact, Finding, Indexed, Results, Survey, quoting
 from knight.upkeep.heartbeat import logs, schedule
 from knight.workspace import conventions, settings
 from knight.workspace.conventions import STANDING_FILES
+from knight.workspace.launcher import launcher_path, launcher_problem, plan_launcher
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Collector, Listener, Notice
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
 from knight.workspace.scope import Viewer
 from knight.workspace.state import hook_failures_folder
-from knight.workspace.text import plural
+from knight.workspace.translation import _, ngettext
 
 
 class _Borrowed(Workspace):
@@ -68,36 +69,64 @@ def search_index(survey: Survey) -> Results:
         counts = statistics(index, Viewer(survey.workspace))
         survey.indexed = index.ask(gather)
     for warning in warnings.heard:
-        yield Finding("index", shorten(Path(counts["path"])), warning, "knight index")
+        yield Finding(
+            "index",
+            shorten(Path(counts["path"])),
+            quoting(_("The index had to be repaired."), warning),
+            "knight index",
+        )
     for warning in counts["warnings"]:
         if warning.code != "encoding" or warning.file not in STANDING_FILES:  # see `content`
             yield _about_a_file(warning.code, warning)
 
-    size = f"{plural(counts['notes'], 'note')}, {plural(counts['passages'], 'passage')}"
-    yield Fact(f"Index: {size}." if existed else f"No index yet ({size}); a search builds it.")
+    notes, passages = counts["notes"], counts["passages"]
+    size = ngettext("{count:,} note, ", "{count:,} notes, ", notes).format(count=notes)
+    size += ngettext("{count:,} passage", "{count:,} passages", passages).format(count=passages)
+    yield Fact(
+        _("Index: {size}.").format(size=size)
+        if existed
+        else _("No index yet ({size}); a search builds it.").format(size=size)
+    )
     problem = counts["model_problem"]
     if problem and problem.code not in ("not_downloaded", "no_runtime"):
         origin = survey.workspace.config.origin(settings.MODEL)
-        yield Finding("model", origin, problem, f"Correct {settings.MODEL.key}, or remove it.")
+        yield Finding(
+            "model",
+            origin,
+            quoting(_("The model cannot be used."), problem),
+            _("Correct {key}, or remove it.").format(key=settings.MODEL.key),
+        )
     elif problem:
-        yield Fact(str(problem))
+        yield Fact(quoting(_("There is no model here yet, so search is by keyword."), problem))
     elif not counts["model"]:
-        yield Fact("No model is configured, so search is by keyword.")
+        yield Fact(_("No model is configured, so search is by keyword."))
     elif existed and (waiting := counts["passages"] - counts["embedded"]):
-        yield Fact(f"{plural(waiting, 'passage')} not embedded yet; `knight index` does that.")
+        yield Fact(
+            ngettext(
+                "{count:,} passage not embedded yet; `knight index` does that.",
+                "{count:,} passages not embedded yet; `knight index` does that.",
+                waiting,
+            ).format(count=waiting)
+        )
 
 
 def _about_a_file(check: str, notice: Notice) -> Finding:
     message = notice.cause.removeprefix(f"{notice.file} ")
-    step = notice.next_step or "Correct the file, or remove it."
-    return Finding(check, notice.file or ".", message[0].upper() + message[1:], step, notice.line)
+    step = notice.next_step or _("Correct the file, or remove it.")
+    lead = _("Knight cannot use all of this file.")
+    if check == "encoding":
+        lead, step = _("It is not saved as UTF-8."), _("Save the file as UTF-8.")
+    message = quoting(lead, message[0].upper() + message[1:])
+    return Finding(check, notice.file or ".", message, step, notice.line)
 
 
 def links(survey: Survey) -> Results:
     """Every link leads to one note."""
     for link in survey.indexed.unresolved if survey.indexed else ():
-        message = f"The link to {link['target']!r} leads to no note, or to more than one."
-        step = "Correct the link, or write that note."
+        message = _("The link to {target!r} leads to no note, or to more than one.").format(
+            target=link["target"]
+        )
+        step = _("Correct the link, or write that note.")
         yield Finding("links", link["from_path"], message, step, link["line"])
 
 
@@ -111,42 +140,68 @@ def context(survey: Survey) -> Results:
         delivery.plan_workspace(Outputs(survey.workspace, plan))
 
     if damage := status["damagedManifest"]:
-        message = f"It is damaged: {damage}."
+        message = _("It is damaged: {damage}.").format(damage=damage)
         yield Finding("context", conventions.MANIFEST, message, "knight sync", repair=sync)
     for conflict in status["outputConflicts"]:
         path = str(conflict["path"])
-        step = "Move it out of the way, or correct it; then run `knight sync`."
+        step = _("Move it out of the way, or correct it; then run `knight sync`.")
         if conflict["currentHash"]:
-            step = f"Move your edit into a source, then: knight sync --force {shlex.quote(path)}"
-        yield Finding("context", path, f"It {str(conflict['reason']).rstrip('.')}.", step)
+            step = (
+                _("Move your edit into a source, then: ")
+                + f"knight sync --force {shlex.quote(path)}"
+            )
+        reason = "It " + str(conflict["reason"]).rstrip(".") + "."
+        yield Finding(
+            "context", path, quoting(_("Knight cannot bring it up to date."), reason), step
+        )
     for path in status["stale"]:
         if path not in PROJECTIONS.values():
-            message = "An agent started here would not get what the sources now say."
+            message = _("An agent started here would not get what the sources now say.")
             yield Finding("context", path, message, "knight sync", repair=sync)
     if not (status["clean"] or damage or status["outputConflicts"]):
-        state = "are behind their sources" if status["synced"] else "have not been generated"
-        yield Fact(f"The projections {state}; `knight sync` does that.")
+        yield Fact(
+            _("The projections are behind their sources; `knight sync` does that.")
+            if status["synced"]
+            else _("The projections have not been generated; `knight sync` does that.")
+        )
 
 
 def agents(survey: Survey) -> Results:
     """Each connected agent has the context, the server and the hooks, and the hooks work."""
     names = survey.services.connected()
     yield Fact(
-        f"Connected: {', '.join(names)}."
+        _("Connected: {names}.").format(names=", ".join(names))
         if names
-        else "No agent is connected; `knight connect --all` does that."
+        else _("No agent is connected; `knight connect --all` does that.")
     )
     for check in survey.services.agent_checks():
         if not check.ok:
             file = shorten(check.path) if check.path else check.agent
-            yield Finding("agents", file, check.problem, check.fix)
+            yield Finding(
+                "agents",
+                file,
+                quoting(_("The agent is not fully connected."), check.problem),
+                check.fix,
+            )
+    scheduled = survey.workspace.config[settings.HEARTBEAT_ENABLED]
+    if (names or scheduled) and (problem := launcher_problem()):
+        yield Finding(
+            "hooks",
+            shorten(launcher_path()),
+            _("Hooks, the server and the heartbeat start Knight through it.") + f" {problem}",
+            "knight doctor --fix",
+            severity="error",
+            repair=plan_launcher,
+        )
     for failure in hook_failures.recent(survey.root):
         yield Finding(
             "hooks",
             shorten(hook_failures_folder()),
-            f"The {failure.event or 'last'} hook of {failure.agent} failed at {failure.time}: "
+            _("The {event} hook of {agent} failed at {time}: ").format(
+                event=failure.event or "last", agent=failure.agent, time=failure.time
+            )
             + failure.problem,
-            "Once the cause is gone, `knight doctor --fix` forgets this.",
+            _("Once the cause is gone, `knight doctor --fix` forgets this."),
             repair=_plan_forgetting,
         )
 
@@ -162,7 +217,9 @@ def learning(survey: Survey) -> Results:
     active = logs.active_logs(survey.workspace)
     if step := logs.advice(active):
         lines, size = sum(log.lines for log in active), sum(log.size for log in active)
-        message = f"The logs hold {lines:,} lines ({size / 2**20:.1f} MB)."
+        message = _("The logs hold {lines:,} lines ({size:.1f} MB).").format(
+            lines=lines, size=size / 2**20
+        )
         yield Finding("logs", survey.workspace.config[settings.LOGS_DIR], message, step)
     warnings = Collector(survey.listener)
     count = len(reflections.read_reflections(survey.workspace, warnings))
@@ -170,19 +227,31 @@ def learning(survey: Survey) -> Results:
     if notice := reflections.remote_store_notice(survey.workspace):
         yield _about_a_file("config", notice)
     yield Fact(
-        f"{plural(count, 'reflection')}; `knight rules list` shows what recurs."
+        ngettext(
+            "{count:,} reflection; `knight rules list` shows what recurs.",
+            "{count:,} reflections; `knight rules list` shows what recurs.",
+            count,
+        ).format(count=count)
         if count
-        else "No reflections yet; `knight reflect` logs one."
+        else _("No reflections yet; `knight reflect` logs one.")
     )
 
 
 def heartbeat(survey: Survey) -> Results:
     """A heartbeat that is enabled is also scheduled."""
     if not survey.workspace.config[settings.HEARTBEAT_ENABLED]:
-        yield Fact("The heartbeat is off; `knight heartbeat --schedule` turns it on.")
+        yield Fact(_("The heartbeat is off; `knight heartbeat --schedule` turns it on."))
     elif entry := schedule.read_schedule(survey.workspace):
-        every = f" every {plural(entry.hours, 'hour')}" if entry.hours else ""
-        yield Fact(f"The heartbeat is run by {entry.scheduler}{every}.")
+        fact = _("The heartbeat is run by {scheduler}.")
+        if entry.hours:
+            fact = ngettext(
+                "The heartbeat is run by {scheduler} every {hours} hour.",
+                "The heartbeat is run by {scheduler} every {hours} hours.",
+                entry.hours,
+            )
+        yield Fact(fact.format(**entry._asdict()))
     else:
-        message = "The heartbeat is enabled, but nothing on this machine runs it for this folder."
+        message = _(
+            "The heartbeat is enabled, but nothing on this machine runs it for this folder."
+        )
         yield Finding("heartbeat", conventions.CONFIG, message, "knight heartbeat --schedule")

@@ -10,7 +10,7 @@ from knight.notes.model import Block
 from knight.notes.parse import parse_note
 from knight.upkeep.doctor.survey import Finding, Results, Survey
 from knight.workspace import conventions, settings, templates
-from knight.workspace.text import plural
+from knight.workspace.translation import N_, _, ngettext
 
 _LINES = {"AGENTS.md": 500, "SOUL.md": 200, "USER.md": 100, "IDENTITY.md": 50, "HEARTBEAT.md": 100}
 _STALE_DAYS = 14
@@ -43,46 +43,46 @@ def _under(block: Block, pattern: str) -> bool:
 
 _MISPLACEMENTS = (
     Misplacement(
-        "a task list",
+        N_("a task list"),
         ("SOUL.md", "IDENTITY.md", "USER.md", "REDLINES.md"),
-        "PROJECTS.md or a daily note",
+        N_("PROJECTS.md or a daily note"),
         lambda block: block.kind == "item" and re.match(r"\s*[-*+] \[[ xX]\] ", block.text),
     ),
     Misplacement(
-        "a memory of what happened",
+        N_("a memory of what happened"),
         ("SOUL.md", "IDENTITY.md", "AGENTS.md", "TOOLS.md"),
-        "MEMORY.md or a daily note",
+        N_("MEMORY.md or a daily note"),
         lambda block: block.kind != "code" and re.match(_DATED, block.text),
     ),
     Misplacement(
-        "a technical instruction",
+        N_("a technical instruction"),
         ("SOUL.md", "IDENTITY.md"),
-        "AGENTS.md or a skill",
+        N_("AGENTS.md or a skill"),
         lambda block: re.search(_COMMAND, block.text),
     ),
     Misplacement(
-        "an instruction",
+        N_("an instruction"),
         ("IDENTITY.md",),
         "AGENTS.md",
         lambda block: re.match(_ORDER, block.text),
     ),
     Misplacement(
-        "a machine's address",
+        N_("a machine's address"),
         ("USER.md", "SOUL.md", "AGENTS.md"),
-        "TOOLS.md, or under `## Tools` in AGENTS.md",
+        N_("TOOLS.md, or under `## Tools` in AGENTS.md"),
         lambda block: re.search(_MACHINE, block.text) and not _under(block, r"\btools\b"),
     ),
     Misplacement(
-        "a full procedure",
+        N_("a full procedure"),
         ("HEARTBEAT.md", "TOOLS.md"),
-        "a skill, and only its name here",
+        N_("a skill, and only its name here"),
         lambda block: re.match(r"(?i)[\s#]*(?:step )?\d+[.):] ", block.text),
         least=8,
     ),
     Misplacement(
-        "a raw daily log",
+        N_("a raw daily log"),
         ("MEMORY.md",),
-        "the daily notes, keeping only what lasts",
+        N_("the daily notes, keeping only what lasts"),
         lambda block: re.match(
             rf"#+ 20\d\d-\d\d-\d\d\s*$|{_LEAD}(?:20\d\d-\d\d-\d\d[ T])?\d\d:\d\d\b", block.text
         ),
@@ -96,21 +96,27 @@ def sizes(survey: Survey) -> Results:
     host, total = survey.openclaw, 0
     for name, saved in survey.sources.items():
         text = saved.replace("\r\n", "\n")
-        step = "Move the detail to a note under memory/, where search still finds it."
+        step = _("Move the detail to a note under memory/, where search still finds it.")
         cap = host.cap(name)
         total += min(len(text), cap) if name in INJECTED else 0
         if name in INJECTED and len(text) > cap:
-            message = f"It has {len(text):,} characters; past {cap:,}, OpenClaw cuts its middle."
+            message = _(
+                "It has {count:,} characters; past {cap:,}, OpenClaw cuts its middle."
+            ).format(count=len(text), cap=cap)
             yield Finding("size", name, message, step, text.count("\n", 0, cap) + 1)
         # The frontmatter is not given to the model.
         lines = len(text.rstrip().split("\n")) - parse_note(name, text[:2000]).body_line + 1
         if lines > (most := _LINES.get(name, lines)):
-            message = f"It has {lines:,} lines, paid for in every conversation; aim for {most}."
+            message = _(
+                "It has {lines:,} lines, paid for in every conversation; aim for {most}."
+            ).format(lines=lines, most=most)
             yield Finding("size", name, message, step, most + 1)
     if total > host.total_cap:
         largest = max(INJECTED, key=lambda name: len(survey.sources.get(name, "")))
-        message = f"OpenClaw's files come to {total:,} characters; it loads {host.total_cap:,}."
-        yield Finding("size", largest, message, "Shorten this one, the largest, first.")
+        message = _(
+            "OpenClaw's files come to {total:,} characters; it loads {total_cap:,}."
+        ).format(total=total, total_cap=host.total_cap)
+        yield Finding("size", largest, message, _("Shorten this one, the largest, first."))
 
 
 def placement(survey: Survey) -> Results:
@@ -122,8 +128,11 @@ def placement(survey: Survey) -> Results:
         for name in kind.files:
             found = [block for block in blocks.get(name, ()) if kind.matches(block)]
             if len(found) >= kind.least:
-                more = f" ({plural(len(found), 'place')})" if len(found) > 1 else ""
-                message, step = f"This looks like {kind.what}{more}.", f"Move it to {kind.home}."
+                message = _("This looks like {what}.")
+                if len(found) > 1:
+                    message = _("This looks like {what} ({count:,} places).")
+                message = message.format(what=_(kind.what), count=len(found))
+                step = _("Move it to {home}.").format(home=_(kind.home))
                 yield Finding("wrong-file", name, message, step, found[0].start_line)
     yield from _duplicates(blocks)
 
@@ -141,9 +150,15 @@ def _duplicates(blocks: dict[str, list[Block]]) -> Iterator[Finding]:
                 if other != name:
                     repeats.setdefault((name, other), []).append((block.start_line, line))
     for (name, other), pairs in repeats.items():
-        more = f", as do {plural(len(pairs) - 1, 'more line')}" if len(pairs) > 1 else ""
-        message = f"This repeats {other}:{pairs[0][1]}{more}, so agents read it twice."
-        yield Finding("duplicates", name, message, "Keep it in one of the two.", pairs[0][0])
+        message = _("This repeats {place}, so agents read it twice.")
+        if more := len(pairs) - 1:
+            message = ngettext(
+                "This repeats {place}, as does {more:,} more line, so agents read it twice.",
+                "This repeats {place}, as do {more:,} more lines, so agents read it twice.",
+                more,
+            )
+        message = message.format(place=f"{other}:{pairs[0][1]}", more=more)
+        yield Finding("duplicates", name, message, _("Keep it in one of the two."), pairs[0][0])
 
 
 def review(survey: Survey) -> Results:
@@ -158,12 +173,18 @@ def review(survey: Survey) -> Results:
     days = sorted(_days(survey))
     old = [day for day in days if reviewed < day < now.date() - timedelta(_REVIEW_DAYS)]
     if old:
-        message = f"Never reviewed into {name}: {plural(len(old), 'daily note')}, from this one on."
-        step = f"Read them, and add what lasts to {name}."
+        message = ngettext(
+            "Never reviewed into {name}: {count:,} daily note, from this one on.",
+            "Never reviewed into {name}: {count:,} daily notes, from this one on.",
+            len(old),
+        ).format(name=name, count=len(old))
+        step = _("Read them, and add what lasts to {name}.").format(name=name)
         yield Finding("unreviewed", conventions.daily_note(old[0]), message, step)
     if (age := (now.date() - saved).days) > _STALE_DAYS:
-        step = "Bring it up to date; if it still is, save it again as it stands."
-        yield Finding("stale-memory", name, f"It has not changed for {age} days.", step)
+        step = _("Bring it up to date; if it still is, save it again as it stands.")
+        yield Finding(
+            "stale-memory", name, _("It has not changed for {age} days.").format(age=age), step
+        )
 
 
 def _days(survey: Survey) -> Iterator[date]:

@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 
 from knight.agents.openclaw.loading import RETIRED
-from knight.notes.frontmatter import as_text, read_frontmatter
+from knight.notes.frontmatter import read_frontmatter
 from knight.upkeep import backups, rollback, scaffold
 from knight.upkeep.answers import earlier
 from knight.upkeep.doctor.survey import Fact, Finding, Results, Survey
@@ -15,7 +15,8 @@ from knight.upkeep.knight_os import upgrade
 from knight.workspace import conventions, openclaw_config, templates
 from knight.workspace.conventions import STANDING_FILES
 from knight.workspace.paths import shorten
-from knight.workspace.text import UNDECODABLE, plural
+from knight.workspace.text import encoding_warning
+from knight.workspace.translation import _, ngettext
 
 _ROGUE = {
     **dict.fromkeys(("readme", "instructions", "agent"), "AGENTS.md"),
@@ -31,7 +32,6 @@ _YEAR_FIRST = r"(?i)(?:daily[ _-])?(20\d\d)[-_. ]?(\d\d?)[-_. ]?(\d\d?)\.(?:md|m
 _OTHER_DATE = (
     rf"(?i)(?:(?:\d\d?|{_MONTH})[-_. ]?(?:\d\d?|{_MONTH})[-_., ]{{1,2}}20\d\d|\d\d-\d\d-\d\d)\.md"
 )
-_SKILL_LINES = 500
 _MANY_BACKUPS = 10
 
 
@@ -41,15 +41,14 @@ def core_files(survey: Survey) -> Results:
         text = survey.text(name)
         needed = name in conventions.CORE_FILES
         if text is None and os.path.lexists(survey.root / name):
-            step = "Make it a readable file, or remove it and run `knight doctor --fix`."
-            message = "It cannot be read."
+            step = _("Make it a readable file, or remove it and run `knight doctor --fix`.")
+            message = _("It cannot be read.")
             yield Finding("core-files", name, message, step, None, "error" if needed else "warning")
         elif text is None and needed and not (name in RETIRED and survey.openclaw.retires_files):
             yield _missing(survey, name)
-        elif text and (at := text.find(UNDECODABLE)) >= 0:
-            message = "Some characters are not valid UTF-8, so agents get them garbled."
-            line = text.count("\n", 0, at) + 1
-            yield Finding("encoding", name, message, "Save the file as UTF-8.", line)
+        elif text and (notice := encoding_warning(name, text)):
+            message = _("It is not valid UTF-8, so agents may get some characters garbled.")
+            yield Finding("encoding", name, message, _("Save the file as UTF-8."), notice.line)
 
 
 def _missing(survey: Survey, name: str) -> Finding:
@@ -57,7 +56,7 @@ def _missing(survey: Survey, name: str) -> Finding:
         return Finding(
             "core-files",
             name,
-            f"It is missing; backup {backup.name} has it.",
+            _("It is missing; backup {name} has it.").format(name=backup.name),
             f"knight rollback --restore {name}",
             severity="error",
             repair=partial(rollback.plan_restore, names=[name], backup=backup),
@@ -65,11 +64,11 @@ def _missing(survey: Survey, name: str) -> Finding:
     return Finding(
         "core-files",
         name,
-        "It is missing.",
+        _("It is missing."),
         "knight upgrade" if survey.workspace.data_version() else "knight setup",
         severity="error",
         repair=lambda plan: scaffold.plan_file(
-            plan, name, templates.render(name, earlier(survey.workspace).placeholders)
+            plan, name, scaffold.template(name, earlier(survey.workspace).placeholders)
         ),
     )
 
@@ -81,25 +80,31 @@ def folders(survey: Survey) -> Results:
         if path.is_dir() or (survey.root / "memory").is_symlink():
             continue
         if blocked := scaffold.obstacle(survey.root, f"{name}/any"):
-            yield Finding("folders", name, f"{blocked}.", "Move that out of the way.")
+            yield Finding("folders", name, f"{blocked}.", _("Move that out of the way."))
         else:
             repair = partial(scaffold.plan_folders, names=[name])
-            yield Finding("folders", name, "It is missing.", "knight doctor --fix", repair=repair)
+            yield Finding(
+                "folders", name, _("It is missing."), "knight doctor --fix", repair=repair
+            )
 
 
 def version(survey: Survey) -> Results:
     """The format and the launchers are this Knight's."""
     found, name = survey.workspace.data_version(), conventions.VERSION_FILE
     if found > conventions.DATA_VERSION:
-        message = f"Format {found} is newer than this Knight knows ({conventions.DATA_VERSION})."
-        yield Finding("version", name, message, "Install a newer Knight.", 1, "error")
+        message = _("Format {found} is newer than this Knight knows ({data_version}).").format(
+            found=found, data_version=conventions.DATA_VERSION
+        )
+        yield Finding("version", name, message, _("Install a newer Knight."), 1, "error")
     elif found < conventions.DATA_VERSION:
-        message = f"The workspace is at format {found}, and {conventions.DATA_VERSION} is current."
+        message = _("The workspace is at format {found}, and {data_version} is current.").format(
+            found=found, data_version=conventions.DATA_VERSION
+        )
         yield Finding("version", name, message, "knight upgrade")
     for script in upgrade.stale_launchers(survey.root):
-        yield Finding("scripts", script, "An earlier Knight wrote it.", "knight upgrade")
+        yield Finding("scripts", script, _("An earlier Knight wrote it."), "knight upgrade")
     for script in upgrade.knight_os_scripts(survey.root):
-        message = "It runs knight-os's own code, not Knight."
+        message = _("It runs knight-os's own code, not Knight.")
         yield Finding("scripts", script, message, "knight upgrade --replace-scripts")
 
 
@@ -107,10 +112,14 @@ def backup_list(survey: Survey) -> Results:
     """How many backups there are, and whether others can read them."""
     listed = backups.listed(survey.root)
     if not listed:
-        yield Fact("No backups yet; setup, adopt and upgrade make one before they change anything.")
+        yield Fact(
+            _("No backups yet; setup, adopt and upgrade make one before they change anything.")
+        )
         return
-    advice = "; `knight rollback --prune 3` frees space" if len(listed) > _MANY_BACKUPS else ""
-    yield Fact(f"{plural(len(listed), 'backup')}, the newest {listed[0].name}{advice}.")
+    count = len(listed)
+    fact = ngettext("{count:,} backup, {name}.", "{count:,} backups, the newest {name}.", count)
+    advice = " " + _("`knight rollback --prune 3` frees space.") if count > _MANY_BACKUPS else ""
+    yield Fact(fact.format(count=count, name=listed[0].name) + advice)
 
 
 def rogue_files(survey: Survey) -> Results:
@@ -123,8 +132,8 @@ def rogue_files(survey: Survey) -> Results:
             yield Finding(
                 "rogue-files",
                 name,
-                f"It does the job of {rival}, but no agent loads it.",
-                f"Merge it into {rival}, or: "
+                _("It does the job of {rival}, but no agent loads it.").format(rival=rival),
+                _("Merge it into {rival}, or: ").format(rival=rival)
                 + shlex.join(["knight", "move", name, f"memory/references/{name}"]),
             )
 
@@ -137,18 +146,18 @@ def daily_names(survey: Survey) -> Results:
             try:
                 proper = conventions.daily_note(date(*map(int, parts.groups())))
             except ValueError:
-                yield Finding("daily-names", path, "There is no such day.", "Rename it.")
+                yield Finding("daily-names", path, _("There is no such day."), _("Rename it."))
                 continue
             if proper == path:
                 continue
             step = shlex.join(["knight", "move", path, proper])
             if os.path.lexists(survey.root / proper) or not name.endswith(".md"):
-                step = f"Move its text into {proper}, and delete it."
+                step = _("Move its text into {proper}, and delete it.").format(proper=proper)
         elif re.fullmatch(_OTHER_DATE, name):
-            step = "Rename it to memory/YYYY-MM-DD.md."
+            step = _("Rename it to memory/YYYY-MM-DD.md.")
         else:
             continue
-        yield Finding("daily-names", path, "Agents will not take it for a daily note.", step)
+        yield Finding("daily-names", path, _("Agents will not take it for a daily note."), step)
 
 
 def leftovers(survey: Survey) -> Results:
@@ -156,8 +165,8 @@ def leftovers(survey: Survey) -> Results:
     named = re.search(r"(?im)^\W*name\W*:[* \t]*[^\s*_(]", survey.text("IDENTITY.md") or "")
     lived = any(re.match(r"\d{4}-\d\d-\d\d", name) for name in survey.names_in("memory"))
     if survey.text("BOOTSTRAP.md") is not None and (named or lived):
-        message = "The first run is over, and this file would start it again."
-        yield Finding("bootstrap", "BOOTSTRAP.md", message, "Delete BOOTSTRAP.md.")
+        message = _("The first run is over, and this file would start it again.")
+        yield Finding("bootstrap", "BOOTSTRAP.md", message, _("Delete BOOTSTRAP.md."))
     for name in RETIRED:
         text = survey.sources.get(name)
         if text is None or templates.is_blank(name, text) or _is_retirement_notice(name, text):
@@ -165,47 +174,31 @@ def leftovers(survey: Survey) -> Results:
         bare = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text[read_frontmatter(text).body :])
         empty = not re.search(r"(?m)^(?!#|```|[-*+] \[.\]\s*$).*?\w", bare)
         if survey.openclaw.retires_files and not empty:
-            message = "This OpenClaw no longer reads it, so what it says has no effect there."
+            message = _("This OpenClaw no longer reads it, so what it says has no effect there.")
             yield Finding("retired-files", name, message, "openclaw doctor --fix")
         elif empty and name == "HEARTBEAT.md":
-            step = "Add a line for each thing to check."
-            step = "Delete it: OpenClaw has retired it." if survey.openclaw.retires_files else step
-            yield Finding("empty-heartbeat", name, "It lists nothing, so nothing is checked.", step)
+            step = _("Add a line for each thing to check.")
+            step = (
+                _("Delete it: OpenClaw has retired it.") if survey.openclaw.retires_files else step
+            )
+            yield Finding(
+                "empty-heartbeat", name, _("It lists nothing, so nothing is checked."), step
+            )
 
 
 def _is_retirement_notice(name: str, text: str) -> bool:
     return f"# {name} is retired" in text
 
 
-def skills(survey: Survey) -> Results:
-    """Each skill has a lean SKILL.md with a name and a description."""
-    for skill in survey.names_in("skills"):
-        name = f"skills/{skill}/SKILL.md"
-        if skill.startswith(".") or not (survey.root / "skills" / skill).is_dir():
-            continue
-        text = survey.text(name)
-        if text is None:
-            if not any((survey.root / "skills" / skill).glob("*/SKILL.md")):  # a group of skills
-                step = "Write one, with `name` and `description` in its frontmatter."
-                yield Finding("skills", name, "It is missing, so the skill never loads.", step)
-            continue
-        values = read_frontmatter(text).values
-        if lacks := [key for key in ("name", "description") if not as_text(values.get(key))]:
-            step = f"Add {' and '.join(f'`{key}:`' for key in lacks)} between --- lines at the top."
-            yield Finding("skills", name, f"Its frontmatter has no {' or '.join(lacks)}.", step, 1)
-        if (lines := len(text.splitlines())) > _SKILL_LINES:
-            message = f"It has {lines:,} lines; a skill should stay under {_SKILL_LINES}."
-            step = f"Move the detail to skills/{skill}/references/."
-            yield Finding("skills", name, message, step, _SKILL_LINES + 1)
-
-
 def dangling_links(survey: Survey) -> Results:
     """Every symbolic link leads somewhere."""
     for name, entry in survey.entries.items():
         if entry.is_symlink() and name not in STANDING_FILES and not os.path.exists(entry.path):
-            message = f"It is a link to {os.readlink(entry.path)}, which is not there."
+            message = _("It is a link to {path}, which is not there.").format(
+                path=os.readlink(entry.path)
+            )
             yield Finding(
-                "dangling-links", name, message, "Restore its target, or delete the link."
+                "dangling-links", name, message, _("Restore its target, or delete the link.")
             )
 
 
@@ -213,17 +206,17 @@ def competing_workspaces(survey: Survey) -> Results:
     """No other folder holds a second copy of the user's memory."""
     host, config = survey.openclaw, shorten(openclaw_config.config_path())
     if host.problem:
-        yield Finding("workspaces", config, host.problem.problem, "Correct OpenClaw's config.")
+        yield Finding("workspaces", config, host.problem.problem, _("Correct OpenClaw's config."))
         return
     state = openclaw_config.state_dir()
     for folder in sorted({*host.workspaces[:1], *(p.resolve() for p in state.glob("workspace*"))}):
         if folder == survey.root or not scaffold.has_memory(folder):
             continue
         if folder not in host.workspaces or not host.configured:
-            message = "This second workspace holds memory that no agent here is given."
-            step = "Merge what you need into this workspace, then move that folder away."
+            message = _("This second workspace holds memory that no agent here is given.")
+            step = _("Merge what you need into this workspace, then move that folder away.")
             yield Finding("workspaces", shorten(folder), message, step)
         elif survey.root not in host.workspaces:
-            message = "OpenClaw uses this other workspace, so the two will drift apart."
+            message = _("OpenClaw uses this other workspace, so the two will drift apart.")
             step = f"openclaw config set agents.defaults.workspace {shlex.quote(str(survey.root))}"
             yield Finding("workspaces", shorten(folder), message, step)

@@ -15,6 +15,7 @@ from knight.workspace.conventions import STANDING_FILES
 from knight.workspace.disk import Node, look
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import PRIVATE_NOTE, PRIVATE_TEXT, redact
+from knight.workspace.translation import _
 
 _SCANNED = (
     *(".md", ".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml"),
@@ -30,8 +31,12 @@ def secrets(survey: Survey) -> Results:
         held = redact(survey.text(name) or "").held
         kinds = {h.line: h.kind for h in held if h.kind not in (PRIVATE_NOTE, PRIVATE_TEXT)}
         for line, kind in kinds.items():
-            step = "Move it to .env or a password manager, and replace it if this file was shared."
-            yield Finding("secrets", name, f"It holds a credential ({kind}).", step, line)
+            step = _(
+                "Move it to .env or a password manager, and replace it if this file was shared."
+            )
+            yield Finding(
+                "secrets", name, _("It holds a credential ({kind}).").format(kind=kind), step, line
+            )
 
 
 def _suspects(survey: Survey) -> list[str]:
@@ -43,8 +48,10 @@ def _suspects(survey: Survey) -> list[str]:
         for name, entry in survey.entries.items()
         if name not in filtered and name.endswith(_SCANNED) and entry.is_file(follow_symlinks=False)
     )
-    spent = accumulate(size for size, _ in others)
-    names += [name for (_, name), total in zip(others, spent, strict=True) if total <= _SCAN_BUDGET]
+    spent = accumulate(size for size, name in others)
+    names += [
+        name for (size, name), total in zip(others, spent, strict=True) if total <= _SCAN_BUDGET
+    ]
     return list(dict.fromkeys(names))
 
 
@@ -57,7 +64,7 @@ def permissions(survey: Survey) -> Results:
             yield Finding(
                 "permissions",
                 name,
-                "Other users of this machine may be able to read it.",
+                _("Other users of this machine may be able to read it."),
                 f"chmod {mode:o} {shlex.quote(str(path))}",
                 repair=_plan_private_env if plain_file else None,
             )
@@ -73,10 +80,10 @@ def gitignore(survey: Survey) -> Results:
     """`.gitignore` covers what must never be committed."""
     name = gitfiles.IGNORE
     if reason := gitfiles.unusable(look(survey.root / name)):
-        message = f"Git does not read it, as {reason}."
-        yield Finding("gitignore", name, message, "Replace it with a plain UTF-8 file.")
+        message = _("Git does not read it, as {reason}.").format(reason=reason)
+        yield Finding("gitignore", name, message, _("Replace it with a plain UTF-8 file."))
     elif lacks := gitfiles.not_ignored(survey.text(name) or ""):
-        message = f"Git would commit {', '.join(lacks)}."
+        message = _("Git would commit {lacks}.").format(lacks=", ".join(lacks))
         repair = partial(gitfiles.plan_lines, name=name)
         yield Finding("gitignore", name, message, "knight doctor --fix", repair=repair)
 
@@ -87,19 +94,23 @@ def repository(survey: Survey) -> Results:
     if not inside or not shutil.which("git") or _git(survey, "check-ignore", "."):
         return
     for setting in _git(survey, "config", "--local", "--get-regexp", r"^remote\..*\.url$"):
-        key, _, address = setting.partition(" ")
+        key, address = setting.partition(" ")[::2]
         remote = key.removeprefix("remote.").removesuffix(".url")
         if re.match(r"(?!file:)[^/]+:", address):
             yield Finding(
                 "git-remote",
                 ".git/config",
-                f"A push to the remote {remote} would send your private notes off this machine.",
-                f"git remote remove {shlex.quote(remote)}; or, if only you can read it, add "
-                f'"git-remote" to doctor.ignore in {conventions.CONFIG}.',
+                _(
+                    "A push to the remote {remote} would send your private notes off this machine."
+                ).format(remote=remote),
+                _(
+                    "git remote remove {remote}; or, if only you can read it, add "
+                    '"git-remote" to doctor.ignore in {config}.'
+                ).format(remote=shlex.quote(remote), config=conventions.CONFIG),
             )
     private = (conventions.ENV, conventions.BACKUPS_DIR, conventions.DASHBOARD)
     for name in sorted({path.split("/")[0] for path in _git(survey, "ls-files", "--", *private)}):
-        message = "Git tracks it, whatever .gitignore says; earlier commits keep their copy."
+        message = _("Git tracks it, whatever .gitignore says; earlier commits keep their copy.")
         yield Finding("git-tracked", name, message, f"git rm -r --cached {name}")
 
 

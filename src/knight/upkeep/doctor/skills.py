@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from knight.context.skills import FOLDER, MAIN, Skill, read_skills, skill_folders
 from knight.notes.frontmatter import Frontmatter, as_text, read_frontmatter
 from knight.upkeep.doctor.survey import Finding, Results, Survey
+from knight.workspace.translation import _
 
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
 _MOST_LINES = 500
@@ -19,14 +20,16 @@ def skills(survey: Survey) -> Results:
         folder = survey.root / FOLDER / name
         is_skill = survey.text(f"{FOLDER}/{name}/{MAIN}") is not None
         if folder.is_dir() and name[0] != "." and not (is_skill or any(skill_folders(folder))):
-            step = "Write one, with `name` and `description` in its frontmatter."
-            message = "It is missing, so the skill never loads."
+            step = _("Write one, with `name` and `description` in its frontmatter.")
+            message = _("It is missing, so the skill never loads.")
             yield Finding("skills", f"{FOLDER}/{name}/{MAIN}", message, step)
     for skill in read_skills(survey.workspace):
         file = f"{skill.label}/{MAIN}"
         if skill.fault:
-            message = f"It is held back from agents: {skill.fault}."
-            yield Finding("skills", skill.label, message, "Correct that; then run `knight sync`.")
+            message = _("It is held back from agents: {fault}.").format(fault=skill.fault)
+            yield Finding(
+                "skills", skill.label, message, _("Correct that; then run `knight sync`.")
+            )
         if not skill.obstacle:
             for message, step in _frontmatter_faults(read_frontmatter(skill.text), skill.name):
                 yield Finding("skills", file, message, step, 1)
@@ -36,32 +39,48 @@ def skills(survey: Survey) -> Results:
 def _frontmatter_faults(found: Frontmatter, folder: str) -> Iterator[tuple[str, str]]:
     values = found.values
     if found.warning:
-        step = "Put quotes around any value that has a colon in it."
-        yield "Its frontmatter is not valid YAML, so some agents skip the skill.", step
+        step = _("Put quotes around any value that has a colon in it.")
+        yield _("Its frontmatter is not valid YAML, so some agents skip the skill."), step
     if lacks := [key for key in ("name", "description") if not as_text(values.get(key))]:
-        step = f"Add {' and '.join(f'`{key}:`' for key in lacks)} between --- lines at the top."
-        yield f"Its frontmatter has no {' or '.join(lacks)}.", step
+        step = _("Add {keys} between --- lines at the top.").format(
+            keys=", ".join(f"`{key}:`" for key in lacks)
+        )
+        yield _("Its frontmatter has no {lacks}.").format(lacks=_(" or ").join(lacks)), step
     for key, longest in _LONGEST.items():
         if (length := len(as_text(values.get(key)))) > longest:
-            yield f"Its {key} has {length:,} characters; the limit is {longest:,}.", "Shorten it."
+            yield (
+                _("Its {key} has {length:,} characters; the limit is {longest:,}.").format(
+                    key=key, length=length, longest=longest
+                ),
+                _("Shorten it."),
+            )
     name = as_text(values.get("name"))
     if name and not (name == name.lower() and all(part.isalnum() for part in name.split("-"))):
-        step = "Use lower-case letters and digits, with single hyphens between words."
-        yield f"Its name, {name!r}, is not a valid one.", step
+        step = _("Use lower-case letters and digits, with single hyphens between words.")
+        yield _("Its name, {name!r}, is not a valid one.").format(name=name), step
     elif name and name != folder:
-        yield f"Its name, {name!r}, is not its folder's.", "Rename the one or the other."
+        yield (
+            _("Its name, {name!r}, is not its folder's.").format(name=name),
+            _("Rename the one or the other."),
+        )
     if not isinstance(values.get("metadata") or {}, dict):
-        yield "Its metadata is not a mapping.", "Write it as `key: value` lines."
+        yield _("Its metadata is not a mapping."), _("Write it as `key: value` lines.")
 
 
 def _body_faults(skill: Skill, file: str) -> Results:
     lines = skill.text.splitlines()
     if len(lines) > _MOST_LINES:
-        message = f"It has {len(lines):,} lines; a skill should stay under {_MOST_LINES}."
-        step = f"Move the detail to {skill.label}/references/."
+        message = _("It has {count:,} lines; a skill should stay under {most_lines}.").format(
+            count=len(lines), most_lines=_MOST_LINES
+        )
+        step = _("Move the detail to {label}/references/.").format(label=skill.label)
         yield Finding("skills", file, message, step, _MOST_LINES + 1)
     for number, line in enumerate(lines, 1):
         for target in re.findall(_LINKED_FILE, line):
             if not (skill.folder / unquote(target)).exists():
-                message = f"It links to {target}, which the skill does not have."
-                yield Finding("skills", file, message, "Add the file, or correct the link.", number)
+                message = _("It links to {target}, which the skill does not have.").format(
+                    target=target
+                )
+                yield Finding(
+                    "skills", file, message, _("Add the file, or correct the link."), number
+                )

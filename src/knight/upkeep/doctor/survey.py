@@ -16,6 +16,7 @@ from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener
 from knight.workspace.plan import Plan
 from knight.workspace.text import decode
+from knight.workspace.translation import spoken
 
 Severity = Literal["error", "warning"]
 
@@ -43,6 +44,11 @@ class Fact:
 
 
 Results = Iterator[Finding | Fact]
+
+
+def quoting(lead: str, cause: str) -> str:
+    """A cause that may be in English, as a parser's is, after a lead for other readers."""
+    return f"{lead} {cause}" if spoken() != "en" and cause.isascii() else str(cause)
 
 
 class Indexed(NamedTuple):

@@ -16,6 +16,7 @@ from knight.workspace.launcher import launcher_path, plan_launcher
 from knight.workspace.location import Workspace
 from knight.workspace.paths import folder_key
 from knight.workspace.plan import Plan
+from knight.workspace.relocation import former_places
 from knight.workspace.text import plural, read_bytes
 
 LOG_NAME = "heartbeat.log"
@@ -36,10 +37,10 @@ class Schedule(NamedTuple):
 def read_schedule(workspace: Workspace) -> Schedule | None:
     """This workspace's entry, Knight's or knight-os's. Raises if the crontab cannot be read."""
     if sys.platform == "darwin":
-        job = _read_job(_job_path(workspace))
+        job = _read_job(path := _job_path(workspace))
         seconds = job.get("StartInterval")
         hours = seconds // 3600 if isinstance(seconds, int) else None
-        return Schedule("launchd", hours or None) if job else None
+        return Schedule("launchd", hours or None) if job and _is_loaded(path) else None
     for line in _read_table() if shutil.which("crontab") else []:
         if _is_ours(line, workspace):
             timing = re.match(r"0 (?:\*/(\d+)|0) \* \* \* ", line)
@@ -66,6 +67,11 @@ def plan_schedule(plan: Plan, workspace: Workspace, hours: int | None) -> bool:
 def steps_for(hours: int | None) -> list[str]:
     """The steps that a plan may have taken to set this schedule."""
     return [_describe(scheduler, hours) for scheduler in ("cron", "launchd")]
+
+
+def _places(workspace: Workspace) -> list[Path]:
+    """An entry that was made before the workspace moved is still its own."""
+    return [workspace.root, *former_places(workspace.root)]
 
 
 def _log_path(workspace: Workspace) -> Path:
@@ -144,14 +150,15 @@ def _with_entry(lines: list[str], workspace: Workspace, entry: str) -> list[str]
     return kept
 
 
-def _mark(workspace: Workspace) -> str:
-    return f"# knight-heartbeat {folder_key(workspace.root)}"
+def _mark(root: Path) -> str:
+    return f"# knight-heartbeat {folder_key(root)}"
 
 
 def _is_ours(line: str, workspace: Workspace) -> bool:
     if old := _KNIGHT_OS_LINE.match(line):
         return Path(old[1].replace("'\\''", "'")).resolve() == workspace.root
-    return line.rstrip().endswith(_mark(workspace)) and not line.lstrip().startswith("#")
+    marks = tuple(map(_mark, _places(workspace)))
+    return line.rstrip().endswith(marks) and not line.lstrip().startswith("#")
 
 
 def _cron_line(workspace: Workspace, hours: int) -> str:
@@ -160,7 +167,7 @@ def _cron_line(workspace: Workspace, hours: int) -> str:
     if "\n" in command + log:
         raise KnightError("cron cannot name a folder with a line break.", "Rename the folder.")
     timing = "0" if hours == 24 else f"*/{hours}"
-    return f"0 {timing} * * * {command} >> {log} 2>&1 {_mark(workspace)}\n"
+    return f"0 {timing} * * * {command} >> {log} 2>&1 {_mark(workspace.root)}\n"
 
 
 def _quote(word: str) -> str:
@@ -196,24 +203,33 @@ def _plan_launchd(plan: Plan, workspace: Workspace, hours: int | None) -> None:
         plan.delete(path)
 
     def reload() -> None:
-        domain = f"gui/{os.getuid()}"
-        _run("launchctl", "bootout", f"{domain}/{path.stem}")  # fails if it was not loaded
-        if wanted and (done := _run("launchctl", "bootstrap", domain, str(path))).returncode:
+        _run("launchctl", "bootout", f"{_domain()}/{path.stem}")  # fails if it was not loaded
+        if wanted and (done := _run("launchctl", "bootstrap", _domain(), str(path))).returncode:
             raise _failure(done)
 
-    if wanted != present:
+    if wanted != present or (wanted and not _is_loaded(path)):
         plan.then(_describe("launchd", hours), reload)
+
+
+def _domain() -> str:
+    return f"gui/{os.getuid()}"
+
+
+def _is_loaded(job: Path) -> bool:
+    """The file alone says nothing, since loading it may have failed."""
+    return not _run("launchctl", "print", f"{_domain()}/{job.stem}").returncode
 
 
 def _job_path(workspace: Workspace) -> Path:
     """The first workspace gets knight-os's label, and each further one a label of its own."""
     folder = Path.home() / "Library/LaunchAgents"
-    usual, own = folder / f"{_LABEL}.plist", folder / f"{_LABEL}.{folder_key(workspace.root)}.plist"
-    if own.exists():
-        return own
+    usual, places = folder / f"{_LABEL}.plist", _places(workspace)
+    own = [folder / f"{_LABEL}.{folder_key(place)}.plist" for place in places]
+    if found := next(filter(Path.exists, own), None):
+        return found
     owner = _read_job(usual).get("WorkingDirectory")
-    is_ours = isinstance(owner, str) and Path(owner).resolve() == workspace.root
-    return usual if is_ours or not usual.exists() else own
+    is_ours = isinstance(owner, str) and Path(owner).resolve() in places
+    return usual if is_ours or not usual.exists() else own[0]
 
 
 def _read_job(path: Path) -> dict[str, object]:

@@ -32,7 +32,7 @@ def plan_contents(plan: Plan, answers: Answers) -> list[Item]:
     ]
     preserved = {item.path for item in items if item.action == "preserve"}
     for name, sidecar in conventions.SIDECARS.items():
-        text = templates.render(name, answers.placeholders)
+        text = scaffold.template(name, answers.placeholders)
         if name in preserved and not _is_knights(plan, name, text):
             item = scaffold.plan_file(plan, sidecar, text, why=f"sidecar for your {name}")
             beside = Item(sidecar, "sidecar", f"beside your {name}", name)
