@@ -14,7 +14,7 @@ from knight.notes.edit import Edit, body_splices
 from knight.notes.parse import parse_note
 from knight.notes.scopes import scope_frontmatter
 from knight.notes.splice import apply_splices, line_starts
-from knight.workspace import conventions
+from knight.workspace import conventions, templates
 from knight.workspace.location import Workspace
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import known_folders
@@ -122,7 +122,7 @@ def plan_addition(
         plan.write_text(path, before[:end] + clauses + before[end:])
         return
     item = " ".join(["-", inert(text), *map(str, dict.fromkeys(its_guards))]) + "\n"
-    section = _SECTIONS.get(name.rpartition("/")[2], _MEMORY_SECTION)
+    section = templates.heading_in(before, _SECTIONS.get(name.rpartition("/")[2], _MEMORY_SECTION))
     try:
         edit = Edit("append", item, section, replace_subsections=False)
         splices = body_splices(name, before, edit)

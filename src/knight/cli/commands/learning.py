@@ -236,7 +236,7 @@ def _listing(analysis: "Analysis", args: Namespace) -> Reply:
         parts.insert(0, paint(plural(len(parts), "candidate"), "bold"))
         parts.append("Decide with `knight rules review`, or `knight rules accept ID`.")
     else:
-        parts.append("No candidates. A lesson shows here once it recurs; see `knight reflect -h`.")
+        parts.append("No candidates. A lesson shows here once it recurs in your conversations.")
     for (file, scope), group in groupby(analysis.rules, lambda rule: (rule.file, rule.scope)):
         lines = list(map(_rule, group))
         heading = f"{plural(len(lines), 'rule')} {f'for {scope}, ' if scope else ''}in {file}"
