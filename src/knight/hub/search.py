@@ -11,6 +11,7 @@ from knight.index.search.results import (
     MAX_QUERY_CHARS,
     SEARCH_TYPES,
     Request,
+    Result,
     Results,
     looks_back,
     page_of,
@@ -97,6 +98,13 @@ class Search(Operations):
 
             mark_later(index, viewer, query, found["results"][: strong_count(found)][:_FOLLOWED])
         return found
+
+    @for_anyone
+    def contradicted(self, limit: int = 20) -> list[Result]:
+        """The facts in notes that the user has lately said otherwise about, each with `later`."""
+        from knight.index.time.lookups import contradicted
+
+        return contradicted(self.hub.index, self.hub.viewer, limit)
 
     def _readable(self, query: str) -> str:
         """A pasted page is searched by its start; a whole file is a mistake."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, time
 
 from knight.index import Index
-from knight.index.time.links import Link
+from knight.index.time.links import SURE, Link
 from knight.index.time.statements import Statement
 from knight.index.time.threads import Step, Threads, reading
 from knight.language.claims import Claim
@@ -17,9 +17,6 @@ from knight.workspace.secrets import has_mark
 
 SOURCES = ("USER.md", "TOOLS.md", "PROJECTS.md", conventions.USER_PATTERNS, conventions.RULES)
 """With the memory file, the sources that hold facts. What the agent is like is no such fact."""
-
-SURE_ENOUGH = 0.5
-"""The cosine from which a link that rests on meaning alone is worth the user's attention."""
 
 _LAST_NAMES = r"(?<!\w)(?:[A-Z]\w*(?:[ .-][A-Z]\w*)*)"
 
@@ -46,7 +43,8 @@ def outdated(index: Index, evidence: Sequence[Evidence]) -> bool:
 
     def check(threads: Threads) -> bool:
         said = threads.statements.on_line(path, int(line))
-        return said is not None and bool(threads.contradiction(said) or threads.has_ended(said))
+        step = threads.contradiction(said) if said else None
+        return bool(step and step.chance >= SURE) or bool(said and threads.has_ended(said))
 
     return index.ask(reading(index, check, history=True))
 
@@ -56,8 +54,8 @@ def _is_worth_proposing(line: Statement, step: Step) -> bool:
     if not later.day or has_mark(line.passage.content + step.claim.text):
         return False
     if later.note.scope:  # What is said in a repository may hold only there.
-        return step.link is Link.REPLACES or bool(step.claim.subjects)
-    return step.link > Link.LIKELY or step.cosine >= SURE_ENOUGH
+        return step.chance >= SURE and (step.link is Link.REPLACES or bool(step.claim.subjects))
+    return step.chance >= SURE
 
 
 def _proposal(line: Statement, step: Step) -> Proposal:

@@ -70,6 +70,11 @@ class Vectors:
             distance[rows] = _FAR
         return np.sort(np.concatenate(found))
 
+    def signs(self, rows: Ints) -> NDArray[np.uint64]:
+        """The sign bits of ascending rows, a column for each. They must be embedded."""
+        chunks = np.split(rows, np.flatnonzero(np.diff(rows // CHUNK_ROWS)) + 1)
+        return np.hstack([self._signs[it[0] // CHUNK_ROWS][:, it % CHUNK_ROWS] for it in chunks])
+
     def load(self, keys: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
         """The vector and token codes of each of these texts that has been embedded."""
         if not self._db.value("SELECT 1 FROM sqlite_master WHERE name = ?", self.name):

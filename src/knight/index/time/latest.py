@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from knight.index.search.pages import results_of
 from knight.index.search.ranking import Hit
 from knight.index.search.results import Later, Result, looks_back
-from knight.index.time.links import Link
+from knight.index.time.links import POSSIBLE, SURE, Link
 from knight.index.time.statements import Statement
 from knight.index.time.threads import Step, Threads, reading
 from knight.language.claims import asks_about_the_past
@@ -14,6 +14,11 @@ from knight.workspace.scope import Viewer
 
 if TYPE_CHECKING:
     from knight.index import Index
+
+_MOST_UNDATED = 3
+"""Only so many hits in undated notes below the top folder are followed: most are reference."""
+_COMPARED = 4
+"""A hit can pass so many of the leading ones by being later."""
 
 
 def latest_first(
@@ -30,48 +35,96 @@ def latest_first(
         return list(hits)
 
     def arrange(threads: Threads) -> list[Result]:
-        heads: dict[str, Result] = {}
-        earlier: dict[str, Result] = {}
-        given, direct = {hit["id"]: hit for hit in hits}, set[str]()
-        for hit in hits:
-            origin, steps = _thread_of(threads, hit)
-            latest = steps[-1].statement if steps else origin
-            head = result_of(threads, latest, hit) if latest and steps else hit
-            head = given.get(head["id"], head) | ({"latest": True} if steps else {})
-            heads[head["id"]] = heads.get(head["id"], head) | ({"latest": True} if steps else {})
-            if latest and latest.own and any(map(threads.judge.answers, latest.claims)):
-                direct.add(head["id"])
-            statements = [origin, *(step.statement for step in steps)]
-            for statement, step in reversed(list(zip(statements, steps, strict=False))):
-                if (
-                    statement
-                    and statement.own
-                    and (whole_story or _is_still_needed(threads, step, statement is origin))
-                ):
-                    result = result_of(threads, statement, hit)
-                    earlier.setdefault(result["id"], result | {"later": _later(head)})
-        ordered = sorted(heads.values(), key=lambda head: head["id"] not in direct)
-        return ordered + [result for name, result in earlier.items() if name not in heads]
+        arrangement = _Arrangement(threads, hits, whole_story)
+        answers = [result_of(threads, threads.answer, hits[0])] if threads.answer else []
+        for hit in [*hits, *answers]:
+            arrangement.add(hit)
+        return arrangement.results()
 
     return index.peek(reading(index, arrange, question), viewer) or list(hits)
 
 
-def _thread_of(threads: Threads, hit: Result) -> tuple[Statement | None, list[Step]]:
-    """A hit's statement and what followed it. An aside shares the fate of what it is about."""
-    origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
-    steps = threads.after(origin) if origin else []
-    if origin and not steps and (main := threads.antecedent(origin)):
-        found = threads.after(main)
-        if found and found[0].link > Link.LIKELY:
-            return main, found
-    return origin, steps
+class _Arrangement:
+    """Hits, sorted into those that stand and those that have a later word."""
+
+    def __init__(self, threads: Threads, hits: Sequence[Result], whole_story: bool) -> None:
+        self._threads, self._whole_story = threads, whole_story
+        self._given = {hit["id"]: hit for hit in hits}
+        self._standing: dict[str, tuple[Result, Statement | None]] = {}
+        self._earlier: dict[str, Result] = {}
+        self._undated = 0
+
+    def add(self, hit: Result) -> None:
+        threads = self._threads
+        origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
+        if origin and not origin.day and "/" in origin.note.path:
+            self._undated += 1
+            origin = origin if self._undated <= _MOST_UNDATED else None
+        branches = threads.branches(origin) if origin else []
+        if origin and not branches and (main := threads.antecedent(origin)):
+            # An aside shares the fate of what it is about.
+            branches = [it for it in threads.branches(main) if it[0].link > Link.LIKELY]
+            origin = main if branches else origin
+        if not (origin and branches):
+            self._standing.setdefault(hit["id"], (hit, origin))
+            return
+        for steps in branches:
+            self._add_thread(hit, origin, steps, len(branches) == 1)
+
+    def results(self) -> list[Result]:
+        """An outright answer comes first, and so does the later of two that may be rivals."""
+        threads, ordered = self._threads, list[tuple[Result, Statement | None]]()
+        for result, statement in sorted(self._standing.values(), key=self._is_indirect):
+            rivals = (
+                at
+                for at, (_, other) in enumerate(ordered[:_COMPARED])
+                if statement and other and statement in threads.successors(other, POSSIBLE)
+            )
+            ordered.insert(next(rivals, len(ordered)), (result, statement))
+        earlier = [result for name, result in self._earlier.items() if name not in self._standing]
+        return [result for result, _ in ordered] + earlier
+
+    def _add_thread(self, hit: Result, origin: Statement, steps: list[Step], is_only: bool) -> None:
+        threads, latest = self._threads, steps[-1].statement
+        # The latest word on one taste may state another, on which there is a later word still.
+        for more in threads.branches(latest) if steps[-1].claim.tastes else ():
+            if more[0].link > Link.LIKELY:
+                self._add_head(hit, more[-1].statement)
+        head = self._add_head(hit, latest)
+        statements = [origin, *(step.statement for step in steps)]
+        if self._whole_story:
+            passed = [*statements[:-1], *threads.successors(origin, SURE)]
+            earlier = sorted(passed, key=lambda statement: statement.order)
+        else:
+            earlier = [
+                statement
+                for statement, step in zip(statements, steps, strict=False)
+                # A thread of tastes wanders, so its end may say nothing of its start.
+                if is_only and (step is steps[-1] or not step.claim.tastes)
+                if _is_still_needed(threads, step, statement is origin)
+            ]
+        for statement in reversed(earlier):
+            result = result_of(threads, statement, hit)
+            self._earlier.setdefault(result["id"], result | {"later": as_later(head)})
+
+    def _add_head(self, hit: Result, latest: Statement) -> Result:
+        head = result_of(self._threads, latest, hit)
+        head = self._given.get(head["id"], head) | {"latest": True}
+        self._standing[head["id"]] = head, latest
+        return head
+
+    def _is_indirect(self, standing: tuple[Result, Statement | None]) -> bool:
+        _, it = standing
+        judge = self._threads.judge
+        return not (it and it.own and any(map(judge.answers, it.claims_about(judge.asked.words))))
 
 
 def _is_still_needed(threads: Threads, step: Step, is_hit: bool) -> bool:
     """Whether the statement before a step may still hold, or says what the step is about."""
     if step.link is Link.REPLACES:
         asked = step.earlier.words & threads.judge.asked.words
-        return is_hit and not (step.earlier.liked or asked <= step.claim.words)
+        is_told = step.earlier.tastes or (step.chance >= SURE and asked <= step.claim.words)
+        return is_hit and not is_told
     return is_hit or step.link is Link.LIKELY
 
 
@@ -82,7 +135,7 @@ def mark_later(index: "Index", viewer: Viewer, question: str, hits: Sequence[Res
         for hit in hits:
             origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
             if origin and (step := threads.contradiction(origin)):
-                hit["later"] = _later(result_of(threads, step.statement))
+                hit["later"] = as_later(result_of(threads, step.statement))
 
     if hits:
         index.peek(reading(index, mark, question), viewer)
@@ -96,7 +149,8 @@ def result_of(threads: Threads, statement: Statement, like: Result | None = None
     return result
 
 
-def _later(result: Result) -> Later:
+def as_later(result: Result) -> Later:
+    """A result as the later word of another."""
     return Later(
         id=result["id"],
         file_path=result["file_path"],

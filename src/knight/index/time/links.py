@@ -1,17 +1,15 @@
 """Whether a later sentence is about the same thing as an earlier one."""
 
+import math
 from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
+from knight.index.time.calibration import KEYWORDS, Calibration
 from knight.language.claims import Claim
 
-CLOSE = 0.40
-"""The cosine from which a statement of change is about the same thing, though it shares no word."""
-NEAR = 0.31
-"""The same, where each has a name that the other lacks, which sets their vectors apart."""
-RELATED = 0.22
-"""The cosine below which shared words are taken to be chance."""
+POSSIBLE, LIKELY, SURE = 0.1, 0.4, 0.8
+"""The probabilities from which a link orders two hits, is followed, and is relied on."""
 
 
 class Link(IntEnum):
@@ -19,11 +17,22 @@ class Link(IntEnum):
 
     NONE = 0
     LIKELY = 1
-    """It tells of a change, and is close in meaning."""
+    """It may well be a later word on the same thing."""
     SAME_SUBJECT = 2
     """It gives another value for the same thing."""
     REPLACES = 3
     """It names the earlier one's value, and takes it back or judges it anew."""
+
+
+class Setting(NamedTuple):
+    """What is known of the passages in which two claims stand."""
+
+    cosine: float | None
+    """None where one of them has no vector."""
+    crowd: float = 0
+    """How close the earlier one is to other passages. Where many are close, closeness says less."""
+    old_length: int = 0
+    new_length: int = 0
 
 
 class Judge(NamedTuple):
@@ -31,52 +40,160 @@ class Judge(NamedTuple):
 
     asked: Claim
     weight: Callable[[str], float]
+    calibration: Calibration
 
-    def link(self, old: Claim, new: Claim, cosine: float | None) -> Link:
-        """`cosine` is that of the two passages, or None without a model."""
-        if _is_about_another(old, new):
+    def link(self, old: Claim, new: Claim, setting: Setting) -> tuple[Link, float]:
+        """How the new claim is linked to the old one, and the probability that it is."""
+        if (found := self.decided(old, new, setting)) is not None:
+            return found, (0, LIKELY, SURE, SURE)[found]
+        signs = self.signs(old, new, setting)
+        weights = (KEYWORDS if setting.cosine is None else self.calibration).weights
+        chance = 1 / (1 + math.exp(-sum(weights[name] * sign for name, sign in signs.items())))
+        if chance < LIKELY:
+            return Link.NONE, chance
+        if signs["takes_back"]:
+            return Link.REPLACES, chance
+        return Link.SAME_SUBJECT if chance >= SURE else Link.LIKELY, chance
+
+    def decided(self, old: Claim, new: Claim, setting: Setting) -> Link | None:
+        """The link where there is nothing to weigh."""
+        is_close = (setting.cosine or 0) >= self.calibration.related
+        if not (is_close or old.words & new.words or old.subjects & new.subjects):
             return Link.NONE
-        if old.liked and ((found := self._taste(old, new, cosine)) or new.liked):
+        is_news = new.changes or new.acts or new.tastes or new.rule or new.subjects
+        if _is_about_another(old, new) or not (is_news or new.values or len(new.words) <= 6):
+            return Link.NONE
+        if (old.tastes or new.tastes) and (found := self._taste(old, new)):
             return found
-        related = cosine is None or cosine >= RELATED
-        if related and self._takes_back(old, new):
-            return Link.REPLACES
-        if related and old.subjects & new.subjects and old.holder == new.holder:
-            return Link.SAME_SUBJECT
-        if self._is_sibling(old, new):
+        is_named = any(it.words & old.names for it in old.tastes)
+        if (new.tastes and not new.prefers) or (is_named and old.names.isdisjoint(new.words)):
+            return Link.NONE  # People like many things at once.
+        if new.tastes and old.tastes and not old.prefers:
             return Link.NONE
-        if self._same_frame(old, new):
-            return Link.SAME_SUBJECT
-        return Link.LIKELY if self._is_likely(old, new, cosine) else Link.NONE
+        if (old.rule or new.rule) and self.answers(old) and self.answers(new):
+            return Link.REPLACES if self._takes_back(old, new) else Link.SAME_SUBJECT
+        if self._takes_back(old, new):
+            return None
+        if old.rule and new.rule:
+            return self._rule(old, new)
+        if (
+            len(old.frame & new.frame) > 1
+            and old.text.split()[0] == new.text.split()[0]
+            and self._is_sibling(old, new)
+        ):
+            return Link.NONE
+        return None
+
+    def signs(self, old: Claim, new: Claim, setting: Setting) -> dict[str, float]:
+        """What speaks for and against a link. `calibration` has the weight of each."""
+        shared, cosine = old.words & new.words, setting.cosine or 0
+        dropped, added = old.values - new.words, new.values - old.words
+        asked = old.words & self.asked.words
+        has_asked = bool(asked) and asked <= shared
+        opens_alike = old.text.split()[:2] == new.text.split()[:2]
+        sibling, foreign = self._is_sibling(old, new), old.language != new.language
+        same_frame = not sibling and self._same_frame(old, new)
+        holders = {old.holder, new.holder} - shared - {""}
+        return {
+            "always": 1,
+            "cosine": cosine,
+            "far": max(self.calibration.close - cosine, 0) if setting.cosine is not None else 0,
+            "crowd": setting.crowd,
+            "old_long": math.log(max(setting.old_length / 100, 1)),
+            "new_long": math.log(max(setting.new_length / 100, 1)),
+            "foreign": foreign and not shared,
+            "old_covered": self.share(shared, old.frame),
+            "new_covered": len(shared) / len(new.words),
+            "asked_covered": self.share(shared, asked),
+            "asked_missing": 1 - self.share(shared, asked) if asked else 0,
+            "asked_alike": has_asked and opens_alike,
+            "nothing_shared": not shared,
+            "reaches_value": bool(added & new.reached),
+            "acts_on_value": (new.acts or new.changes) and bool(added and shared),
+            "exclaims": old.text.endswith("!"),
+            "old_words": math.log(len(old.words) + 1),
+            "new_words": math.log(len(new.words) + 1),
+            "rarest_shared": max(map(self.weight, shared), default=0),
+            "phrase_shared": bool(old.pairs & new.pairs),
+            "other_name": bool(dropped & old.names and added & new.names),
+            "other_number": bool(dropped - old.names and added - new.names),
+            "both_names": bool(old.names & new.words and added & new.names),
+            "no_value": bool(old.values and not added),
+            "old_no_value": not (old.values or old.subjects or old.rule),
+            "changes": new.changes,
+            "plainly": new.plainly,
+            "change_of_shared": new.changes and bool(shared),
+            "acts": new.acts,
+            "passing": new.passing,
+            "old_passing": old.passing,
+            "old_acts": old.acts and not old.plainly,
+            "adds": old.adds or new.adds,
+            "rules": old.rule and new.rule,
+            "liked": bool(new.tastes),
+            "personal": old.personal and new.personal,
+            "other_holder": bool(holders),
+            "takes_back": self._takes_back(old, new),
+            "leaves_shared": not new.left.isdisjoint(old.words),
+            "leaves_another": bool(new.left) and new.left.isdisjoint(old.words),
+            "same_subject": bool(old.subjects & new.subjects) and old.holder == new.holder,
+            "other_subject": old.subjects != new.subjects and not old.subjects & new.subjects,
+            "same_frame": same_frame,
+            "asked_frame": same_frame and has_asked,
+            "both_answer": not sibling and self.answers(old) and self.answers(new),
+            "sibling": sibling,
+            "same_opening": opens_alike and not new.changes,
+        }
 
     def answers(self, claim: Claim) -> bool:
         """Whether a claim has the question's words, joined as they are there, and a value."""
         wanted = self.asked.words
-        return (
-            len(wanted) > 1
-            and wanted <= claim.words
-            and bool(claim.values - wanted)
-            and (not self._strays(claim))
+        if not wanted <= claim.words:
+            # The shortened compound must have no other word in front.
+            qualified = {b for a, b in claim.pairs if a in claim.frame - wanted}
+            starts = {b for a, b in self.asked.pairs if a not in claim.words} - qualified
+            if any(a in starts for a, _ in self.asked.pairs & claim.pairs):
+                wanted = self.shortened()
+        if len(wanted) < 2 or not wanted <= claim.words or self._strays(claim):
+            return False
+        # A clause may borrow from another what it leaves out, unless it has words of its own.
+        return any(
+            part & claim.values - wanted and (wanted <= part or part - claim.values <= wanted)
+            for part in claim.parts
         )
 
-    def _taste(self, old: Claim, new: Claim, cosine: float | None) -> Link:
-        """People like many things at once, so only a word on the very same thing counts."""
-        if not (new.liked or new.changes):
+    def shortened(self) -> frozenset[str]:
+        """The question's words, with "return form" for "tax return form"."""
+        firsts, seconds = ({pair[at] for pair in self.asked.pairs} for at in (0, 1))
+        return self.asked.words - ({a for a, b in self.asked.pairs if b in firsts} - seconds)
+
+    def _rule(self, old: Claim, new: Claim) -> Link | None:
+        """Rules pile up, and sound alike, so only one for the very same case replaces another."""
+        shared = old.frame & new.frame
+        if len(shared) < 2:
+            return Link.NONE if shared and self.answers(old) else None
+        if self.answers(old) or self.answers(new) or self._is_sibling(old, new):
             return Link.NONE
-        mine = old.liked - self.asked.words
-        shared = mine & new.words
-        is_named = not (old.names | new.names).isdisjoint(shared)
-        is_phrase = any(shared.issuperset(pair) for pair in old.pairs & new.pairs)
-        # "Climate" is not what "climate change" is about.
-        halves = {word for pair in old.pairs if mine.issuperset(pair) for word in pair}
-        floor = 0.8 * max(map(self.weight, mine), default=0)
-        is_key = (cosine is None or cosine >= CLOSE) and any(
-            self.weight(word) >= floor for word in shared - halves if new.liked or word in new.left
-        )
-        if not (is_named or is_phrase or is_key):
-            return Link.NONE
-        is_whole = new.changes or self.share(shared, mine | (new.liked - self.asked.words)) >= 0.6
-        return Link.REPLACES if is_whole else Link.SAME_SUBJECT
+        covered = len(shared) / min(len(old.frame), len(new.frame))
+        return Link.SAME_SUBJECT if old.values and new.values and covered >= 0.9 else Link.NONE
+
+    def _taste(self, old: Claim, new: Claim) -> Link:
+        """Only a word on the very same thing is a later word on a taste."""
+        links = [Link.NONE]
+        for mine in old.tastes:
+            same = [it for it in new.tastes if _overlap(mine.words, it.words) > 0.5]
+            if any(it.against != mine.against for it in same) or (same and new.plainly):
+                # "I have gone off free jazz" leaves some of "I love jazz".
+                is_whole = mine.words & old.names or any(it.words <= mine.words for it in same)
+                links.append(Link.REPLACES if is_whole else Link.SAME_SUBJECT)
+            elif same and mine.words & old.names:
+                links.append(Link.SAME_SUBJECT)
+            elif new.changes and mine.words <= new.left:
+                links.append(Link.REPLACES)
+        # What was said of the thing before need not have been a taste.
+        if new.plainly and not old.tastes:
+            for theirs in (it.words for it in new.tastes if it.words <= old.words & new.left):
+                links.append(Link.LIKELY if old.personal or theirs & new.names else Link.NONE)
+        return max(links)
 
     def _takes_back(self, old: Claim, new: Claim) -> bool:
         """Whether the new one denies what the old one affirms, or affirms what it denied."""
@@ -101,6 +218,10 @@ class Judge(NamedTuple):
                 return True
             if len(asked) > 1 and asked == self.asked.words:
                 return False
+        return self._names_another(old, new)
+
+    def _names_another(self, old: Claim, new: Claim) -> bool:
+        """Whether each has a compound that differs in one word from the other's."""
         mine, theirs = (
             [pair for pair in one.pairs - other.pairs if one.frame.issuperset(pair)]
             for one, other in ((old, new), (new, old))
@@ -122,29 +243,13 @@ class Judge(NamedTuple):
         shared = old.frame & new.frame
         if not shared or ((old.adds or new.adds) and not (new.changes or new.rule)):
             return False
-        covered = self.share(shared, old.frame), self.share(shared, new.frame)
+        covered = self.share(shared, old.frame), len(shared) / len(new.frame)
         if not (old.values and new.values):
             is_one_off = len(old.words - shared) == len(new.words - shared) <= 1
             return is_one_off and len(shared) > 1 and self.asked.words & old.words <= shared
-        if self.answers(old) and self.answers(new) and (new.changes or new.rule or old.rule):
-            return True
-        if new.changes or (new.rule and old.rule):
+        if new.changes:
             return len(shared) > 1 and max(covered) >= 0.6
         return min(covered) >= 0.75
-
-    def _is_likely(self, old: Claim, new: Claim, cosine: float | None) -> bool:
-        """Whether the new one tells of a change, to something that is close to the old one."""
-        is_alike = (new.values and old.values) or old.pairs & new.pairs
-        is_change = new.plainly or (new.changes and is_alike)
-        leaves_another = new.left & new.names and new.left.isdisjoint(old.words)
-        if not is_change or new.liked or leaves_another or (old.liked and not new.left):
-            return False
-        if old.rule and new.rule and not new.left:  # One more rule, unless it has the same frame.
-            return False
-        if cosine is None:
-            shared = old.words & new.words
-            return min(self.share(shared, claim.words) for claim in (old, new)) >= 0.2
-        return cosine >= (NEAR if old.names - new.words and new.names - old.words else CLOSE)
 
     def share(self, part: frozenset[str], whole: frozenset[str]) -> float:
         """How much of `whole`, by weight, is also in `part`."""
@@ -159,8 +264,11 @@ def agrees(old: Claim, new: Claim) -> bool:
     return held <= new.words and not new.values - new.left - old.words
 
 
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / min(len(one), len(other))
+
+
 def _is_about_another(old: Claim, new: Claim) -> bool:
     if old.holder == new.holder or old.holder in new.words or new.holder in old.words:
         return False
-    people = (claim.holder and (claim.personal or claim.subjects) for claim in (old, new))
-    return any(people) or bool(old.holder and new.holder)
+    return any(claim.relative or (claim.holder and claim.subjects) for claim in (old, new))

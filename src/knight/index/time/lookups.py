@@ -2,16 +2,20 @@
 
 import time
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from knight.index.embedding.embedder import Floats
+from knight.index.search.candidates import best
 from knight.index.search.results import Result
-from knight.index.time.latest import result_of
-from knight.index.time.links import Link, agrees
-from knight.index.time.statements import Statement, plain
+from knight.index.time.latest import as_later, result_of
+from knight.index.time.links import LIKELY, SURE, Setting, agrees
+from knight.index.time.statements import DAY, Statement, plain
 from knight.index.time.threads import Threads, reading
 from knight.language.claims import Claim, read_claim
-from knight.workspace.conventions import CONVERSATIONS_DIR, IMPORTED_DIR
+from knight.workspace.conventions import CONVERSATIONS_DIR, IMPORTED_DIR, is_quoted
 from knight.workspace.scope import Viewer
 
 if TYPE_CHECKING:
@@ -20,8 +24,11 @@ if TYPE_CHECKING:
 SIMILAR = 0.5
 """The cosine from which a fact is worth showing to whoever stores a new one."""
 PARAPHRASE = 0.75
-_WIDTH = 8
-"""How many times more passages are read than for a step of a thread."""
+_WIDTH = 100
+_LOOKED_AT, _CHANGES = 1500, 40
+"""Of so many of the newest passages, so many that tell of a change are traced back."""
+_CROWD = 0.3
+"""That of a usual workspace."""
 
 
 def replaceable(index: "Index", viewer: Viewer, text: str, limit: int = 5) -> list[Result]:
@@ -33,14 +40,50 @@ def replaceable(index: "Index", viewer: Viewer, text: str, limit: int = 5) -> li
         new = read_claim(plain(text), threads.statements.user)
         allowed = threads.corpus.visible & ~threads.corpus.rows_of_notes(_quoted_notes(threads))
         found = []
-        for old, cosine in threads.similar([new], vector, allowed, 2):
+        for old, cosine in threads.neighbours.among(new, vector, allowed, 24):
             if old.own and old.claims and not any(agrees(claim, new) for claim in old.claims):
                 told = new._replace(changes=new.changes or (cosine or 1) >= SIMILAR)
-                if link := max(threads.judge.link(claim, told, cosine) for claim in old.claims):
-                    found.append((link > Link.LIKELY, cosine or 0, old.order, old))
+                setting = Setting(cosine, _CROWD, len(old.text), len(new.text))
+                links = (threads.judge.link(claim, told, setting) for claim in old.claims)
+                if (chance := max(chance for _, chance in links)) >= LIKELY:
+                    found.append((chance, old.order, old))
         return [result_of(threads, each[-1]) for each in sorted(found, reverse=True)[:limit]]
 
     return index.ask(reading(index, find), viewer)
+
+
+def contradicted(index: "Index", viewer: Viewer, limit: int) -> list[Result]:
+    """The facts in notes that a recent change seems to outdate, the latest change first."""
+
+    def find(threads: Threads) -> list[Result]:
+        found: dict[int, Result] = {}
+        for new in islice(filter(_tells_of_change, _newest(threads)), _CHANGES):
+            days = range(1, int(new.last // DAY) + 1)
+            for claim in (claim for claim in new.claims if claim.changes or claim.acts):
+                near, crowd = threads.neighbours.of(new, claim, days, frozenset(), later=False)
+                for old, cosine in near:
+                    setting = Setting(cosine, crowd, len(old.text), len(new.text))
+                    if old.row in found or is_quoted(old.note.path) or not new.follows(old):
+                        continue
+                    if any(threads.judge.link(it, claim, setting)[1] >= SURE for it in old.claims):
+                        step = threads.contradiction(old)
+                        if step and step.chance >= SURE:
+                            later = as_later(result_of(threads, step.statement))
+                            found[old.row] = result_of(threads, old) | {"later": later}
+        return list(found.values())[:limit]
+
+    return index.ask(reading(index, find), viewer)
+
+
+def _newest(threads: Threads) -> list[Statement]:
+    rows = threads.corpus.rows
+    dated = np.flatnonzero(threads.corpus.visible & (rows.day > 0))
+    newest = best(dated, rows.day[dated].astype(np.float32), _LOOKED_AT, rows.key)
+    return sorted(threads.statements.at(newest.tolist()), key=lambda it: it.order, reverse=True)
+
+
+def _tells_of_change(statement: Statement) -> bool:
+    return statement.own and statement.changes
 
 
 def echoes(
@@ -61,7 +104,7 @@ def echoes(
         found: list[Statement] = []
         while more := [
             statement
-            for statement, cosine in threads.similar([fact], vector, allowed, _WIDTH)
+            for statement, cosine in threads.neighbours.among(fact, vector, allowed, _WIDTH)
             if any(_repeats(threads, fact, said, cosine, news) for said in _sentences(statement))
         ]:
             found += more

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from datetime import date, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from knight.index.search.corpus import Corpus, Text
 from knight.index.store.view import NoteRef
-from knight.language.claims import Claim, claims_in
+from knight.language.claims import Claim, claims_in, may_tell_of_change
 from knight.notes import inline
 from knight.notes.facts import claim
 from knight.notes.validity import date_in_name, split_validity
@@ -33,8 +34,8 @@ class Statement(NamedTuple):
     row: int
     note: NoteRef
     passage: Text
-    text: str
-    """Its words, without labels and markup."""
+    said: str
+    """Its lines, without the name of the speaker."""
     own: bool
     """Whether it is the user's word, rather than an agent's reply or a log."""
     first: float
@@ -42,9 +43,18 @@ class Statement(NamedTuple):
     user: str
 
     @property
+    def text(self) -> str:
+        """Its words, without labels and markup."""
+        return plain(self.said)
+
+    @property
     def claims(self) -> tuple[Claim, ...]:
         """What its sentences assert."""
         return claims_in(self.text, self.user)
+
+    def claims_about(self, terms: frozenset[str]) -> tuple[Claim, ...]:
+        """The same, less the sentences of a long passage that hardly have some terms."""
+        return claims_in(self.text, self.user, terms)
 
     @property
     def day(self) -> date | None:
@@ -59,7 +69,7 @@ class Statement(NamedTuple):
     @property
     def changes(self) -> bool:
         """Whether it tells of a change."""
-        return any(claim.changes for claim in self.claims)
+        return may_tell_of_change(self.text) and any(claim.changes for claim in self.claims)
 
     def follows(self, other: "Statement") -> bool:
         """Whether it is the later of two. Where the times overlap, a statement of change is."""
@@ -117,7 +127,7 @@ class Statements:
         if "```" in text or text.lstrip().startswith(("|", "- [ ]", "- [x]", "- [task]")):
             text = ""
         first, last = self._times(note, passage)
-        return Statement(row, note, passage, plain(text), own, first, last, self.user)
+        return Statement(row, note, passage, text, own, first, last, self.user)
 
     def _times(self, note: NoteRef, passage: Text) -> tuple[float, float]:
         saved = datetime.fromtimestamp(note.modified, self._corpus.view.now.tzinfo)
@@ -133,6 +143,7 @@ class Statements:
         return start, end if start <= end < start + DAY else start + DAY - 1
 
 
+@lru_cache(maxsize=1 << 13)
 def plain(lines: str) -> str:
     """A fact's words on one line, without its bullet, category or markup."""
     return " ".join(_MARKUP.sub("", _DATED.sub("", claim(lines))).split())

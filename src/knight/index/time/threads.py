@@ -1,32 +1,35 @@
 """Following a statement to the user's latest word on its subject."""
 
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from knight.index.embedding.embedder import Floats
 from knight.index.embedding.model import NoModelError
 from knight.index.search.candidates import best
 from knight.index.search.corpus import Corpus
-from knight.index.store.rows import Mask
+from knight.index.search.question import among
 from knight.index.store.view import View
-from knight.index.time.links import CLOSE, RELATED, Judge, Link, agrees
+from knight.index.time.links import POSSIBLE, Judge, Link, Setting, agrees
+from knight.index.time.neighbours import Neighbour, Neighbours
 from knight.index.time.statements import DAY, Statement, Statements
-from knight.language.claims import Claim, leans_back, read_claim, subject_terms
+from knight.language.claims import Claim, leans_back, read_claim
+from knight.language.terms import terms
 from knight.workspace.conventions import is_quoted
 from knight.workspace.scope import EVERYWHERE
 
 if TYPE_CHECKING:
     from knight.index import Index
+    from knight.index.embedding.embeddings import Embeddings
 
 T = TypeVar("T")
 
 MAX_STEPS = 8
-BY_WORDS = 16
-BY_MEANING = 12
-"""How many passages are read for each statement, of those chosen in each way."""
+MOST_ASKED = 6
+LAST_DAY = date.max.toordinal()
+_MOST_ANSWERS = 32
 
 
 class Step(NamedTuple):
@@ -35,7 +38,8 @@ class Step(NamedTuple):
     statement: Statement
     claim: Claim
     link: Link
-    cosine: float
+    chance: float
+    """The probability that the link is right."""
     earlier: Claim
     """The sentence that it follows on."""
 
@@ -43,96 +47,129 @@ class Step(NamedTuple):
 class Threads:
     """The threads of one corpus, as they bear on one question, which may be empty."""
 
-    def __init__(self, corpus: Corpus, question: str = "") -> None:
+    def __init__(self, corpus: Corpus, meaning: "Embeddings | None", question: str = "") -> None:
         self.corpus = corpus
         self.statements = Statements(corpus)
-        self._passages = max(int(np.count_nonzero(corpus.visible)), 2)
-        self.weight = cache(self._weight)
-        self.judge = Judge(read_claim(question[:400]), self.weight)
+        self.neighbours = Neighbours(corpus, self.statements, meaning)
+        self.weight = self.neighbours.weight
+        self.judge = Judge(read_claim(question[:400]), self.weight, self.neighbours.calibration)
         self._next: dict[tuple[int, Claim], list[Step]] = {}
 
     def after(self, origin: Statement) -> list[Step]:
         """The later statements on a statement's subject, ending with the latest."""
-        threads = (self._follow(origin, claim) for claim in self.focus(origin))
-        return max(threads, key=lambda steps: steps[0].link if steps else 0, default=[])
+        return next(iter(self.branches(origin)), [])
+
+    def branches(self, origin: Statement) -> list[list[Step]]:
+        """A thread for each thing that a statement is about, the surest first."""
+        found: dict[int, list[Step]] = {}
+        for claim in self.focus(origin):
+            parts = [claim._replace(tastes=(it,)) for it in claim.tastes[:3]] or [claim]
+            for part in parts:
+                if steps := self._follow(origin, part):
+                    found.setdefault(steps[-1].statement.row, steps)
+        return sorted(found.values(), key=lambda steps: -steps[0].link)
 
     def antecedent(self, statement: Statement) -> Statement | None:
         """The user's statement that a line of a conversation only goes on about, if any."""
         note = statement.note
-        rows = range(statement.row - 1, max(statement.row - 4, note.first_row - 1), -1)
-        before = (row for row in rows if self.corpus.visible[row] and is_quoted(note.path))
-        main = next((s for s in self.statements.at(before) if s.own and self.is_telling(s)), None)
-        if main is None:
+        if not is_quoted(note.path) or (statement.own and not self._may_be_aside(statement)):
             return None
-        values, known = (
-            {value for claim in each.claims for value in claim.values} for each in (statement, main)
+        rows = range(statement.row - 1, max(statement.row - 4, note.first_row - 1), -1)
+        before = (row for row in rows if self.corpus.visible[row])
+        own = [it for it in self.statements.at(before) if it.own and self.is_telling(it)]
+        if not own:
+            return None
+        main = max(own, key=lambda it: any(claim.tastes for claim in it.claims))
+        if statement.own:
+            is_taste = any(claim.tastes for claim in statement.claims)
+            return main if not is_taste or any(claim.tastes for claim in main.claims) else None
+        values = {value for claim in main.claims for value in claim.values}
+        return None if values.isdisjoint(terms(statement.text)) else main
+
+    def _may_be_aside(self, statement: Statement) -> bool:
+        if any(claim.values or claim.subjects for claim in statement.claims):
+            return False
+        return any(claim.tastes for claim in statement.claims) or leans_back(statement.text)
+
+    @cached_property
+    def answer(self) -> Statement | None:
+        """The user's newest rule or change that answers a short question outright."""
+        wanted, corpus = self.judge.asked.words, self.corpus
+        if not 1 < len(wanted) <= MOST_ASKED:
+            return None
+        newest: set[int] = set()
+        for words in {wanted, self.judge.shortened()}:
+            rows, *others = sorted((corpus.postings(term).rows for term in words), key=len)
+            for other in others:
+                rows = rows[among(rows, other)]
+            rows = rows[corpus.rows.day[rows] > 0]
+            days = corpus.rows.day[rows].astype(np.float32)
+            newest.update(best(rows, days, _MOST_ANSWERS, corpus.rows.key).tolist())
+        found = (
+            statement
+            for statement in sorted(
+                self.statements.at(newest), key=lambda it: it.order, reverse=True
+            )
+            if statement.own
+            and any(
+                (claim.rule or claim.plainly) and self.judge.answers(claim)
+                for claim in statement.claims_about(wanted)
+            )
         )
-        repeats = bool(values & known) and not statement.own
-        is_aside = leans_back(statement.text) and not self.is_telling(statement)
-        return main if repeats or is_aside else None
+        return next(found, None)
+
+    def successors(self, origin: Statement, floor: float) -> list[Statement]:
+        """Every statement that is a later word on this one with some probability, newest first."""
+        steps = (step for claim in self.focus(origin) for step in self._steps_from(origin, claim))
+        found = [step.statement for step in steps if step.chance >= floor]
+        return sorted(found, key=lambda statement: statement.order, reverse=True)
 
     def is_telling(self, statement: Statement) -> bool:
         """Whether a statement has a value or a subject of its own."""
-        return any(claim.values or claim.subjects or claim.liked for claim in statement.claims)
+        return any(claim.values or claim.subjects or claim.tastes for claim in statement.claims)
 
     def contradiction(self, origin: Statement) -> Step | None:
         """The latest word on a statement's subject, unless there is none or it says the same."""
         steps = self.after(origin)
         if not steps or agrees(steps[0].earlier, steps[-1].claim):
             return None
-        weakest = min(steps, key=lambda step: (step.link, step.cosine))
-        return Step(*steps[-1][:2], weakest.link, weakest.cosine, steps[0].earlier)
+        weakest = min(steps, key=lambda step: step.chance)
+        return Step(
+            *steps[-1][:2], min(step.link for step in steps), weakest.chance, steps[0].earlier
+        )
 
     def has_ended(self, origin: Statement) -> bool:
         """Whether a fact that says the same was superseded after it. The corpus needs history."""
         until = self.corpus.rows.until
         ended = (until >= origin.first // DAY) & (until <= self.corpus.view.today)
-        return bool(ended[origin.row]) or any(
-            agrees(claim, other) and self.judge.share(other.words, claim.words) >= 0.5
-            for statement, _ in self.similar(origin.claims, None, self.corpus.visible & ended)
-            if until[statement.row] > origin.first // DAY
-            for claim in origin.claims
-            for other in statement.claims
-        )
+        if ended[origin.row]:
+            return True
+        for claim in origin.claims:
+            rows = np.flatnonzero(self.corpus.visible & ended & (until > origin.first // DAY))
+            rarest = max(claim.words, key=self.weight)
+            for statement in self.statements.at(
+                np.intersect1d(rows, self.corpus.postings(rarest).rows).tolist()
+            ):
+                if any(
+                    agrees(claim, it) and self.judge.share(it.words, claim.words) >= 0.5
+                    for it in statement.claims
+                ):
+                    return True
+        return False
 
     def focus(self, statement: Statement) -> list[Claim]:
         """The sentences of a passage that bear on the question."""
         asked = self.judge.asked.words
-        claims = [c for c in statement.claims if c.values or c.liked] or list(statement.claims)
-        scores = [sum(map(self.weight, claim.words & asked)) for claim in claims]
-        top = max(scores, default=0)
-        return [c for c, score in zip(claims, scores, strict=True) if score == top or c.liked][:3]
-
-    def similar(
-        self, claims: Iterable[Claim], vector: Floats | None, allowed: Mask, count: int = 1
-    ) -> list[tuple[Statement, float | None]]:
-        """The statements that share rare words or meaning, each with its cosine if it has one."""
-        corpus = self.corpus
-        scores = np.zeros(len(corpus.rows), np.float32)
-        for claim in claims:
-            for term in claim.words:
-                stress = 1 + (term in claim.names | claim.liked) + (term in self.judge.asked.words)
-                scores[corpus.postings(term).rows] += stress * self.weight(term)
-            for term in set().union(*map(subject_terms, claim.subjects)) - claim.words:
-                scores[corpus.postings(term).rows] += self.weight(term)
-        rows = np.flatnonzero((scores > 0) & allowed)
-        top = best(rows, scores[rows], 4 * BY_WORDS * count, corpus.rows.key)
-        good = top[scores[top] >= 0.4 * scores[top[:1]].sum()]
-        newest = best(good, corpus.rows.day[good].astype(np.float32), BY_WORDS, corpus.rows.key)
-        rows = np.union1d(top[: BY_WORDS * count], newest)
-        if vector is None:
-            return [(statement, None) for statement in self.statements.at(rows.tolist())]
-        rows = np.union1d(rows, corpus.nearest(vector, allowed, BY_MEANING * count))
-        vectors = corpus.vectors(rows, len(vector))
-        cosines = [
-            float(c) if v.any() else None for v, c in zip(vectors, vectors @ vector, strict=True)
+        claims = statement.claims_about(asked) if asked else statement.claims
+        claims = tuple(claim for claim in claims if claim.can_change and statement.own)
+        scores = [
+            (self.judge.answers(it), bool(it.values), sum(map(self.weight, it.words & asked)))
+            for it in claims
         ]
-        return list(zip(self.statements.at(rows.tolist()), cosines, strict=True))
-
-    def vector(self, statement: Statement) -> Floats | None:
-        """A statement's vector, if it has one."""
-        vector = self.corpus.vectors(np.array([statement.row]), 1)[0]
-        return vector if vector.any() else None
+        top = max(scores, default=None)
+        return [it for it, score in zip(claims, scores, strict=True) if score == top or it.tastes][
+            :3
+        ]
 
     def _follow(self, origin: Statement, claim: Claim) -> list[Step]:
         steps: list[Step] = []
@@ -143,7 +180,8 @@ class Threads:
             open_steps += [
                 step
                 for step in self._steps_from(statement, claim)
-                if step.link > Link.LIKELY or not steps or self._stays_close(origin, step)
+                if step.link > Link.LIKELY
+                or (step.link and (not steps or self._stays_close(origin, step)))
             ]
             passed = {origin.row, *(step.statement.row for step in steps)}
             open_steps = [
@@ -159,58 +197,58 @@ class Threads:
 
     def _stays_close(self, origin: Statement, step: Step) -> bool:
         """Whether a guess made further down a thread is still on the subject that it began with."""
-        one, other = self.vector(origin), self.vector(step.statement)
-        return one is None or other is None or float(one @ other) >= CLOSE - 0.05
+        one, other = map(self.neighbours.vector, (origin, step.statement))
+        return one is None or other is None or float(one @ other) >= self.judge.calibration.related
+
+    def rivals(self, old: Statement, claim: Claim) -> Iterator[tuple[Statement, Claim, Setting]]:
+        """The user's later sentences that are like a claim at all."""
+        days = range(int(old.first // DAY), LAST_DAY)
+        found, crowd = self.neighbours.of(old, claim, days, self.judge.asked.words)
+        if self.judge.answers(claim) and self.answer and claim.rule:
+            found.append(Neighbour(self.answer, None))
+        for new, cosine in found:
+            for sentence in new.claims_about(claim.words) if _may_follow(old, new) else ():
+                # A passage's cosine says little about a short sentence in it that shares no word.
+                is_aside = (
+                    2 * len(sentence.text) < len(new.text) and not sentence.words & claim.words
+                )
+                own = cosine / 2 if cosine and is_aside else cosine
+                yield new, sentence, Setting(own, crowd, len(old.text), len(new.text))
 
     def _steps_from(self, old: Statement, claim: Claim) -> list[Step]:
         if (old.row, claim) not in self._next:
-            days = self.corpus.rows.day
-            allowed = self.corpus.visible & ((days >= old.first // DAY) | (days == 0))
-            steps = self._next[old.row, claim] = []
-            for new, cosine in self.similar([claim], self.vector(old), allowed):
-                if _may_follow(old, new):
-                    links = [
-                        (self.judge.link(claim, c, _cosine_of(c, new, claim, cosine)), c)
-                        for c in new.claims
-                    ]
-                    link, sentence = max(
-                        links, key=lambda pair: pair[0], default=(Link.NONE, claim)
-                    )
-                    if link > (Link.NONE if old.own else Link.LIKELY):
-                        steps.append(Step(new, sentence, link, cosine or 0, claim))
+            steps = (
+                Step(new, sentence, *self.judge.link(claim, sentence, setting), claim)
+                for new, sentence, setting in self.rivals(old, claim)
+            )
+            self._next[old.row, claim] = [step for step in steps if step.chance >= POSSIBLE]
         return self._next[old.row, claim]
-
-    def _weight(self, term: str) -> float:
-        count = max(len(self.corpus.postings(term).rows), 1)
-        size = max(self._passages, 1000)  # Among a few passages, every word is rare.
-        return float(np.log(1 + size / count) / np.log(1 + size))
 
 
 def _may_follow(old: Statement, new: Statement) -> bool:
     """What is said in one repository is no later word on what was said in another."""
     if not new.own or new.row == old.row or (old.note.id == new.note.id and not old.day):
         return False
-    if old.changes and not (new.day or new.changes):  # A file is saved long after its lines.
+    if old.note.id == new.note.id and is_quoted(old.note.path) and old.first == new.first:
+        return (
+            new.passage.start_line > old.passage.end_line + 2
+        )  # One turn does not outdate itself.
+    if not (new.day or new.changes):
         return False
     scopes = {old.note.scope, new.note.scope} - {EVERYWHERE}
     return len(scopes) < 2 and new.follows(old)
 
 
-def _cosine_of(claim: Claim, new: Statement, old: Claim, cosine: float | None) -> float | None:
-    """A passage's cosine says little about a short sentence in it that shares no word."""
-    is_aside = 2 * len(claim.text) < len(new.text) and claim.words.isdisjoint(old.words)
-    return min(cosine, RELATED) if cosine and is_aside else cosine
-
-
 def _preference(step: Step) -> tuple[object, ...]:
-    """The newest of the sure links, or else the closest guess."""
+    """The newest of the sure links, or else the likeliest guess."""
     is_sure = step.link > Link.LIKELY
     return (
         is_sure,
         bool(step.statement.day),
-        0 if is_sure else step.cosine,
+        0 if is_sure else step.chance,
         step.statement.order,
         step.link,
+        step.chance,
     )
 
 
@@ -226,6 +264,6 @@ def reading(
     def answer(view: View) -> T:
         if meaning:
             meaning.follow(view.db)
-        return work(Threads(index.corpus(view, meaning, history), question))
+        return work(Threads(index.corpus(view, meaning, history), meaning, question))
 
     return answer

@@ -9,6 +9,8 @@ HINT = "maintenant, au lieu de, a nouveau, nouve(?:au|l|lle), depuis"
 LEAVES = r"au lieu de, arrete(?: de)?, quitte, vendu, remplace, ne \w+ (?:plus|pas)"
 RULE = "toujours, jamais, dois, doit"
 TASTE = "aime, aimais, deteste, prefere"
+DISLIKE = "deteste"
+OWN_TASTE = TASTE
 UNSURE = "peut-etre, j'envisage, un jour"
 ADDS = "aussi, allergique"
 SELF = "je, j(?='), nous, mon, ma, mes, notre, nos"
