@@ -91,6 +91,25 @@ class Edges:
         )
         return {pair for pair in pairs if pair[0] != pair[1] and hidden.isdisjoint(pair)}
 
+    def among(self, notes: list[NoteRef]) -> set[tuple[int, int]]:
+        """The ids at the two ends of each link from one of these notes to another."""
+        ids = {note.id for note in notes}
+        found = self._shown(
+            f"x.note IN {EACH} AND +x.tail IN {EACH}", each(ids), self._tails(notes)
+        )
+        pairs = {(edge.source.id, edge.destination.id) for edge in found if edge.destination}
+        return {pair for pair in pairs if pair[0] != pair[1] and pair[1] in ids}
+
+    def most_linked_to(self, most: int) -> dict[int, int]:
+        """About how many links lead to each of the most linked notes, by its id.
+
+        Links are counted by the last part of their target, and only one of each kind is followed.
+        """
+        sql = "SELECT min(rowid), count(*) FROM links GROUP BY tail ORDER BY 2 DESC LIMIT ?"
+        counts = self._view.db.execute(sql, most).fetchall()
+        found = ((self._shown("x.rowid = ?", row), count) for row, count in counts)
+        return {e.destination.id: count for edges, count in found for e in edges if e.destination}
+
     def orphans(self) -> list[NoteRef]:
         """The notes that are joined to no other."""
         alone = set(self._view.db.column("SELECT id FROM notes")).difference(
