@@ -18,6 +18,10 @@ def say_each(hub, folder, *prompts, **more):
         ("no, use pnpm not npm", "We use pnpm here, not npm."),
         ("No, the commit message should be in English", "no, commit messages have to be English"),
         ("Nein, benutze pnpm statt npm.", "Bitte kein npm, nimm pnpm."),
+        (
+            "Schreibe Commit-Nachrichten immer auf Englisch.",
+            "Nein, die Commit-Nachricht soll auf Englisch sein.",
+        ),
         ("Hör auf, Emojis zu verwenden.", "Verwende niemals Emojis."),
         ("不对，用 pnpm，不要用 npm。", "别再用 npm 了，改用 pnpm。"),
         ("提交信息以后都用英文写。", "不对，提交信息要用英文。"),

@@ -168,9 +168,13 @@ class _Pool:
 
     def _clash(self, item: Evidence, text: str) -> bool:
         own, other = stance_of(item.advice), stance_of(text)
+        # Facts are better kept apart by any noun than joined across two names.
+        has_names = self._facts or language_of_advice(text) not in cues.cues(
+            "stance.CAPITALISES_NOUNS"
+        )
         return (
             opposed(own, other)
-            or (item.category != REFLECTION and names_differ(own, other))
+            or (item.category != REFLECTION and has_names and names_differ(own, other))
             or (item.category != REFLECTION and targets_differ(own, other))
             or (self._facts and len(own.wanted) <= 2 and is_one_word_off(own, other))
             or (self._facts and _are_worded_apart(item.advice, text))

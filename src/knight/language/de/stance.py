@@ -3,6 +3,9 @@
 NEGATIONS = """nicht nie niemals kein keine keinem keinen keiner keinesfalls vermeide vermeiden
 hasse hasst statt anstatt anstelle"""
 
+CAPITALISES_NOUNS = True
+"""So a capital shows no name."""
+
 CONTRASTS = "aber sondern"
 
 CHOOSING = """nutze nutzen benutze benutzen verwende verwenden nimm nehmen bevorzuge bevorzugt"""
