@@ -10,7 +10,6 @@ from knight.context.generated import stamp
 from knight.context.outputs import Outputs
 from knight.context.projections import PROJECTIONS
 from knight.workspace.plan import Plan
-from knight.workspace.translation import _
 
 _RULE = ".claude/rules/knight.md"
 _READ_ONLY_TOOLS = ("search_notes", "read_note", "build_context", "recent_activity")
@@ -72,11 +71,11 @@ class Claude(Agent):
         settings = self.home(link) / "settings.json"
         if read_settings(Plan(link.root, ""), settings)[1].get("disableAllHooks") is not True:
             return []
-        problem = _("Its hooks are turned off, so the context goes stale and nothing is recalled.")
-        return [Check(self.name, "hooks", False, settings, problem, _("Remove disableAllHooks."))]
+        problem = "Its hooks are turned off, so the context goes stale and nothing is recalled."
+        return [Check(self.name, "hooks", False, settings, problem, "Remove disableAllHooks.")]
 
     def advice(self, link: Link) -> list[str]:
-        return [_("It may search and read your notes without asking; it asks before it writes.")]
+        return ["It may search and read your notes without asking; it asks before it writes."]
 
 
 AGENT = Claude()

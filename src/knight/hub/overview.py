@@ -1,36 +1,35 @@
-"""The whole workspace at a glance."""
+"""The workspace as a whole: what the dashboard asks beyond the other groups' operations."""
 
-from collections import Counter
-from collections.abc import Iterable
-from datetime import timedelta
+from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 from knight import __version__
-from knight.agents import NAMES, agents_named
-from knight.context.project_list import Project, read_projects
-from knight.context.records import GivenSource
-from knight.errors import KnightError, RefusedError
-from knight.hub import Listener
-from knight.hub.learning import RuleData
+from knight.context.project_list import PROJECTS, Project, read_projects
+from knight.conversations.standing import Standing, standing
+from knight.hub import Caller, Hub, Listener
+from knight.hub.learning import Rules
+from knight.hub.memo import Memo
 from knight.hub.operations import Operations, for_user
-from knight.index.graph.note_map import MapNote, note_map
-from knight.learning.evidence import time_of
-from knight.learning.reflections import Stored, read_reflections
-from knight.upkeep import gitfiles
-from knight.workspace import conventions, disk, settings
-from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK
-from knight.workspace.paths import expand
-from knight.workspace.plan import Outcome, Plan
-from knight.workspace.secrets import redact
-from knight.workspace.text import digest, read_text
+from knight.index.graph.overview import listing, note_map, timeline
+from knight.index.graph.overview.listing import Listed, Totals
+from knight.index.graph.overview.note_map import NoteMap
+from knight.index.graph.overview.opened import Opened, opened
+from knight.index.graph.overview.remembered import Remembered, remembered
+from knight.index.graph.tasks import Task
+from knight.index.store.view import View
+from knight.learning.reflections import read_reflections
+from knight.upkeep.saved_page import plan_page
+from knight.workspace import settings
+from knight.workspace.plan import Outcome
+from knight.workspace.scope import Known
 
-_DAYS = 60
-_MOST_LISTED = 200
+T = TypeVar("T")
 
 
 class Glance(TypedDict):
-    """Everything on the dashboard. All of its text has passed the secret filter."""
+    """Whose workspace it is, and how much it holds."""
 
     version: str
     generated: str
@@ -38,29 +37,29 @@ class Glance(TypedDict):
     ai_name: str
     user_name: str
     counts: dict[str, int]
-    notes: list[MapNote]
-    links: list[tuple[int, int]]
-    agents: list[dict[str, object]]
-    activity: list[dict[str, object]]
-    projects: list[Project]
-    tasks: list[dict[str, object]]
-    candidates: list[dict[str, object]]
-    rules: list[RuleData]
-    findings: list[dict[str, object]]
 
 
 class Overview(Operations):
     """The whole workspace at a glance, as the dashboard shows it."""
 
+    def __init__(self, hub: Hub) -> None:
+        super().__init__(hub)
+        self.reader = hub
+        """The hub whose view of the notes the answers are from."""
+        self._learned, self._tasks = Memo[Rules](), Memo[list[Task]]()
+
+    @for_user("see the dashboard")
+    def without_sealed(self) -> "Overview":
+        """The same operations, with nothing of a sealed repository in their answers."""
+        other = Overview(self.hub)
+        outside = self.hub.viewer._replace(caller=Caller.AGENT, repository=None, everywhere=True)
+        other.reader = self.hub.viewing(outside)
+        return other
+
     @for_user("see the dashboard")
     def glance(self) -> Glance:
-        """Gather the figures and lists."""
-        hub, workspace = self.hub, self.hub.workspace
-        findings = hub.health.doctor().findings
-        places, pairs = hub.index.ask(note_map, hub.viewer, complete=True)
-        learned, tasks = hub.learning.rules(), hub.graph.tasks()
-        reflections = read_reflections(workspace, Listener())
-        projects = read_projects(redact(read_text(workspace.root / "PROJECTS.md") or "").text)
+        """Gather the main figures."""
+        workspace = self.hub.workspace
         return Glance(
             version=__version__,
             generated=workspace.now().isoformat(timespec="seconds"),
@@ -68,107 +67,96 @@ class Overview(Operations):
             ai_name=workspace.config[settings.AI_NAME],
             user_name=workspace.config[settings.USER_NAME],
             counts={
-                "notes": len(places),
-                "links": len(pairs),
-                "active_projects": sum(project["active"] for project in projects),
-                "open_tasks": len(tasks),
-                "reflections": len(reflections),
-                "rules": len(learned["rules"]),
+                "notes": self._ask(listing.count),
+                "links": self._ask(note_map.link_count),
+                "active_projects": sum(project["active"] for project in self.projects()),
+                "open_tasks": len(self.tasks()),
+                "reflections": len(read_reflections(workspace, Listener())),
+                "rules": len(self.learned()["rules"]),
             },
-            notes=places,
-            links=pairs,
-            agents=self._agents(),
-            activity=self._activity(places, reflections),
-            projects=projects,
-            tasks=[
-                {"text": task["text"], "place": _place(task["file_path"], task["line"])}
-                for task in tasks[:_MOST_LISTED]
-            ],
-            candidates=[
-                {"id": c["id"], "text": c["text"], "count": c["count"]}
-                for c in learned["candidates"][:_MOST_LISTED]
-            ],
-            rules=sorted(learned["rules"], key=lambda r: (not r["recurring"], r["before"] is None)),
-            findings=[
-                {
-                    "level": finding.severity,
-                    "problem": finding.message,
-                    "place": _place(finding.file, finding.line),
-                    "step": finding.step,
-                }
-                for finding in findings[:_MOST_LISTED]
-            ],
         )
+
+    @for_user("see the dashboard")
+    def version(self) -> str:
+        """A text that changes with any note, with any change by Knight, and with the day."""
+        last = [change["id"] for change in self.hub.history.entries(1, automatic=True)]
+        return f"{self._ask(listing.version)} {last} {self.hub.workspace.now().date()}"
+
+    @for_user("see the dashboard")
+    def learned(self) -> Rules:
+        """The candidates and rules, analysed again only after a change."""
+        return self._learned.get(self.version(), self.reader.learning.rules)
+
+    @for_user("see the dashboard")
+    def tasks(self) -> list[Task]:
+        """The open tasks, read again only after a change."""
+        return self._tasks.get(self.version(), self.reader.graph.tasks)
+
+    @for_user("see the dashboard")
+    def projects(self) -> list[Project]:
+        """The projects in PROJECTS.md. Each one's `link` is the path of its note, if it has one."""
+        return [
+            project | {"link": note["targets"].get(project["link"] or "")}
+            for note in self.opened([PROJECTS])
+            for project in read_projects(note["text"])
+        ]
+
+    @for_user("see the dashboard")
+    def latest(self, part: slice) -> tuple[list[Listed], int]:
+        """Some of the notes, the latest changed first, and how many there are."""
+        return self._ask(lambda view: listing.latest(view, part))
+
+    @for_user("see the dashboard")
+    def opened(self, paths: Sequence[str], room: int | None = None) -> list[Opened]:
+        """Whole notes with their links and backlinks; with `room`, up to so many characters."""
+        return self._ask(lambda view: list(opened(view, paths, room)))
+
+    @for_user("see the dashboard")
+    def unseen_paths(self) -> list[str]:
+        """The files that the answers leave out: private notes, and perhaps sealed ones."""
+        return self._ask(listing.unseen_paths)
+
+    @for_user("see the dashboard")
+    def remembered(self, part: slice) -> tuple[list[Remembered], int]:
+        """Some of the remembered facts, the latest first, and how many there are."""
+        return self._ask(lambda view: remembered(view, part))
+
+    @for_user("see the dashboard")
+    def days(self) -> list[timeline.Day]:
+        """How much changed on each day, the latest first."""
+        return self._ask(timeline.days)
+
+    @for_user("see the dashboard")
+    def changed_on(self, day: date, part: slice) -> list[timeline.Changed]:
+        """Some of the files that changed on a day."""
+        return self._ask(lambda view: timeline.changed_on(view, day, part))
+
+    @for_user("see the dashboard")
+    def totals(self) -> Totals:
+        """The number of notes and the latest day of each scope."""
+        return self._ask(listing.totals)
+
+    @for_user("see the dashboard")
+    def standing(self, scope: str, most: int) -> list[Standing]:
+        """How the last conversations in a repository, or outside any, left the work."""
+        resolve = Known(self.hub.workspace).resolve
+
+        def read(view: View) -> list[Standing]:
+            return standing(view, [s for s in ("", *view.scopes()) if resolve(s) == scope], most)
+
+        return self._ask(read)
+
+    @for_user("see the dashboard")
+    def note_map(self, most: int, folder: str = "", around: str = "") -> NoteMap:
+        """A folder's notes and links: at most the best linked ones, and those `around` a path."""
+        return self._ask(lambda view: note_map.note_map(view, most, folder, around))
 
     @for_user("save the dashboard")
     def save_page(self, html: str, output: str | Path | None = None) -> Outcome[Path]:
         """Write the page for its owner alone and, in the workspace, keep it out of git."""
-        root = self.hub.workspace.root
-        chosen = expand(output) if output is not None else root
-        chosen = chosen / DASHBOARD if chosen.is_dir() else chosen
-        path = chosen.parent.resolve() / chosen.name
-
-        def build(plan: Plan) -> Path:
-            current = plan.read(path)
-            if current and DASHBOARD_MARK.encode() not in current:
-                if path != root / DASHBOARD:
-                    raise RefusedError(
-                        f"{plan.name(path)} exists and is not a dashboard.",
-                        "Choose another --output.",
-                    )
-                # Most likely the page of knight-os, but nothing shows that it is not the user's.
-                copy = f"{conventions.BACKUPS_DIR}/dashboard-{digest(current)[:8]}.html"
-                plan.mkdir(conventions.BACKUPS_DIR, mode=0o700)
-                plan.write(copy, current, mode=0o600, why=f"the earlier {DASHBOARD}")
-                plan.remarks.append(f"The earlier {DASHBOARD} is kept as {copy}.")
-            plan.mkdir(path.parent)
-            if path.is_relative_to(root):
-                gitfiles.plan_ignore(plan, plan.name(path))
-            # Derived, like the index: in the journal it would outlive a purge of its notes.
-            page = disk.Node("file", html.encode(errors="replace"), 0o600)
-            plan.then(
-                f"write {plan.name(path)}",
-                lambda: disk.swap(path, disk.look(path), page),
-            )
-            return path
-
-        return self.hub.writer.commit("dashboard", build, automatic=True)
-
-    def _agents(self) -> list[dict[str, object]]:
-        found: list[dict[str, object]] = []
-        for agent in agents_named(NAMES):
-            try:
-                given = self.hub.context.inspect(agent.name)["agent"]
-            except KnightError:  # the doctor's findings say why
-                continue
-            sources = [
-                {"path": source["path"], "size": source["given"], "remark": _remark(source)}
-                for source in given["sources"]
-            ]
-            figures = {"size": given["size"], "budget": given["limit"], "sources": sources}
-            found.append({"title": agent.title, "connected": given["connected"], **figures})
-        return sorted(found, key=lambda agent: not agent["connected"])
-
-    def _activity(
-        self, places: Iterable[MapNote], reflections: Iterable[Stored]
-    ) -> list[dict[str, object]]:
-        now = self.hub.workspace.now()
-        talks = f"{conventions.CONVERSATIONS_DIR}/"
-        counts = Counter(
-            (place.day, "conversations" if place.path.startswith(talks) else "notes")
-            for place in places
+        return self.hub.writer.commit(
+            "dashboard", lambda plan: plan_page(plan, html, output), automatic=True
         )
-        times = filter(None, map(time_of, reflections))
-        counts.update((f"{time.astimezone(now.tzinfo):%Y-%m-%d}", "reflections") for time in times)
-        days = [(now.date() - timedelta(ago)).isoformat() for ago in reversed(range(_DAYS))]
-        kinds = ("notes", "conversations", "reflections")
-        return [{"day": day} | {kind: counts[day, kind] for kind in kinds} for day in days]
 
-
-def _place(path: str, line: int | None) -> str:
-    return f"{path}:{line}" if line else path
-
-
-def _remark(source: GivenSource) -> str:
-    remarks = [source["skipped"], source["heldBack"] and "secrets held back"]
-    return ", ".join(map(str, filter(None, [*remarks, source["leftOut"] and "cut to fit"])))
+    def _ask(self, question: Callable[[View], T]) -> T:
+        return self.hub.index.ask(question, self.reader.viewer)

@@ -15,7 +15,7 @@ from knight.errors import BusyError
 from knight.workspace.lock import locked
 from knight.workspace.secrets import FILTER_VERSION
 
-FORMAT = 6
+FORMAT = 5
 """Raise it when tables, terms or passages change: the index is built anew."""
 
 _SCHEMA = """
@@ -32,7 +32,6 @@ CREATE INDEX notes_first_row ON notes (first_row);
 CREATE INDEX notes_modified ON notes (modified);
 CREATE TABLE names (name INTEGER, note INTEGER, PRIMARY KEY (name, note)) WITHOUT ROWID;
 CREATE INDEX names_note ON names (note);
-CREATE TABLE languages (code TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
 CREATE TABLE passages (
     row INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, content TEXT, headings TEXT,
     text TEXT);

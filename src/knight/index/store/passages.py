@@ -7,7 +7,7 @@ from typing import NamedTuple
 from knight.index.store.turns import TurnReader
 from knight.language.cues import ENGLISH
 from knight.language.identify import language_of
-from knight.language.terms import STOP_WORDS, is_unspaced, own_stems, terms, words
+from knight.language.terms import STOP_WORDS, own_stems, terms, words
 from knight.notes.model import Block, Note
 from knight.workspace.conventions import CONVERSATIONS_DIR, RECORD_MARK, is_quoted
 
@@ -23,12 +23,12 @@ MAX_CHARS = 1000
 MAX_LINE = 2000
 """A longer line is not quoted whole."""
 PIECE = 500
-"""A line longer than `MAX_CHARS` is matched in runs of sentences of about this size."""
+"""A line longer than `MAX_CHARS` is matched in runs of sentences of up to this size."""
 
 _TELLING_BLOCKS = 20
 """A note's language is told from this many blocks at its start."""
 _BOOKKEEPING = frozenset(("title", "type", "permalink", "tags", "aliases", "created", "modified"))
-_BOOKKEEPING |= {"date", "shareable", "private", "repository"}
+_BOOKKEEPING |= {"date", "shareable", "private"}
 _MARKUP = re.compile(
     r"^[ \t]*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>"
     r"|(?<=^- )\[fact\]|@(?:effective|valid)\[[\d,-]*\)",
@@ -50,7 +50,7 @@ class Passage(NamedTuple):
     content: str
     terms: list[str]
     length: int
-    """About how many words it has, less English stop words."""
+    """How many of its own terms are not stop words."""
     text: str = ""
     """What is embedded, where that is not `prose(content)`."""
     language: str = ENGLISH
@@ -142,8 +142,6 @@ def _opening(passage: Passage, context: list[str], above: list[str]) -> Passage:
 def _passage(line: int, content: str, language: str, text: str = "") -> Passage:
     found = terms(text or content)
     length = len(found) - sum(map(STOP_WORDS.__contains__, found))
-    if not content.isascii():  # A word of two characters gives four terms.
-        length -= sum(map(is_unspaced, found)) * 3 // 4
     found += (own for _, own in own_stems(text or content, language))
     return Passage(line, line + content.count("\n"), content, found, length, text, language)
 
@@ -158,12 +156,6 @@ def _worth_returning(blocks: list[Block]) -> Iterator[Block]:
             yield block._replace(kind="paragraph")
 
 
-def _cut(line: str) -> list[str]:
-    """A long line's pieces. A short end joins the one before, as alone it resembles anything."""
-    *pieces, last = _PIECE.findall(line)
-    return [*pieces[:-1], pieces[-1] + last] if len(last) < PIECE // 3 else [*pieces, last]
-
-
 def _pieces(first_line: int, content: str, language: str) -> Iterator[Passage]:
     held: list[str] = []
     size = 0
@@ -172,9 +164,9 @@ def _pieces(first_line: int, content: str, language: str) -> Iterator[Passage]:
             yield _passage(number - len(held), "\n".join(held), language)
             held, size = [], 0
         if len(line) > MAX_LINE:
-            yield from (_passage(number, piece, language) for piece in _cut(line))
+            yield from (_passage(number, piece, language) for piece in _PIECE.findall(line))
         elif len(line) > MAX_CHARS:
-            for piece in _cut(line):
+            for piece in _PIECE.findall(line):
                 yield _passage(number, piece, language)._replace(
                     content=line, text=prose(piece) or piece
                 )

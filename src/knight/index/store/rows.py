@@ -20,18 +20,6 @@ RECORD_TYPE = np.dtype(
 """`update.RECORD`, as numpy reads it."""
 
 
-def among(rows: NDArray[np.integer], ascending: NDArray[np.integer]) -> Mask:
-    """Which of some rows are in a sorted array."""
-    if not len(ascending):
-        return np.zeros(rows.shape, np.bool_)
-    return np.asarray(ascending.take(ascending.searchsorted(rows), mode="clip") == rows)
-
-
-def number_of(code: str) -> int:
-    """A language's code as `Rows.language` has it."""
-    return int.from_bytes(code.encode(), "little")
-
-
 class Rows:
     """One array for each field, indexed by row. A dead or unused row has note 0."""
 
@@ -94,7 +82,7 @@ class Rows:
         """The rows in any of some languages."""
         found = np.zeros(len(self), np.bool_)
         for code in codes:
-            found |= self.language == number_of(code)
+            found |= self.language == int.from_bytes(code.encode(), "little")
         return found
 
     def visible(self, audience: int, day: int) -> Mask:

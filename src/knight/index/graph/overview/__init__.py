@@ -1,0 +1,1 @@
+"""Questions about the workspace as a whole, which the dashboard asks."""
