@@ -7,6 +7,7 @@ DATA is the folder that question_sets.py describes.
 
 import argparse
 import statistics
+from contextlib import ExitStack
 from pathlib import Path
 
 from question_sets import coding_prompts, locomo, squeeze
@@ -16,16 +17,17 @@ from systems import Knight
 def quality(data: Path, every: int) -> None:
     """Each prompt opens a conversation of its own, in one of LoCoMo's workspaces."""
     cases, prompts = locomo(data), coding_prompts()
-    some, whole, silent, longest = [], [], [], 0
+    some, whole, silent, sizes = [], [], [], []
     for number, case in enumerate(cases):
-        with Knight(case.notes) as knight:
+        with Knight(case.notes) as knight, ExitStack() as stack:
             knight.index()
+            stack.enter_context(knight.serve())  # It answers the hooks, as beside a real agent.
             for at, question in enumerate(case.questions[::every]):
                 text = knight.hook(f"q{at}", "UserPromptSubmit", prompt=question.text)
                 quoted = [line in squeeze(text) for line in question.lines]
                 some.append(any(quoted))
                 whole.append(all(quoted))
-                longest = max(longest, len(text))
+                sizes.append(len(text))
             for at, prompt in enumerate(prompts[number :: len(cases)]):
                 silent.append(not knight.hook(f"c{at}", "UserPromptSubmit", prompt=prompt))
     for label, results in (
@@ -34,7 +36,7 @@ def quality(data: Path, every: int) -> None:
         ("Coding prompts given nothing", silent),
     ):
         print(f"{label}: {sum(results)} of {len(results)} ({statistics.mean(results):.1%})")
-    print(f"Longest block: {longest:,} characters")
+    print(f"Characters for a question: {statistics.mean(sizes):,.0f}, and at most {max(sizes):,}")
 
 
 def main() -> None:
