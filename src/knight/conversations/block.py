@@ -13,6 +13,7 @@ from knight.conversations.related import Related
 from knight.index.search.results import Later, Result
 from knight.index.store.view import View
 from knight.language.schedules import asked_until
+from knight.language.terms import content_terms, terms
 from knight.workspace.repositories import name_in
 from knight.workspace.scope import Viewer
 
@@ -25,6 +26,8 @@ _GIST = 200
 """Characters of reply for earlier work that is like the present work."""
 _MATCHED = 400
 _MOST_FILES = 4
+_FIX_SHARE = 1 / 3
+"""A failed command that is not itself the hit must have this much of the prompt's words."""
 _SURE = 3
 """So many of the best hits keep their room even if a later word comes before them."""
 
@@ -123,26 +126,31 @@ class Block:
         if not line or exchange in self._told:
             return False
         asks, failure = self._prompt.asks or is_error, line.failure
-        is_trouble = self._prompt.tells_of_trouble
         if failure and failure.worked not in (None, failure.call):
             told = [exchange.quote(line)]
         else:
             told = answer(thread, _ANSWER if asks else 2 * _GIST, self._prompt.subject, line)
-            told += [fix for it in thread for fix in it.fixes() if asks and is_trouble]
+            told += [fix for it in thread for fix in it.fixes() if asks and self._is_asked_for(fix)]
             if not told:
                 return False
         self._told += thread
         self._threads += 1
         if all(map(self._excerpts.has, told)):
             return True
-        lines = {it.line: it for it in (*thread[0].asked(), *told)}
-        if line.kind not in ("reply", "changed") and (is_error or line.kind in ("user", "failed")):
+        is_resent = (request := thread[0].request) and request.text == line.text
+        lines = {it.line: it for it in (*([] if is_resent else thread[0].asked()), *told)}
+        shown = is_error or is_resent or line.kind in ("user", "failed")
+        if shown and line.kind not in ("reply", "changed"):
             with_code = is_error or line.start < hit["start_line"]
             lines[line.start] = exchange.quote(line, _MATCHED, code=with_code)
         quotes = [*lines.values(), *changed_in(thread, _MOST_FILES)]
         reason: Reason = "error" if is_error else "exchange"
         self._excerpts.add(self._source(exchange), quotes, reason, hit["relevance"])
         return True
+
+    def _is_asked_for(self, fix: Quote) -> bool:
+        asked = set(content_terms(self._prompt.query))
+        return len(asked.intersection(terms(fix.text))) >= _FIX_SHARE * len(asked)
 
     def _source(self, exchange: Exchange) -> str:
         source = source_of(exchange) + self._origin(exchange.note.scope)

@@ -11,6 +11,7 @@ from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.exchanges import Exchange, Exchanges
 from knight.conversations.overlap import Subject
 from knight.conversations.prompts import Prompt, is_question, subject_of
+from knight.index.conversations import has_more_notes
 from knight.index.search.results import Result
 from knight.language.terms import content_terms
 
@@ -25,6 +26,9 @@ REQUEST_SHARE, REQUEST_EVIDENCE = 0.6, 1.5
 """How much of a prompt's subject an earlier turn must have. See `Overlap`."""
 CROWD = 6
 """With hits in more conversations than this, a prompt's words are common ones in this history."""
+
+SHORT_HISTORY = 30
+"""In a repository with no more conversation notes than this, chance matches are rare."""
 
 _LEADING_NOTES = 3
 """This many passages of the user's own notes come before any conversation."""
@@ -70,7 +74,9 @@ def worth_giving(
                 exchange = exchanges.at(path, hit["start_line"])
             if exchange and not _only_confirms(exchange, stated):
                 looked_into.add(exchange)
-                if _bears_on(prompt, subject, exchange, hit, is_first, is_crowded):
+                if _bears_on(prompt, subject, exchange, hit, is_first) or (
+                    not is_crowded and _is_trusted(exchanges, prompt, hit, is_first)
+                ):
                     worth.exchanges[hit["id"]] = exchange
                     alone = alone or (is_remark and (prompt.asks or not is_crowded))
         if alone:
@@ -118,7 +124,7 @@ def _is_statement(hit: Result) -> bool:
 def _is_remark(prompt: Prompt, hit: Result) -> bool:
     """Whether a hit is the user's and tells something: no mere question, nor this same request."""
     words = hit["content"].removeprefix(_USER)
-    if words == hit["content"] or not subject_of(words) or words.startswith(("@", "/")):
+    if words == hit["content"] or not subject_of(words) or words.startswith(("\\@", "/")):
         return False
     if is_question(words) and hit["repository"]:
         return False
@@ -130,19 +136,22 @@ def _is_remark(prompt: Prompt, hit: Result) -> bool:
 
 
 def _bears_on(
-    prompt: Prompt,
-    subject: Subject,
-    exchange: Exchange,
-    hit: Result,
-    is_first: bool,
-    is_crowded: bool,
+    prompt: Prompt, subject: Subject, exchange: Exchange, hit: Result, is_first: bool
 ) -> bool:
-    # In mid-conversation, most prompts are about what is on the screen.
-    stands_alone = is_first or prompt.looks_back
-    is_sure = (prompt.is_question or hit["relevance"] >= _SURE) and len(prompt.subject) > 1
-    if not (is_crowded or prompt.errors) and (stands_alone or is_sure or not hit["repository"]):
-        return True
+    """Whether a turn has enough of the prompt's words near the hit."""
     share, evidence = subject.overlap(exchange.words_near(hit["start_line"]))
     if prompt.asks:
+        stands_alone = is_first or prompt.looks_back
         return share >= QUESTION_SHARE and (stands_alone or evidence >= QUESTION_EVIDENCE)
     return share >= REQUEST_SHARE and evidence >= REQUEST_EVIDENCE
+
+
+def _is_trusted(exchanges: Exchanges, prompt: Prompt, hit: Result, is_first: bool) -> bool:
+    """Whether a hit's relevance is enough, so that a prompt in other words can find its turn."""
+    if prompt.errors:
+        return False  # Errors of every kind resemble each other.
+    if is_first or prompt.looks_back or not hit["repository"]:
+        return True
+    # In mid-conversation, most prompts are about what is on the screen.
+    is_sure = (prompt.is_question or hit["relevance"] >= _SURE) and len(prompt.subject) > 1
+    return is_sure and not has_more_notes(exchanges.view, [hit["repository"]], SHORT_HISTORY)

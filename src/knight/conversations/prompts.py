@@ -80,11 +80,6 @@ class Prompt(NamedTuple):
         return self.is_question or self.looks_back
 
     @property
-    def tells_of_trouble(self) -> bool:
-        """Whether it is about something that failed."""
-        return bool(self.errors or pattern("requests.TROUBLE").search(self.query))
-
-    @property
     def asks_where_we_were(self) -> bool:
         """Whether it asks where the work stood."""
         return not self.is_long and pattern("requests.LEFT_OFF").search(self.query) is not None

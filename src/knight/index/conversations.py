@@ -43,6 +43,12 @@ def latest_notes(view: View, scopes: Iterable[str], limit: int) -> list[tuple[No
     return [(note, view.db.value(sql, note.first_row + note.rows - 1) or "") for note in notes]
 
 
+def has_more_notes(view: View, scopes: Iterable[str], count: int) -> bool:
+    """Whether those scopes have more than so many conversation notes."""
+    where = f"{_IS_CONVERSATION} AND n.scope IN {EACH} LIMIT 1 OFFSET ?"
+    return bool(view.notes(where, each(scopes), count))
+
+
 def notes_of(view: View, key: str) -> list[NoteRef]:
     """One conversation's notes, oldest first."""
     chosen = f"SELECT id FROM notes n WHERE {_IS_CONVERSATION} AND instr(n.path, ?)"

@@ -20,8 +20,6 @@ GO_ON = r"(?:bitte )?(?:mach(?:en wir)? )?weiter(?:machen)?(?: bitte)?|wie geht 
 
 UNFINISHED = r"\b(?:noch (?:nicht|offen|zu)|nächste\w? schritte?|fehlt noch|steht noch aus)\b"
 
-TROUBLE = r"\b(?:fehl\w+|kaputt|absturz|beh[eo]ben|befehl)\b|funktioniert nicht"
-
 EXPLAINS = r"\b(?:weil|ursache|lösung|lag (?:an|daran)|stattdessen|behoben durch)\b"
 
 PLEASANTRIES = "erledigt erfolgreich fertig gern gerne notiert verstanden zusammenfassung"

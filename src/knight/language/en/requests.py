@@ -55,9 +55,6 @@ UNFINISHED = (
 )
 """In a reply, a line about what has not been done."""
 
-TROUBLE = r"\b(?:errors?|fail\w*|fix\w*|broke\w*|crash\w*|wrong|command|run)\b|n[o']t work"
-"""In a question, a sign that a failed command and its fix would answer it."""
-
 EXPLAINS = (
     r"\b(?:because|caused?|the (?:fix|problem|issue|bug|reason|solution)|fixed by|instead|due to"
     r"|workaround|turn(?:s|ed) out)\b"
