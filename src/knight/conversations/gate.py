@@ -12,6 +12,7 @@ from knight.conversations.exchanges import Exchange, Exchanges
 from knight.conversations.overlap import Subject
 from knight.conversations.prompts import Prompt, is_question, subject_of
 from knight.index.conversations import has_more_notes
+from knight.index.search.ranking import log_odds
 from knight.index.search.results import Result
 from knight.language.terms import content_terms
 
@@ -102,11 +103,6 @@ def _contenders(subject: Subject, hits: Sequence[Result]) -> set[str]:
         return not is_clear or subject.overlap(hit["content"]).share >= QUESTION_SHARE
 
     return {hit["id"] for hit in hits if is_contender(hit)}
-
-
-def log_odds(score: float) -> float:
-    x = 2 * score - 1
-    return 10 * x / (1 - abs(x))
 
 
 def _only_confirms(exchange: Exchange, stated: Sequence[Result]) -> bool:

@@ -16,6 +16,7 @@ from knight.conversations.exchanges import CHANGED, Exchange, Exchanges, changed
 from knight.conversations.overlap import Subject
 from knight.index import conversations
 from knight.index.search.corpus import Corpus
+from knight.index.store.rows import Ints, among
 from knight.index.store.view import NoteRef
 from knight.language.terms import terms
 
@@ -120,8 +121,8 @@ def _changes(corpus: Corpus, names: Sequence[str]) -> list[_Change]:
     return changes
 
 
-def _common(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return rows[np.isin(rows, others, assume_unique=True)]
+def _common(rows: Ints, others: Ints) -> Ints:
+    return rows[among(rows, others)]
 
 
 def _is_called(path: str, word: str) -> bool:
