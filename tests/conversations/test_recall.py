@@ -75,6 +75,7 @@ def test_earlier_copies_of_the_question_do_not_crowd_out_the_answer(hub, root, r
     put(root, {"office.md": "- The plotter is in room 5.\n"})
     for number in range(45):
         hub.conversations.capture(claude._replace(session=str(number)), "No idea.", QUESTION)
+    hub.index.refresh()  # A prompt waits only briefly for so many new files.
     text = recall(claude, QUESTION)
     assert "room 5" in text
     assert "Which room" not in text
