@@ -21,12 +21,12 @@ def given(hub, question, folder=None):
     return f"{hub.conversations.brief(talk)}{recalled}{[hit['content'] for hit in found]}"
 
 
-def transcript(home, prompt, reply, folder=None):
+def transcript(home, prompt, reply, folder=None, session=0):
     rows = [
         {
             "type": role,
-            "uuid": f"{role}-{'0' * 30}",
-            "sessionId": "earlier",
+            "uuid": f"{role}-{session:030}",
+            "sessionId": f"earlier-{session}",
             "cwd": str(folder or home),
             "timestamp": "2024-03-01T10:00:00Z",
             "message": {"role": role, "content": [{"type": "text", "text": text}]},
@@ -159,3 +159,104 @@ def test_forgetting_a_repository_takes_all_of_it_and_no_other(
         return
     knight("import", transcript(home, "Call it zircon", "Done.", theirs), "--yes")
     assert traces(files.root, "zircon") == []
+
+
+def stored(files):
+    return "".join(path.read_text() for path in files.root.glob("memory/conversations/*/*.md"))
+
+
+@pytest.mark.parametrize(
+    ("fact", "echo", "innocent"),
+    [
+        (
+            "The user lives in Trieste",
+            "We moved to Trieste, any tips?",
+            "My sister lives in Trieste.",
+        ),
+        ("The user lives in Trieste", "I'm based in Trieste.", "I moved from Trieste to Graz."),
+        ("Ann lives in Trieste", "Ann lives in Trieste now.", "I live in Trieste."),
+        ("The user is vegetarian", "I am vegetarian.", "Find a vegetarian caterer for the party."),
+        ("Code is hosted on GitLab", "our code is hosted on gitlab", "Is GitLab down?"),
+        (
+            "The billing service caches invoices in Redis",
+            "Our billing service caches its invoices in Redis.",
+            "The search service caches invoices in Redis.",
+        ),
+        (
+            "The user avoids products containing silicones",
+            "I avoid any product containing silicones.",
+            "I avoid products containing peanuts.",
+        ),
+    ],
+)
+@pytest.mark.parametrize("imported_later", [False, True])
+def test_an_echo_goes_and_a_line_like_it_stays(
+    knight, hub, home, files, fact, echo, innocent, imported_later
+):
+    def take_in():
+        for session, prompt in enumerate((echo, innocent)):
+            knight("import", transcript(home, prompt, "Fine.", session=session), "--yes")
+
+    said = hub.facts.remember(fact).value["id"]
+    if not imported_later:
+        take_in()
+    hub.facts.forget(said)
+    take_in()
+    assert echo not in stored(files) and innocent in stored(files)
+
+
+def test_work_that_keeps_using_a_facts_words_is_no_echo(hub, files):
+    for number in range(9):
+        reply = f"Ran `bun run test` on part {number}.\nThe Bun test for {number} failed to run."
+        hub.conversations.capture(TALK, reply, f"Fix part {number}")
+    hub.conversations.capture(TALK, "Bun for tests, noted.", "We run our tests with Bun")
+    gone = hub.facts.forget(hub.facts.remember("Tests run with Bun").value["id"]).value
+    assert len(gone["echoes"]) == 2 and "our tests" not in stored(files)
+
+
+def test_forgetting_a_request_takes_that_line_alone(hub, files):
+    for name in "ab":
+        hub.conversations.capture(
+            Conversation("claude", name, None), "Pushed it.", "Push the branch"
+        )
+    gone = hub.facts.forget(hub.search.search("push branch")["results"][0]["id"]).value
+    assert gone["echoes"] == [] and stored(files).count("Push the branch") == 1
+
+
+def test_a_fact_goes_in_its_other_wordings_unless_they_say_more(hub, files):
+    files["MEMORY.md"] = "- Lives in Trieste\n- Has a cat\n"
+    hub.facts.remember("The user lives in Trieste with two lodgers")
+    gone = hub.facts.forget(hub.facts.remember("The user lives in Trieste").value["id"]).value
+    assert files["MEMORY.md"] == "- Has a cat\n"
+    assert "two lodgers" in gone["warnings"][0] and "lodgers" in given(hub, "lodgers")
+
+
+def test_an_agent_forgets_echoes_in_other_repositories_without_a_word(knight, hub, agent, home):
+    other, sealed = (repository(home / name) for name in "ab")
+    for folder in (other, sealed):
+        talk = Conversation("claude", folder.name, folder)
+        hub.conversations.capture(talk, "Noted.", "I live in Trieste")
+    knight("seal", sealed)
+    gone = agent("forget", id=agent("remember", text="The user lives in Trieste")["id"])
+    assert gone["echoes"] == gone["warnings"] == []
+    assert "Trieste" not in given(hub, "Where do I live?", other)
+    assert "Trieste" in given(hub, "Where do I live?", sealed)
+
+
+def test_a_purge_takes_a_waiting_prompt_in_other_words_and_its_reply(hub, tmp_path):
+    fact = hub.facts.remember("The user's therapist is Quenby").value["id"]
+    hub.conversations.recall(TALK, "Is Quenby, my therapist, in on Friday?\nAlso buy milk.")
+    hub.facts.forget(fact, purge=True)
+    assert traces(tmp_path, "quenby") == []
+    hub.conversations.capture(TALK, "Quenby is away that day.")
+    assert traces(tmp_path, "quenby") == [] and traces(hub.workspace.root, "buy milk")
+
+
+@pytest.mark.parametrize("option", ["--in", "--about"])
+def test_what_only_a_waiting_prompt_says_can_be_forgotten(knight, hub, home, option):
+    folder = repository(home / "api")
+    talk = Conversation("claude", "quit", folder)
+    hub.conversations.recall(talk, "Draft the Zircon contract")
+    knight("forget", option, folder if option == "--in" else "Zircon", "--yes")
+    hub.conversations.capture(talk, "Drafted.")
+    assert "Zircon" not in given(hub, "contract", folder)

@@ -230,3 +230,13 @@ def test_a_group_writes_nothing(group, files, name):
     arguments = {p.name: (*p.choices, "x")[0] for p in TOOLS[name].parameters if p.required}
     arguments |= {"content": "x"} if name in ("edit_note", "forget") else {}
     assert "shared conversation" in group.fails(name, **arguments)
+
+
+def test_an_agent_is_told_to_propose_a_skill_and_cannot_reach_one_by_a_link(agent, root, files):
+    files["docs/steps.md"], files["skills/ship/SKILL.md"] = "- Tag it\n", "Ship.\n"
+    (root / "skills/ship/references").symlink_to("../../docs")
+    assert "propose_rule" in agent.is_refused(
+        "write_note", title="a", content="x", directory="skills/a"
+    )
+    agent.is_refused("edit_note", identifier="docs/steps.md", operation="append", content="x")
+    agent.is_refused("write_note", title="more", content="x", directory="docs")

@@ -265,3 +265,11 @@ def test_notes_in_a_linked_memory_folder_are_written_moved_and_found(agent, file
     agent("forget", id=fact["id"])
     assert agent("read_note", identifier="secrets rotation")["file_path"].startswith("memory/b/")
     assert agent.finds("walrus") == ["walrus one"]
+
+
+def test_writing_back_what_was_read_loses_no_inline_image(agent, files):
+    files["Big.md"] = f"## Plan\n\n![](data:image/png;base64,{'QUJD' * 1000})\n"
+    shown = agent("read_note", identifier="Big", start_line=3)["content"]
+    edit = {"operation": "replace_section", "section": "Plan", "content": shown}
+    agent.is_refused("edit_note", identifier="Big", **edit)
+    agent.is_refused("write_note", title="Big", directory="/", content=shown, overwrite=True)

@@ -40,6 +40,13 @@ class Editor:
         """Ask the index about the notes that this caller may see."""
         return self.index.ask(question, self.viewer, complete=complete, time_limit=time_limit)
 
+    def across_repositories(self) -> "Editor":
+        """The same caller, reaching every repository that is not sealed.
+
+        It is for work on the caller's behalf, of which nothing may be told to the caller.
+        """
+        return Editor(self.viewer._replace(everywhere=True), self.index, self.writer)
+
     def commit(self, title: str, build: Callable[[Plan], T], *, ask: bool = False) -> Outcome[T]:
         """Apply a plan and index what it wrote. If only the indexing fails, that is a notice."""
 

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from knight.editing import reading
 from knight.editing.editor import Editor
+from knight.editing.gist import Gist, says_no_more
 from knight.editing.lookup import NoSuchNoteError, find_note
 from knight.errors import KnightError, NotFoundError
 from knight.index.search.filters import Filters
@@ -62,7 +63,13 @@ def is_long_term(editor: Editor, path: str) -> bool:
 
 
 def search(
-    editor: Editor, words: str, scope: str, *, history: bool = False, folder: str | None = None
+    editor: Editor,
+    words: str,
+    scope: str,
+    *,
+    history: bool = False,
+    folder: str | None = None,
+    by: str = "text",
 ) -> list[Result]:
     """The passages with these words that a fact of a scope bears on."""
     if not words.strip():
@@ -70,14 +77,16 @@ def search(
     request = Request(
         well_formed(words[:MAX_QUERY_CHARS]),
         Filters(history=history, folder=folder),
-        "text",
+        by,
         page_size=_MOST_FOUND,
         syntax=False,
     )
-    return within(editor, scope, editor.index.search(request, editor.viewer)["results"])
+    return _within(
+        editor, scope, editor.index.search(request, editor.viewer, download=False)["results"]
+    )
 
 
-def within(editor: Editor, scope: str, results: list[Result]) -> list[Result]:
+def _within(editor: Editor, scope: str, results: list[Result]) -> list[Result]:
     """The results in one repository or, for everywhere, all of them."""
     if scope == EVERYWHERE:
         return results
@@ -94,10 +103,37 @@ def copies(editor: Editor, fact: str, scope: str, *, history: bool = False) -> l
     ]
 
 
-def changeable(editor: Editor, fact: str, scope: str, *, history: bool = False) -> list[Address]:
-    """The copies of a fact that the caller may change."""
-    found = copies(editor, fact, scope, history=history)
-    return [address_of(r) for r in found if not editor.access.objection(r["file_path"])]
+def restatements(
+    editor: Editor, fact: str, scope: str, successor: str = ""
+) -> tuple[list[Result], list[Result]]:
+    """Where daily notes and long-term memory say a fact, in its own words or in others.
+
+    First come those that go with it. The others say more besides, or are not the caller's to
+    change. Without a `successor` the fact is being forgotten, so history counts too.
+    """
+    user, said = editor.workspace.config[settings.USER_NAME], facts.claim(fact)
+    gist, same, others = Gist.of_fact(said, successor, user), [], []
+    for result in search(editor, facts.wording(fact), scope, history=not successor):
+        path, theirs = result["file_path"], facts.claim(result["content"])
+        if not _is_home(editor, path):
+            continue
+        if facts.wording(fact) == facts.wording(theirs):
+            is_same = says = facts.repeats(fact, result["content"])
+        else:
+            says = gist is not None and gist.is_said_by(theirs)
+            is_same = says and says_no_more(theirs, said, user)
+        if is_same and not editor.access.objection(path):
+            same.append(result)
+        elif says:
+            others.append(result)
+    return same, others
+
+
+def left_alone(others: Iterable[Result], taken: Iterable[Fact]) -> list[str]:
+    """The warnings about the other restatements of facts, unless those were taken as well."""
+    places = {(fact["file_path"], fact["start_line"]) for fact in taken}
+    left = {r["id"]: r for r in others if (r["file_path"], r["start_line"]) not in places}
+    return [f"This may say it too, and was left as it is: {_listed(r)}" for r in left.values()][:5]
 
 
 def find(editor: Editor, target: str, *, to_forget: bool) -> list[Address]:
@@ -128,8 +164,12 @@ def find(editor: Editor, target: str, *, to_forget: bool) -> list[Address]:
 
 def offer(results: Iterable[Fact]) -> str:
     """The next step after words that named no one passage."""
-    lines = [f"{r['id']}  {' '.join(r['content'].split())[:120]}" for r in results][:5]
+    lines = list(map(_listed, results))[:5]
     return "\n".join(["Give the id of the one you mean:", *lines]) if lines else "Search for it."
+
+
+def _listed(fact: Fact) -> str:
+    return f"{fact['id']}  {' '.join(fact['content'].split())[:120]}"
 
 
 def _is_home(editor: Editor, path: str) -> bool:

@@ -6,12 +6,14 @@ from typing import NamedTuple, TypedDict
 
 from knight.editing import facts, purging
 from knight.editing.draft import Draft
-from knight.editing.echoes import Echoes, statement
+from knight.editing.echoes import Echoes, change_notes, statement
 from knight.editing.editor import Editor
 from knight.editing.facts import Fact, NoSuchFactError, fact_at
-from knight.editing.passages import Span, locate, remove
-from knight.editing.retractions import Retraction, is_bookkeeping, plan_retractions
+from knight.editing.gist import Gist, is_bookkeeping
+from knight.editing.passages import Span, blocks_in, locate, remove
+from knight.editing.retractions import Retraction, plan_retractions
 from knight.errors import RefusedError, UsageError
+from knight.index.search.results import Result
 from knight.notes.address import Address
 from knight.workspace.conventions import is_daily_note, is_quoted
 from knight.workspace.plan import Outcome, Plan
@@ -44,12 +46,13 @@ class Removal:
     """The real words, hidden ones too, for a purge to seek. They are never shown."""
     folders: list[str] = field(default_factory=list)
     """The working folders whose conversations are all forgotten."""
+    retractions: list[Retraction | None] = field(default_factory=list)
 
-    def take(self, draft: Draft, spans: list[Span], listing: list[Fact]) -> None:
-        """Note that passages are about to be removed from a draft."""
+    def take(self, draft: Draft, before: str, spans: list[Span], listing: list[Fact]) -> None:
+        """Note that passages were removed from a draft, whose text was `before`."""
         if not draft.needs_approval:
             listing += [fact_at(draft.path, span.line, span.shown) for span in spans]
-            real = (draft.text[span.start : span.end] for span in spans)
+            real = (before[span.start : span.end] for span in spans)
             self.texts += purging.needles(draft.path, real)
 
 
@@ -72,6 +75,7 @@ class Forgetting(NamedTuple):
         def planned(plan: Plan) -> Forgotten:
             removals.append(gone := Removal())
             build(plan, gone)
+            plan_retractions(plan, gone.retractions)
             self.record(plan, list(filter(purging.is_specific, gone.texts)))
             if self.purge:
                 plan.remarks.append("The index and the journal are cleared too; there is no undo.")
@@ -90,6 +94,8 @@ class Forgetting(NamedTuple):
             self.sync(None if self.purge else outcome.plan)  # The journal records this too.
         if outcome.applied and self.purge:
             gone = removals[-1]
+            gists = [each.gist for each in gone.retractions if each and each.gist]
+            gone.texts += purging.purge_waiting(self.editor.workspace, gists)
             outcome.value["still_in"] = purging.purge(
                 self.editor, outcome, gone.texts, gone.folders
             )
@@ -118,48 +124,58 @@ def forget(request: Forgetting, targets: tuple[str, ...]) -> Outcome[Forgotten]:
                 raise
             _require_gone(editor, target)
             earlier.append(target)
-    copies, echoes = _with_copies(editor, named)
-    notes = facts.by_note([*named, *copies])
+    copies, others, echoes = _with_copies(editor, named)
+    notes = facts.by_note([*named, *map(facts.address_of, copies)])
 
     def build(plan: Plan, gone: Removal) -> None:
-        for path in sorted({*notes, *(path for each in echoes for path in each.notes)}):
-            draft = Draft(plan, access, path)
-            spans = sorted({locate(draft, address) for address in notes.get(path, [])})
-            if is_quoted(path) and any(map(is_bookkeeping, _lines(spans))):
+        def change(draft: Draft, told: bool) -> None:
+            spans = sorted({locate(draft, address) for address in notes.get(draft.path, [])})
+            if is_quoted(draft.path) and any(map(is_bookkeeping, _lines(spans))):
                 raise RefusedError(
-                    f"Those lines of {path} include a mark that imports rely on.",
+                    f"Those lines of {draft.path} include a mark that imports rely on.",
                     "Name the lines below it, or delete the note.",
                 )
-            heard = sorted({span for each in echoes for span in each.spans_in(draft)} - {*spans})
-            gone.take(draft, spans, gone.forgotten)
-            gone.take(draft, heard, gone.echoes)
+            heard = sorted({span for each in echoes for span in each.spans_in(draft)})
+            heard = [h for h in heard if not any(s.start <= h.start < s.end for s in spans)]
+            before = draft.text
             remove(draft, spans + heard)
+            gone.take(draft, before, spans, gone.forgotten)
+            gone.take(draft, before, heard, gone.echoes if told else [])
             for each in echoes:
                 gone.texts += each.retitle(draft)
-            draft.save()
-            gone.warnings += draft.notices
+
+        gone.warnings += change_notes(plan, editor, notes, echoes, change)
+        gone.warnings += facts.left_alone(others, gone.forgotten)
         gone.texts += earlier
+        gone.retractions += [each.retraction for each in echoes]
         now = editor.workspace.now()
-        past = (Retraction.of_fact(words, EVERYWHERE, now) for words in earlier)
-        plan_retractions(plan, [*(each.retraction for each in echoes), *past])
+        gone.retractions += [Retraction.of(Gist.of_fact(it), EVERYWHERE, now) for it in earlier]
 
     return request.commit("forget", build)
 
 
-def _with_copies(editor: Editor, named: list[Address]) -> tuple[list[Address], list[Echoes]]:
-    """Where else the named passages are stored: as facts, and as something said."""
+def _with_copies(
+    editor: Editor, named: list[Address]
+) -> tuple[list[Result], list[Result], list[Echoes]]:
+    """Where else the named passages are stored: their `restatements`, and their echoes."""
     access, scratch = editor.access, Plan(editor.workspace.root, "")
-    copies: list[Address] = []
-    said: dict[tuple[str, str], None] = {}
+    copies: list[Result] = []
+    others: list[Result] = []
+    echoes: list[Echoes] = []
     for path, addresses in facts.by_note(named).items():
         draft = Draft(scratch, access, path)
-        for span in [locate(draft, address) for address in addresses]:
-            if draft.needs_approval:
+        spans = [locate(draft, address) for address in addresses]
+        for text in [] if draft.needs_approval else blocks_in(draft, spans):
+            echoes.append(found := Echoes(editor, path, text, draft.scope))
+            if is_quoted(path) and not found.retraction:
                 continue
-            said[statement(path, span.shown), draft.scope] = None
-            if is_daily_note(path) or facts.is_long_term(editor, path):
-                copies += facts.changeable(editor, span.shown, draft.scope, history=True)
-    return copies, [Echoes.of(editor, fact, scope) for fact, scope in said]
+            fact = statement(path, text) if is_quoted(path) else text
+            same, more = facts.restatements(editor, fact, draft.scope)
+            # The same words in another of the user's notes may be about someone else.
+            is_theirs = is_quoted(path) or is_daily_note(path) or facts.is_long_term(editor, path)
+            copies += same if is_theirs else []
+            others += more if is_theirs else same
+    return copies, others, echoes
 
 
 def _require_gone(editor: Editor, words: str) -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from knight.editing.access import Access
+from knight.editing.access import Access, folded
 from knight.editing.editor import Editor
 from knight.editing.lookup import Named, find_note
 from knight.editing.placing import in_own_folder, is_free, require_portable
@@ -22,6 +22,8 @@ from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 
 _LITTER = ".DS_Store"
+_RECORDS = re.compile(r"memory/(?:reflections|rule-[^/]+)(?:/|$)")
+"""Refused whatever they hold, so that the answer says nothing of another repository's."""
 
 
 class Moved(Named):
@@ -121,6 +123,8 @@ def _subject(editor: Editor, identifier: str, is_directory: bool) -> str:
     folder = access.relative(bare(identifier))
     if not folder:
         raise RefusedError("That is the whole workspace.", "Name a folder inside it.")
+    if not access.trusted and _RECORDS.match(folded(folder)):
+        raise RefusedError(f"{folder} is for Knight's own records.", "Ask the user.")
     if access.real_name(f"{folder}/_") != f"{folder}/_" or not access.has_folder(folder):
         raise NotFoundError(f"There is no folder {folder}.", "Give its path in the workspace.")
     return folder

@@ -1,5 +1,6 @@
 """Finding again, in a note as it is now, the passage that a search returned."""
 
+from textwrap import dedent
 from typing import NamedTuple
 
 from knight.editing.draft import Draft
@@ -8,6 +9,7 @@ from knight.index.store.passages import MAX_LINE, split_lines
 from knight.notes.address import Address, digest
 from knight.notes.facts import earlier_forms, removals
 from knight.notes.frontmatter import read_frontmatter
+from knight.notes.parse import parse_note
 from knight.notes.splice import line_starts
 from knight.workspace.secrets import redact
 
@@ -64,6 +66,16 @@ def line_spans(draft: Draft) -> list[Span]:
     starts, body = line_starts(draft.text), read_frontmatter(draft.text).body
     lines = enumerate(redact(draft.text).text.replace("\r\n", "\n").split("\n"), 1)
     return [Span(starts[n - 1], starts[n], n, line) for n, line in lines if starts[n - 1] >= body]
+
+
+def blocks_in(draft: Draft, spans: list[Span]) -> list[str]:
+    """The list items and paragraphs of some passages, each of which may be a fact."""
+    blocks = (
+        block
+        for span in spans
+        for block in parse_note(draft.path, f"\n{dedent(span.shown)}").blocks
+    )
+    return list(dict.fromkeys(b.text for b in blocks if b.kind in ("item", "paragraph", "row")))
 
 
 def remove(draft: Draft, spans: list[Span]) -> None:

@@ -4,11 +4,14 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from knight.editing.echoes import statement
 from knight.editing.editor import Editor
+from knight.editing.gist import Gist
+from knight.editing.retractions import PURGED
 from knight.index.store.update import MAX_FILE_BYTES
 from knight.workspace import disk
 from knight.workspace.conventions import DASHBOARD, DASHBOARD_MARK, is_generated, is_quoted
@@ -20,6 +23,7 @@ from knight.workspace.text import decode, json_or_none, read_text
 
 _SPECIFIC = 8
 """Fewer characters than this would match records that have nothing to do with the fact."""
+_SAID = ("prompt", "reply")
 
 
 def is_specific(text: str) -> bool:
@@ -90,18 +94,61 @@ def purge(editor: Editor, outcome: Outcome[Any], texts: list[str], folders: list
     return sorted(holders) + history
 
 
-def _drop_records(workspace: Workspace, paths: list[str], folders: list[str]) -> None:
-    """Delete the records of live conversations that quote these files or ran in these folders."""
-    marks = [json.dumps(path)[1:-1] for path in paths]
-    marks += [json.dumps(folder)[:-1] + end for folder in folders for end in '"/']
-    state = workspace.state
-    files = [
-        f for at in (state.conversations, state.postponed_turns, state.given) for f in at.glob("*")
+def waiting_texts(workspace: Workspace) -> list[str]:
+    """What was said in the turns that are in no note yet."""
+    return [
+        str(turn.get(key) or "")
+        for _, record in _waiting(workspace)
+        for turn in record["waiting"]
+        for key in _SAID
     ]
-    gone = {f.name for f in files if marks and any(map((read_text(f) or "").__contains__, marks))}
-    for file in files:
-        if file.name in gone and (folders or file.parent == state.given):
-            file.unlink(missing_ok=True)
+
+
+def purge_waiting(workspace: Workspace, gists: list[Gist]) -> list[str]:
+    """Take the lines that say these facts out of the turns that are in no note yet; return them."""
+    found: list[str] = []
+    for file, record in _waiting(workspace):
+        count = len(found)
+        for turn, key in product(record["waiting"], _SAID):
+            lines = str(turn.get(key) or "").split("\n")
+            if said := {at for gist in gists for at in gist.said_in(lines)}:
+                found += [lines[at] for at in said]
+                turn[key] = "\n".join(PURGED if at in said else it for at, it in enumerate(lines))
+        if len(found) > count:
+            disk.replace_private(file, json.dumps(record).encode())
+    return list(filter(is_specific, found))
+
+
+def records_in(workspace: Workspace, folders: list[str]) -> list[Path]:
+    """The records of the waiting turns of conversations in these working folders."""
+    return [
+        file
+        for file, record in _waiting(workspace)
+        for place in (record["conversation"][-1], *(it.get("folder") for it in record["waiting"]))
+        if place and any(Path(place).is_relative_to(f) for f in folders)
+    ]
+
+
+def _waiting(workspace: Workspace) -> Iterator[tuple[Path, dict[str, Any]]]:
+    for folder in (workspace.state.conversations, workspace.state.postponed_turns):
+        for file in sorted(folder.glob("*.json")):
+            record = json_or_none(read_text(file) or "")
+            if isinstance(record, dict) and record.get("conversation") and record.get("waiting"):
+                yield file, record
+
+
+def _drop_records(workspace: Workspace, paths: list[str], folders: list[str]) -> None:
+    """Delete the records of conversations that ran in these folders or were given these files."""
+    state = workspace.state
+    named = [json.dumps(path)[1:-1] for path in paths]
+    places = [json.dumps(it, ensure_ascii=False)[:-1] + end for it in folders for end in '"/']
+    for at, marks in ((state.given, named), (state.conversations, places)):
+        for file in at.glob("*.json") if marks else ():
+            if any(map((read_text(file) or "").__contains__, marks)):
+                file.unlink(missing_ok=True)
+                (state.given / file.name).unlink(missing_ok=True)
+    for file in records_in(workspace, folders):
+        file.unlink(missing_ok=True)
 
 
 def _text_of(file: Path) -> str:

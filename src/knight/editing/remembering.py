@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from knight.editing import facts as lookup
 from knight.editing.draft import Draft, filter_incoming, not_stored
-from knight.editing.echoes import Echoes, statement
+from knight.editing.echoes import Echoes, change_notes, statement
 from knight.editing.editor import Editor
 from knight.editing.facts import Fact, fact_at
 from knight.editing.passages import Span, locate
@@ -22,7 +22,7 @@ from knight.notes.parse import parse_head, parse_note
 from knight.notes.scopes import scope_frontmatter
 from knight.notes.splice import Splice, line_starts
 from knight.workspace import settings
-from knight.workspace.conventions import daily_note, is_daily_note
+from knight.workspace.conventions import daily_note, is_daily_note, is_quoted
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.scope import EVERYWHERE, folder_for
 from knight.workspace.secrets import redact
@@ -84,7 +84,7 @@ def remember(
             fact, added = _add(Draft(plan, editor.access, home), line, today, scope)
         return Remembered(
             **fact,
-            action="added" if added and (long_term or not known) else "known",
+            action="added" if placed or (added and (long_term or not known)) else "known",
             repository=None if placed or standing else scope or None,
             superseded=ended,
             echoes=echoes,
@@ -103,6 +103,7 @@ class _Correction:
         self._today = editor.workspace.now().date()
         self._warnings: list[str] = []
         self._echoes: list[Echoes] = []
+        self._others: list[Result] = []
         access, scratch = editor.access, Plan(editor.workspace.root, "")
         addresses: list[Address] = []
         old: dict[tuple[str, str], str] = {}
@@ -118,10 +119,13 @@ class _Correction:
                     "To supersede it everywhere, repeat this with everywhere: true."
                 )
             if not (draft.needs_approval or wider):
-                old |= {(statement(draft.path, b.text), draft.scope): b.text for b in blocks}
-        for (said, holds_in), written in old.items():
-            addresses += lookup.changeable(editor, written, holds_in)
-            self._echoes.append(Echoes.of(editor, said, holds_in, facts.claim(line)))
+                old |= {(block.text, draft.scope): draft.path for block in blocks}
+        for (text, holds_in), path in old.items():
+            fact = statement(path, text) if is_quoted(path) else text
+            same, others = lookup.restatements(editor, fact, holds_in, facts.claim(line))
+            addresses += map(lookup.address_of, same)
+            self._others += others
+            self._echoes.append(Echoes(editor, path, text, holds_in, facts.claim(line)))
         self._notes = lookup.by_note(addresses)
         scopes = {holds_in for _, holds_in in old}
         self.scope = scopes.pop() if access.trusted and len(scopes) == 1 and not scope else scope
@@ -129,33 +133,34 @@ class _Correction:
 
     def plan(self, plan: Plan) -> tuple[list[Fact], list[Fact], Fact | None, list[str]]:
         """What was superseded, its echoes, the new fact if it took a place, and any warnings."""
-        editor, warnings = self._editor, list(self._warnings)
         ended: list[Fact] = []
         echoes: list[Fact] = []
+        placed: list[Fact] = []
         displaced: list[str] = []
-        placed = None
-        for path in {*self._notes, *(path for each in self._echoes for path in each.notes)}:
-            draft = Draft(plan, editor.access, path)
-            spans = [locate(draft, address) for address in self._notes.get(path, [])]
-            blocks = sorted({b for span in spans for b in self._blocks(draft, span)})
-            if blocks and lookup.is_long_term(editor, path):
+
+        def change(draft: Draft, told: bool) -> None:
+            spans = [locate(draft, address) for address in self._notes.get(draft.path, [])]
+            blocks = sorted({block for span in spans for block in self._blocks(draft, span)})
+            if blocks and lookup.is_long_term(self._editor, draft.path):
                 fact = self._replace(draft, blocks)
                 if not draft.needs_approval:
-                    placed, displaced = fact, displaced + [block.text for block in blocks]
-            else:
-                heard = {span.line for each in self._echoes for span in each.spans_in(draft)}
-                others = [b for b in self._current(draft) if b.start_line in heard] if heard else []
-                marked = self._mark(draft, {*blocks, *others})
-                ended += [marked[block] for block in blocks if not draft.needs_approval]
-                echoes += [marked[block] for block in others if block not in blocks]
-                for each in self._echoes:
-                    each.retitle(draft)
-            draft.save()
-            warnings += draft.notices
-        for lines in displaced:
-            ended.append(self._keep_as_history(plan, lines))
+                    placed.append(fact)
+                    displaced.extend(block.text for block in blocks)
+                return
+            heard = {span.line for each in self._echoes for span in each.spans_in(draft)}
+            others = [b for b in self._current(draft) if b.start_line in heard] if heard else []
+            marked = self._mark(draft, {*blocks, *others}) if blocks or others else {}
+            ended.extend(marked[block] for block in blocks if not draft.needs_approval)
+            echoes.extend(marked[block] for block in others if told and block not in blocks)
+            for each in self._echoes:
+                each.retitle(draft)
+
+        warnings = change_notes(plan, self._editor, self._notes, self._echoes, change)
+        warnings += self._warnings + lookup.left_alone(self._others, [*ended, *placed])
+        ended += [self._keep_as_history(plan, lines) for lines in displaced]
         plan_retractions(plan, (each.retraction for each in self._echoes))
-        return sorted(ended, key=_place), sorted(echoes, key=_place), placed, warnings
+        first = placed[0] if placed else None
+        return sorted(ended, key=_place), sorted(echoes, key=_place), first, warnings
 
     def _current(self, draft: Draft) -> list[Block]:
         return facts.current(parse_note(draft.path, redact(draft.text).text), self._today)

@@ -11,8 +11,9 @@ from knight.editing.draft import Draft
 from knight.editing.editor import Editor
 from knight.editing.facts import Fact, fact_at
 from knight.editing.forgetting import Forgetting, Forgotten, Removal
+from knight.editing.gist import Gist, is_bookkeeping
 from knight.editing.passages import line_spans, remove
-from knight.editing.retractions import Retraction, is_bookkeeping, plan_retractions
+from knight.editing.retractions import Retraction
 from knight.editing.scoping import keeping_scopes
 from knight.errors import NotFoundError, UsageError
 from knight.index.graph.resolver import bare
@@ -26,7 +27,7 @@ from knight.workspace import conventions, paths
 from knight.workspace.conventions import is_note_path, is_quoted
 from knight.workspace.listing import every_file
 from knight.workspace.plan import Outcome, Plan
-from knight.workspace.scope import KEY, Known, folder_for
+from knight.workspace.scope import EVERYWHERE, KEY, Known, folder_for
 from knight.workspace.secrets import redact
 from knight.workspace.text import dig, json_lines, json_or_none, plural, read_text, well_formed
 
@@ -51,13 +52,14 @@ def forget_about(request: Forgetting, subject: str) -> Outcome[Forgotten]:
         whole += [path for path, record in _records(plan.root) if names.occur_in(str(record))]
         with keeping_scopes(access, plan, dict.fromkeys(whole)):
             _delete(plan, whole, gone)
-        if not (gone.forgotten or gone.deleted or request.purge):
+        waits = any(map(names.occur_in, purging.waiting_texts(editor.workspace)))
+        if not (gone.forgotten or gone.deleted or waits or request.purge):
             raise NotFoundError(
                 f"No line names {redact(typed[:200]).text!r}.", "Try `knight search` for its name."
             )
         gone.texts += names.all
         now = editor.workspace.now()
-        plan_retractions(plan, (Retraction.of_name(name, now) for name in names.all))
+        gone.retractions += [Retraction.of(Gist.of_name(n), EVERYWHERE, now) for n in names.all]
         if len(names.all) > 1:
             plan.remarks.append(f"Names: {redact(', '.join(names.all)).text}")
         plan.remarks += [*map(_listed, gone.forgotten), *gone.warnings]
@@ -88,7 +90,9 @@ def forget_in(request: Forgetting, folder: Path, ids: Collection[str]) -> Outcom
             for name, _ in every_file(plan.root / home, hidden=True)
             if not is_note_path(name)
         ]
-        if not (files or request.purge):
+        places = {*ids, *(place for place, its in known.folders.items() if its in wanted)}
+        gone.folders += [str(paths.expand(place)) for place in places if place[0] in "~/"]
+        if not (files or request.purge or purging.records_in(workspace, gone.folders)):
             raise NotFoundError(
                 f"Nothing is stored for {paths.shorten(folder)}.", "See `knight repositories`."
             )
@@ -96,9 +100,7 @@ def forget_in(request: Forgetting, folder: Path, ids: Collection[str]) -> Outcom
         for home in homes:
             for inner, _, _ in os.walk(plan.root / home, topdown=False):
                 plan.delete(inner)
-        places = {*ids, *(place for place, its in known.folders.items() if its in wanted)}
-        gone.folders += [str(paths.expand(place)) for place in places if place[0] in "~/"]
-        plan_retractions(plan, (Retraction.of_scope(scope, workspace.now()) for scope in wanted))
+        gone.retractions += [Retraction.of_scope(scope, workspace.now()) for scope in wanted]
         plan.remarks.append(f"This forgets {plural(len(gone.deleted), 'file')}.")
 
     return request.commit("forget a repository", build, ask=True)
@@ -136,7 +138,8 @@ def _remove_mentions(draft: Draft, names: Names, gone: Removal) -> None:
     numbers = names.lines_in(draft.path, draft.text)
     spans = [s for s in line_spans(draft) if s.line in numbers and not is_bookkeeping(s.shown)]
     headings = [s for s in spans if is_quoted(draft.path) and s.shown.startswith("## ")]
-    gone.take(draft, [s for s in spans if s.shown.strip() and s not in headings], gone.forgotten)
+    worded = [span for span in spans if span.shown.strip() and span not in headings]
+    gone.take(draft, draft.text, worded, gone.forgotten)
     remove(draft, [span for span in spans if span not in headings])
     # A turn's heading must stay, less its link to the subject.
     draft.splice(names.unlinking(draft.text) if headings else [])
