@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clients.harness import CLIENTS, converse, shell, write
+from tests.clients.harness import CLIENTS, converse, delegate, shell, write
 from tests.files import put
 from tests.learning.history import say
 
@@ -65,3 +65,14 @@ def test_a_known_failure_is_answered_with_its_fix(client, knight, hub, elsewhere
     assert "knight-fix" not in worked
     assert "ls --almost-all" in failed.partition("knight-fix")[2]
     assert hub.agents.hook_failures() == []
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini", "opencode", "copilot"])
+def test_a_guard_stops_a_subagent_too(client, knight, elsewhere):
+    """These clients wait for a subagent, so the second call is the subagent's."""
+    knight("connect", client)
+    knight("rules", "add", "Make no marker-folders.", "--block", "mkdir")
+    calls = [delegate(client, "Make a folder."), shell(client, "mkdir stopped")]
+    _, before, after, *_ = converse(client, elsewhere, call=calls, hooks=True, allow=True)
+    assert "Say hello." not in after and not (elsewhere / "stopped").exists()
+    assert after.count("marker-folders") > before.count("marker-folders")

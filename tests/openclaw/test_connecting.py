@@ -127,3 +127,15 @@ def test_both_mode_takes_over_from_basic_memory_in_another_workspace_and_gives_b
     assert not (home / ".openclaw/extensions/knight").exists()
     assert not (home / ".knight/connections").exists()
     host.openclaw("config", "validate")
+
+
+def test_skills_reach_an_openclaw_that_has_a_workspace_of_its_own(home):
+    host, root = Host(home), home / "knight"
+    skill = "---\nname: {0}\ndescription: About {0}\n---\nSieve it.\n".format
+    put(root, {"skills/glaze/SKILL.md": skill("glaze")})
+    host.knight("connect", "openclaw", "--workspace", str(root))
+    put(root, {"skills/slip/SKILL.md": skill("slip")})
+    assert host.local_turn("Hello").system.count("About glaze") == 1
+    assert host.local_turn("Hello again").system.count("About slip") == 1
+    host.knight("disconnect", "openclaw")
+    assert not (home / ".openclaw/skills").exists()
