@@ -15,7 +15,6 @@ from knight.context.outputs import Outputs
 from knight.context.sources import Source
 from knight.workspace.paths import expand
 from knight.workspace.plan import Plan
-from knight.workspace.text import read_text
 
 if TYPE_CHECKING:
     from knight.agents.parts import Part
@@ -93,6 +92,8 @@ class Agent:
     loads: Collection[str] = ()
     """Sources that the agent reads from the workspace by itself."""
     reads_agents_md = False
+    stands_back = False
+    """Whether its adapter leaves out the context while it is connected, to avoid a repeat."""
     verified = True
     """False where support rests on the agent's documentation, not on runs of it."""
     program: str = ""
@@ -154,13 +155,20 @@ class Agent:
         return ""
 
     def render(
-        self, outputs: Outputs, *, connected: bool = False, beside: str = "", unmeasured: str = ""
+        self,
+        outputs: Outputs,
+        *,
+        connected: bool = False,
+        beside: str = "",
+        unmeasured: str = "",
+        frontmatter: str = "",
     ) -> str:
         """A file that carries the context, followed by `beside` or by text outside the budget."""
         composition = self.composition(outputs, connected=connected, beside=beside)
         outputs.notice(*composition.shortfalls(self.name))
         body = self.quote(composition.text + beside + unmeasured)
-        return stamp("adapter", TITLE, body, frontmatter="" if connected else self.frontmatter)
+        head = "" if connected else frontmatter or self.frontmatter
+        return stamp("adapter", TITLE, body, frontmatter=head)
 
     # In a workspace and in an export
 
@@ -182,9 +190,13 @@ class Agent:
 
     def sync(self, outputs: Outputs, *, connected: bool) -> None:
         """Plan the files by which the agent, started in the workspace, loads the context."""
-        self.write_adapter(
-            outputs, self.render(outputs, beside=self.carried(outputs, connected=False))
-        )
+        own = self.carried(outputs, connected=False)
+        if connected and self.stands_back:
+            note = f"{self.title} is connected, and has the context in every folder.\n{own}"
+            text = stamp("adapter", "Knight", note, frontmatter=self.frontmatter)
+        else:
+            text = self.render(outputs, beside=own)
+        self.write_adapter(outputs, text)
 
     def unsync(self, outputs: Outputs) -> None:
         """Plan to remove the files that `sync` generated."""
@@ -208,11 +220,6 @@ class Agent:
         None where it reads after the refresh. If it is empty, the start hook gives the context.
         """
         return None
-
-    def adapter_in(self, link: Link, folder: Path | None) -> str:
-        """The adapter's text, if the agent works in the workspace and so has loaded it."""
-        inside = folder is not None and folder.resolve() == link.root
-        return (inside and read_text(link.root / self.adapter)) or ""
 
     def skill_folders(self, link: Link) -> list[Path]:
         """The folders of skills that it reads in every project. Knight's go in the first."""

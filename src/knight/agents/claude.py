@@ -12,6 +12,8 @@ from knight.context.projections import PROJECTIONS
 from knight.workspace.plan import Plan
 
 _RULE = ".claude/rules/knight.md"
+_NOT_FOR_COPILOT = '---\nexcludeAgent: "coding-agent"\n---\n'
+"""Copilot CLI loads a project's rule files too, and has an adapter of its own."""
 _READ_ONLY_TOOLS = ("search_notes", "read_note", "build_context", "recent_activity")
 
 _SIGNPOST = (
@@ -40,11 +42,14 @@ class Claude(Agent):
         return re.sub(rf"(\\.)|{path}", lambda m: m[1] or r"\@", text).replace("<!--", r"<\!--")
 
     def sync(self, outputs: Outputs, *, connected: bool) -> None:
-        """The context goes in a rule file, which hides nothing and no other agent reads."""
-        outputs.generate(_RULE, self.render(outputs), agent=self.name)
+        """The context goes in a rule file, which hides none of the user's files."""
+        rule = self.render(outputs, frontmatter=_NOT_FOR_COPILOT)
+        outputs.generate(_RULE, rule, agent=self.name)
         signpost = _SIGNPOST
         if self.adapter_path(outputs) == self.adapter and outputs.users_text("AGENTS.md"):
-            signpost += "\n@AGENTS.md\n"  # which Claude Code read until there was a CLAUDE.md
+            # Claude Code read that file until there was a CLAUDE.md. Copilot CLI reads it anyway,
+            # and does not follow an import that is in bold.
+            signpost += "\n**@AGENTS.md**\n"
         self.write_adapter(outputs, stamp("adapter", TITLE, signpost))
 
     def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:

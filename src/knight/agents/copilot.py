@@ -7,7 +7,6 @@ from knight.agents.hook_parts import HookEntry, hooks
 from knight.agents.parts import FormatVersion, OwnFile, Part, ServerEntry, server
 from knight.agents.refresher import NAME
 from knight.context.compose import Budget
-from knight.context.generated import stamp
 from knight.context.outputs import Outputs
 from knight.workspace.text import read_text
 
@@ -19,21 +18,13 @@ class Copilot(Agent):
     frontmatter = '---\napplyTo: "**"\n---\n'
     budget = Budget(32_000)
     reads_agents_md = True
+    stands_back = True
     variables = ("COPILOT_HOME",)
     captures = True
     lists_skills_early = True
 
     def home(self, link: Link) -> Path:
         return link.folder("COPILOT_HOME", "~/.copilot")
-
-    def sync(self, outputs: Outputs, *, connected: bool) -> None:
-        if connected:
-            note = "Copilot is connected, and has the context from its user-level instructions."
-            self.write_adapter(
-                outputs, stamp("adapter", "Knight", note, frontmatter=self.frontmatter)
-            )
-        else:
-            super().sync(outputs, connected=connected)
 
     def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
         # It has no `applyTo`, so VS Code, which reads this folder too, does not load it.

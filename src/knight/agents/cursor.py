@@ -6,6 +6,7 @@ from knight.agents.base import SHARED_SKILLS, Agent, Link
 from knight.agents.hook_parts import HookEntry, hooks
 from knight.agents.parts import FormatVersion, Part, ServerEntry, server
 from knight.context.compose import Budget
+from knight.workspace.text import read_text
 
 
 class Cursor(Agent):
@@ -22,7 +23,8 @@ class Cursor(Agent):
     command_files = "commands/*.md"
 
     def preloaded(self, link: Link, folder: Path | None) -> str:
-        return self.adapter_in(link, folder)
+        inside = folder is not None and folder.resolve() == link.root
+        return (inside and read_text(link.root / self.adapter)) or ""
 
     def parts(self, link: Link) -> list[Part]:
         config, file = self.home(link) / "mcp.json", self.home(link) / "hooks.json"

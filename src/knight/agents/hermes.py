@@ -38,6 +38,7 @@ class Hermes(Agent):
     adapter = ".hermes.md"
     budget = Budget(20_000)
     connected_budget = BY_HOOK
+    stands_back = True
     variables = ("HERMES_HOME",)
     captures = True
     other_skills = ()
@@ -57,7 +58,7 @@ class Hermes(Agent):
         return repeated(name, _screened(outputs, redact(outputs.users_text(name)).text, name))
 
     def preloaded(self, link: Link, folder: Path | None) -> str:
-        return self.adapter_in(link, folder)
+        return ""
 
     def bundled_skills(self, link: Link) -> list[str]:
         manifest = read_text(self.home(link) / "skills" / ".bundled_manifest") or ""
