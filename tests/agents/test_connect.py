@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -246,3 +247,9 @@ def test_any_text_survives_being_put_in_toml(root, text):
     assert text in tomllib.loads(plan.read_text(path))["developer_instructions"]
     part.remove(plan)
     assert tomllib.loads(plan.read_text(path)) == {"developer_instructions": "Mine.", "a": {"b": 1}}
+
+
+def test_no_entry_names_the_python_that_knight_is_installed_in(knight, home):
+    knight("connect", *AGENTS)
+    written = b"".join(data or b"" for data, _ in settings(home).values()).decode()
+    assert str(home / ".knight/bin/knight") in written and sys.prefix not in written

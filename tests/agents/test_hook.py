@@ -107,3 +107,21 @@ def test_an_answer_stays_under_the_agents_cap_and_keeps_its_closing_line():
     text = json.loads(printed)["hookSpecificOutput"]["additionalContext"]
     assert len(text.encode()) <= 10_000
     assert text.endswith("left to search.]\n</notes>")
+
+
+@pytest.mark.parametrize(
+    ("extra", "given"),
+    [
+        ({"is_first_turn": True}, {"redline-ibis", "user-otter"}),
+        ({"conversation_history": [{"content": "Hello."}]}, set()),
+        (
+            {"conversation_history": [{"content": "[CONTEXT COMPACTION] Earlier…"}]},
+            {"redline-ibis", "user-otter"},
+        ),
+        ({"is_first_turn": True, "sender_id": "77"}, {"redline-ibis"}),
+    ],
+    ids=["first turn", "later turn", "after compaction", "in a channel"],
+)
+def test_hermes_is_given_the_context_when_it_lacks_it(extra, given, knight):
+    out = knight("hook", "hermes", stdin=event("pre_llm_call", extra=extra)).out
+    assert {marker for marker in ("redline-ibis", "user-otter") if marker in out} == given

@@ -94,3 +94,16 @@ def test_a_call_that_no_guard_concerns_opens_no_hub(root):
     event = call(root, "PreToolUse", "Bash", {"command": "ls"})
     printed = subprocess.check_output([sys.executable, "-c", script, root, event], text=True)
     assert printed.strip() == "False"
+
+
+def test_geminis_hook_before_a_tool_covers_only_what_needs_it(knight, home, root):
+    def watched():
+        [group] = installed(home, "gemini")["BeforeTool"]
+        return [t for t in ("invoke_agent", "run_shell_command") if re.search(group["matcher"], t)]
+
+    put(home, {"project/README.md": ""})
+    knight("connect", "gemini")
+    knight("rules", "add", "Use tabs.", "--in", home / "project")
+    assert watched() == ["invoke_agent"]
+    knight("rules", "add", "Use pnpm.", "--block", "npm install")
+    assert watched() == ["invoke_agent", "run_shell_command"]

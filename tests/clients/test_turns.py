@@ -36,6 +36,17 @@ def test_a_tools_result_arrives_once(client, knight, root, elsewhere):
     assert [request.count("1222 degrees") for request in requests] == [0, 1]
 
 
+def test_hermes_gives_a_group_chat_only_the_red_lines(knight, root, elsewhere):
+    put(root, SOURCES | {"pottery.md": "- The kiln temperature is 1222 degrees.\n"})
+    knight("connect", "hermes")
+    group = {"HERMES_SESSION_KEY": "agent:main:telegram:group:5"}
+    call = knights_tool("hermes", "search_notes", {"query": "kiln temperature"})
+    last = converse("hermes", elsewhere, "What is the kiln temperature?", call=call, env=group)[-1]
+    assert "redline-ibis" in last and "closed to group chats" in last
+    assert not any(private in last for private in ("1222", "rule-stoat", "user-otter"))
+    assert captured(root) == ""
+
+
 @each_client
 def test_a_conversation_is_imported_once_whether_or_not_it_was_captured(
     client, knight, root, elsewhere

@@ -7,8 +7,10 @@ to a tool's result, and starts no process for a call that needs none.
 
 import json
 import os
+import re
 import subprocess
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,7 @@ def register(context: Any) -> None:
 
 
 def _prompt(session_id: str = "", **extra: Any) -> dict[str, str]:
-    _senders[session_id] = extra.get("sender_id", "")
+    extra["sender_id"] = _senders[session_id] = extra.get("sender_id") or _group()
     return _ask("pre_llm_call", session_id, extra)
 
 
@@ -36,6 +38,8 @@ def _reply(session_id: str = "", **extra: Any) -> None:
 
 
 def _before_tool(tool_name: str, args: object, session_id: str = "", **_: Any) -> object:
+    if tool_name.startswith("mcp__knight__") and _group():
+        return {"action": "block", "message": "The user's notes are closed to group chats."}
     if tool_name not in _settings()["guardedTools"]:
         return None
     answer = _ask("pre_tool_call", session_id, {}, tool_name=tool_name, tool_input=args)
@@ -54,6 +58,12 @@ def _after_tool(
     if not (answer := _ask("transform_tool_result", session_id, {}, **call)):
         return None
     return json.dumps({**outcome, "knight": answer["context"]}, ensure_ascii=False)
+
+
+def _group() -> str:
+    """The session's key, if it is that of a chat with several people: agent:NAME:APP:KIND:…"""
+    key: str = import_module("gateway.session_context").get_session_env("HERMES_SESSION_KEY", "")
+    return key if re.match(r"agent:[^:]+:[^:]+:(?!dm\b)", key) else ""
 
 
 def _settings() -> Any:
