@@ -118,6 +118,14 @@ def measure(hub: Hub, case: dict, number: int) -> tuple[dict[str, bool], str]:
     return results, f"{case['question']} {case['statements']} -> {found} {places}"
 
 
+def unasked(threads: Threads) -> tuple[int, list[str]]:
+    """How many statements of the user's a workspace has, and those that get a later word."""
+    every = threads.statements.at(threads.corpus.visible.nonzero()[0].tolist())
+    own = [statement for statement in every if statement.own and statement.claims]
+    steps = filter(None, map(threads.contradiction, own))
+    return len(own), [f"{it.chance:.2f} {it.earlier.text} -> {it.claim.text}" for it in steps]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", nargs="?", default="changes")
@@ -128,6 +136,11 @@ def main() -> None:
     counts = {form: Counter[str]() for form in args.form or FORMS}
     for workspace in args.among or [None]:
         with scratch_copy(workspace) as hub:
+            if workspace:
+                hub.search.index()
+                total, links = hub.index.ask(reading(hub.index, unasked))
+                print(f"{workspace}: {len(links)} of its own {total} statements get a later word")
+                print(*links if args.verbose else (), sep="\n")
             for form, count in counts.items():
                 for cases in groups_of(args.set):
                     with written(hub, form, cases):

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from knight.conversations.conversation import Conversation
+from knight.hub import Caller
 from knight.index.time.lookups import echoes, replaceable
 from knight.tools import call_tool
 from tests.files import put, repository
@@ -50,6 +51,25 @@ def test_whatever_the_moves_the_last_one_leads(said, noted, ask, seed):
         chance.choice([said, noted])(ago, text)
     text = ask("Where do I live?")
     assert min((text.index(c), c) for c in [*CITIES, "Kiel"] if c in text)[1] == moves[-1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_jumble_of_cues_is_read_and_never_links_backwards(hub, noted, day, ask, seed):
+    chance = random.Random(seed)
+    pieces = [*CITIES, "I", "moved to", "call me", "like", "not", "'_x'", "always", "now", "12"]
+    pieces += ["my sister", "used to", "and", ";", "it", "不再", "İß", "live in", "prefer", "."]
+
+    def jumble():
+        return " ".join(chance.choices(pieces, k=chance.randint(1, 7)))
+
+    for ago in range(1, 30):
+        noted(ago, jumble(), jumble())
+    for _ in range(15):
+        text = f"{jumble()} it"
+        replaceable(hub.index, hub.viewer, text), ask(text)
+        for hit in hub.search.search(text, syntax=False)["results"]:
+            assert hit["date"] <= hit.get("later", hit)["date"]
+    assert all(hit["date"] <= hit["later"]["date"] for hit in hub.search.contradicted())
 
 
 def test_turns_of_one_minute_keep_their_order(hub, home, ask):
@@ -126,6 +146,67 @@ def test_questions_about_the_past_get_the_past(hub, noted, ask, day):
     assert all(city in ask("Where have I lived?") for city in CITIES[:3])
     then = ask(f"Where did I live in {day(300):%B %Y}?")
     assert "Berlin" in then and "Hamburg" not in then
+
+
+def test_a_question_about_a_past_time_gets_what_held_then(told, ask, day):
+    told(300, "I live in Berlin.")
+    told(200, "I moved to Munich.")
+    told(20, "I moved to Hamburg.")
+    text = ask(f"Where did I live in {day(120):%B %Y}?")
+    assert text.index("Munich") < text.index("Berlin") and "Hamburg" not in text
+
+
+def test_valid_at_shows_the_later_word_of_that_time(hub, noted, day):
+    noted(300, "[fact] I live in Berlin")
+    noted(200, "[fact] I moved to Munich")
+    noted(20, "[fact] I moved to Hamburg")
+    assert "Munich" in later_word(hub, "live", "Berlin", valid_at=str(day(100)))
+    assert later_word(hub, "live", "Berlin", valid_at=str(day(250))) is None
+
+
+def test_valid_at_leaves_out_a_later_fact_that_lasted_less_than_a_day(hub, day):
+    hub.facts.remember("I live in Bonn")
+    hub.facts.remember("I live in Ulm", supersedes="I live in Bonn")
+    assert hub.search.search("live", valid_at=str(day(30)))["results"] == []
+
+
+def test_the_newest_rule_for_the_very_same_case_leads(said, ask):
+    said(50, "Always end test names with '_a'.")
+    said(40, "From now on, end test names with '_b' and fixture names with '_c'.")
+    said(30, "From now on, start test names with 'd_'.")
+    said(20, "Going forward, end test file names with '_e'.")
+    text = ask("What should test names end with?")
+    assert min((text.index(v), v) for v in ("_a", "_b", "d_", "_e") if v in text)[1] == "_b"
+
+
+def test_small_talk_has_no_thread(hub, said):
+    said(30, "It's been a dream to give a loving home to kids who need it.")
+    said(20, "Thanks, Ann! Your love and support mean a lot.")
+    said(10, "Thanks, Ann! Kids need a loving home, and I love how you put it.")
+    assert later_word(hub, "loving home", "a dream") is None
+    assert later_word(hub, "love and support", "Your love") is None
+
+
+def test_the_hub_lists_the_facts_that_seem_contradicted(hub, home, noted, said):
+    noted(60, "[fact] I live in Berlin", "[fact] We use Celery as our job queue", "[fact] I am 40")
+    said(9, "I moved to Munich.")
+    said(3, "We dropped Celery and switched to RQ.", scope="example.com/us/api")
+    found = [(it["content"], it["later"]["content"]) for it in hub.search.contradicted()]
+    assert found == [
+        (
+            "- [fact] We use Celery as our job queue",
+            "- User: We dropped Celery and switched to RQ.",
+        ),
+        ("- [fact] I live in Berlin", "- User: I moved to Munich."),
+    ]
+    assert len(hub.acting_as(Caller.AGENT).working_in(home).search.contradicted()) == 1
+
+
+def test_a_line_without_a_subject_is_the_users(knight, hub, root):
+    put(
+        root, {"MEMORY.md": "- Lives in Porto\n", "knight.config.json": '{"user_name": "Sam"}'}
+    )
+    assert "Lives in Porto" in knight("remember", "Sam lives in Ghent").out
 
 
 def test_a_superseded_fact_answers_only_questions_about_the_past(hub, noted):

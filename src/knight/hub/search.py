@@ -6,13 +6,14 @@ from contextlib import suppress
 from knight.errors import BusyError, UsageError
 from knight.hub.operations import Operations, for_anyone, for_private
 from knight.index.embedding.model import NoModelError
-from knight.index.search.filters import Filters
+from knight.index.search.filters import Filters, last_valid_day
 from knight.index.search.results import (
     MAX_QUERY_CHARS,
     SEARCH_TYPES,
     Request,
     Result,
     Results,
+    asked_day,
     looks_back,
     page_of,
     strong_count,
@@ -89,14 +90,15 @@ class Search(Operations):
         if not query.strip() and not any(filters._replace(history=False, exclude_paths=())):
             raise UsageError("There is nothing to search for.", "Give some words, or a filter.")
         index, viewer = self.hub.index, self.hub.viewer
-        if looks_back(query, self.hub.workspace.now()):
+        now = self.hub.workspace.now()
+        if looks_back(query, now):
             filters = filters._replace(history=True)
         request = Request(query, filters, search_type, page, page_size, min_similarity, syntax)
         found = index.search(request, viewer, download=download, time_limit=time_limit)
-        if not (valid_at or valid_overlaps):  # What came later has no place in those answers.
-            from knight.index.time.latest import mark_later
+        from knight.index.time.latest import mark_later
 
-            mark_later(index, viewer, query, found["results"][: strong_count(found)][:_FOLLOWED])
+        until = last_valid_day(filters, now) or asked_day(query, now)
+        mark_later(index, viewer, query, found["results"][: strong_count(found)][:_FOLLOWED], until)
         return found
 
     @for_anyone

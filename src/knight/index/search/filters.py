@@ -103,20 +103,27 @@ def statement_rows(view: View, filters: Filters) -> list[int] | None:
 
 
 def _observation_rows(view: View, filters: Filters) -> Iterator[int]:
-    first, after = _days(view, filters)
+    first, after = _days(filters, view.now)
     categories = set(map(fold, filters.categories))
     sql = """SELECT n.first_row + passage, category, kind, starts, ends, n.date, n.modified
         FROM observations JOIN notes n ON n.id = note WHERE starts < ? AND ends > ?"""
     for row, category, kind, starts, ends, day, saved in view.db.execute(sql, after, first):
         # A fact that names no first day is known to hold only from when it was written.
         written = date.fromisoformat(day) if day else datetime.fromtimestamp(saved, view.now.tzinfo)
-        if not starts and after <= written.toordinal() < ends:
+        # One in a dated note may also have been superseded on that very day.
+        if not starts and after <= written.toordinal() < ends + bool(day):
             continue
         if (not categories or fold(category) in categories) and filters.time_kind in (None, kind):
             yield row
 
 
-def _days(view: View, filters: Filters) -> tuple[int, int]:
+def last_valid_day(filters: Filters, now: datetime) -> date | None:
+    """The last day that `valid_at` or `valid_overlaps` asks about."""
+    first, after = _days(filters, now)
+    return date.fromordinal(max(after - 1, 1)) if first else None
+
+
+def _days(filters: Filters, now: datetime) -> tuple[int, int]:
     """The first day asked about, and the first one after."""
     text = filters.valid_at or filters.valid_overlaps
     if not text:
@@ -124,7 +131,7 @@ def _days(view: View, filters: Filters) -> tuple[int, int]:
     validity, rest = split_validity(f"@{text}")
     if text[0] in "[(" and validity and not rest:
         return (validity.start or date.min).toordinal(), (validity.end or date.max).toordinal()
-    if text[0] not in "[(" and (periods := list(find_periods(text, view.now).values())):
+    if text[0] not in "[(" and (periods := list(find_periods(text, now).values())):
         return periods[0].first.toordinal(), periods[-1].last.toordinal() + 1
     raise UsageError(f"{text!r} is not a date.", "Write 2026-05-08, or [2026-05-01,2026-06-01).")
 

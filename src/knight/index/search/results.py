@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple, NotRequired, TypedDict
 
 from knight.errors import UsageError
@@ -84,9 +84,13 @@ class Results(TypedDict):
 
 def looks_back(question: str, now: datetime) -> bool:
     """Whether a question is about the past, so that what no longer holds can answer it."""
-    periods = find_periods(question, now).values()
-    is_over = bool(periods) and all(period.last < now.date() for period in periods)
-    return is_over or asks_about_the_past(question)
+    return asked_day(question, now) is not None or asks_about_the_past(question)
+
+
+def asked_day(question: str, now: datetime) -> date | None:
+    """The last day of the time that a question names, if that time is over."""
+    last = max((period.last for period in find_periods(question, now).values()), default=None)
+    return last if last and last < now.date() else None
 
 
 def strong_count(found: Results) -> int:

@@ -1,11 +1,12 @@
 """Search results in the light of what the user said later."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING
 
 from knight.index.search.pages import results_of
 from knight.index.search.ranking import Hit
-from knight.index.search.results import Later, Result, looks_back
+from knight.index.search.results import Later, Result, asked_day
 from knight.index.time.links import POSSIBLE, SURE, Link
 from knight.index.time.statements import Statement
 from knight.index.time.threads import Step, Threads, reading
@@ -27,12 +28,13 @@ def latest_first(
     """The hits of a search just made, each behind the latest word on its subject.
 
     The latest words have `latest` set. One that has plainly been replaced is left out, and the
-    other earlier ones come last, with `later` set. A question about the past keeps them all, and
-    one about a past date keeps their order too.
+    other earlier ones come last, with `later` set. A question about the past keeps them all. For
+    one that names a past time, the latest word is the latest until then.
     """
-    whole_story = asks_about_the_past(question)
-    if not hits or (not whole_story and looks_back(question, index.workspace.now())):
-        return list(hits)
+    if not hits:
+        return []
+    until = asked_day(question, index.workspace.now())
+    whole_story = bool(until) or asks_about_the_past(question)
 
     def arrange(threads: Threads) -> list[Result]:
         arrangement = _Arrangement(threads, hits, whole_story)
@@ -41,7 +43,7 @@ def latest_first(
             arrangement.add(hit)
         return arrangement.results()
 
-    return index.peek(reading(index, arrange, question), viewer) or list(hits)
+    return index.peek(reading(index, arrange, question, whole_story, until), viewer) or list(hits)
 
 
 class _Arrangement:
@@ -128,8 +130,10 @@ def _is_still_needed(threads: Threads, step: Step, is_hit: bool) -> bool:
     return is_hit or step.link is Link.LIKELY
 
 
-def mark_later(index: "Index", viewer: Viewer, question: str, hits: Sequence[Result]) -> None:
-    """Set `later` on each hit of a search just made that a later statement seems to outdate."""
+def mark_later(
+    index: "Index", viewer: Viewer, question: str, hits: Sequence[Result], until: date | None
+) -> None:
+    """Set `later` on each hit of a search just made that a word said by `until` outdates."""
 
     def mark(threads: Threads) -> None:
         for hit in hits:
@@ -138,7 +142,7 @@ def mark_later(index: "Index", viewer: Viewer, question: str, hits: Sequence[Res
                 hit["later"] = as_later(result_of(threads, step.statement))
 
     if hits:
-        index.peek(reading(index, mark, question), viewer)
+        index.peek(reading(index, mark, question, until=until), viewer)
 
 
 def result_of(threads: Threads, statement: Statement, like: Result | None = None) -> Result:

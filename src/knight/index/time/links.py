@@ -103,7 +103,7 @@ class Judge(NamedTuple):
             "new_long": math.log(max(setting.new_length / 100, 1)),
             "foreign": foreign and not shared,
             "old_covered": self.share(shared, old.frame),
-            "new_covered": len(shared) / len(new.words),
+            "new_covered": len(shared) / max(len(new.words), 1),
             "asked_covered": self.share(shared, asked),
             "asked_missing": 1 - self.share(shared, asked) if asked else 0,
             "asked_alike": has_asked and opens_alike,

@@ -132,7 +132,7 @@ class Neighbours:
             term: self.weight(term) * (1 + 4 * (term in liked) + (term in claim.names | asked))
             for term in claim.words
         }
-        total = sum(weights.values())
+        total = sum(weights.values()) or 1
         for subject in claim.subjects:
             for term in subject_terms(subject):
                 weights[term] = max(weights.get(term, 0), _MUCH * total)

@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 MAX_STEPS = 8
 MOST_ASKED = 6
-LAST_DAY = date.max.toordinal()
 _MOST_ANSWERS = 32
 
 
@@ -45,10 +44,19 @@ class Step(NamedTuple):
 
 
 class Threads:
-    """The threads of one corpus, as they bear on one question, which may be empty."""
+    """The threads of one corpus, as they bear on one question, which may be empty.
 
-    def __init__(self, corpus: Corpus, meaning: "Embeddings | None", question: str = "") -> None:
-        self.corpus = corpus
+    Nothing that was said after the day `until` is part of one.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        meaning: "Embeddings | None",
+        question: str = "",
+        until: date = date.max,
+    ) -> None:
+        self.corpus, self._until = corpus, until
         self.statements = Statements(corpus)
         self.neighbours = Neighbours(corpus, self.statements, meaning)
         self.weight = self.neighbours.weight
@@ -102,7 +110,8 @@ class Threads:
             rows, *others = sorted((corpus.postings(term).rows for term in words), key=len)
             for other in others:
                 rows = rows[among(rows, other)]
-            rows = rows[corpus.rows.day[rows] > 0]
+            day = corpus.rows.day[rows]
+            rows = rows[(day > 0) & (day <= self._until.toordinal())]
             days = corpus.rows.day[rows].astype(np.float32)
             newest.update(best(rows, days, _MOST_ANSWERS, corpus.rows.key).tolist())
         found = (
@@ -202,12 +211,13 @@ class Threads:
 
     def rivals(self, old: Statement, claim: Claim) -> Iterator[tuple[Statement, Claim, Setting]]:
         """The user's later sentences that are like a claim at all."""
-        days = range(int(old.first // DAY), LAST_DAY)
+        days = range(int(old.first // DAY), self._until.toordinal() + 1)
         found, crowd = self.neighbours.of(old, claim, days, self.judge.asked.words)
         if self.judge.answers(claim) and self.answer and claim.rule:
             found.append(Neighbour(self.answer, None))
         for new, cosine in found:
-            for sentence in new.claims_about(claim.words) if _may_follow(old, new) else ():
+            follows = new.last // DAY <= self._until.toordinal() and _may_follow(old, new)
+            for sentence in new.claims_about(claim.words) if follows else ():
                 # A passage's cosine says little about a short sentence in it that shares no word.
                 is_aside = (
                     2 * len(sentence.text) < len(new.text) and not sentence.words & claim.words
@@ -253,7 +263,11 @@ def _preference(step: Step) -> tuple[object, ...]:
 
 
 def reading(
-    index: "Index", work: Callable[[Threads], T], question: str = "", history: bool = False
+    index: "Index",
+    work: Callable[[Threads], T],
+    question: str = "",
+    history: bool = False,
+    until: date | None = None,
 ) -> Callable[[View], T]:
     """A question for the index that does `work` with the stored vectors, and loads no model."""
     try:
@@ -264,6 +278,7 @@ def reading(
     def answer(view: View) -> T:
         if meaning:
             meaning.follow(view.db)
-        return work(Threads(index.corpus(view, meaning, history), meaning, question))
+        corpus = index.corpus(view, meaning, history or bool(until))
+        return work(Threads(corpus, meaning, question, until or date.max))
 
     return answer
