@@ -4,8 +4,9 @@ import re
 from knight.language.cue_lists import CueList
 from knight.language.cues import cues
 
-WORDS = """i we used to no longer any more anymore moved moving from don't have has been gone went off
-it's like dislike fan of been into my new job now again not instead got rid cancelled liking"""
+WORDS = """i we used to no longer any more anymore moved moving from don't have has
+been gone went off it's like dislike fan of been into my new job now again
+not instead got rid cancelled liking"""
 
 
 def test_skipping_entries_by_their_letters_loses_no_match():

@@ -20,7 +20,7 @@ def later_word(hub, query, words, **options):
 def test_the_latest_word_comes_first_and_dated_though_it_shares_no_word(told, ask, day):
     told(300, "I live in Berlin.")
     told(200, "I moved to Munich.")
-    told(100, "I moved to Hamburg last week.")
+    told(100, "Finally settled in Hamburg.")
     told(50, "My sister moved to Lisbon.")
     told(20, "I'm thinking of moving to Spain.")
     text = ask("Where do I live?")
@@ -93,6 +93,7 @@ def test_a_taste_that_was_taken_back_is_left_out_and_others_stay(said, ask):
     ("old", "new"),
     [
         ("The billing service runs on MySQL.", "The search service runs on Solr now."),
+        ("Room 2 is on the ground floor.", "Room 5 is on the ground floor."),
         ("I'm allergic to peanuts.", "I'm allergic to cats."),
         ("I live in Berlin.", "Anna moved to Paris."),
         ("I live in Berlin.", "What if I moved to Paris?"),
@@ -105,6 +106,12 @@ def test_what_only_resembles_a_statement_is_no_later_word(hub, told, old, new):
     told(30, old)
     told(3, new)
     assert later_word(hub, old, old, syntax=False) is None
+
+
+def test_another_value_for_the_same_thing_needs_no_word_of_change(hub, told):
+    told(30, "The job queue is Celery.")
+    told(3, "Our job queue is Dramatiq.")
+    assert "Dramatiq" in later_word(hub, "job queue", "Celery")
 
 
 def test_an_agents_reply_is_never_the_latest_word(hub, said):
@@ -203,9 +210,7 @@ def test_the_hub_lists_the_facts_that_seem_contradicted(hub, home, noted, said):
 
 
 def test_a_line_without_a_subject_is_the_users(knight, hub, root):
-    put(
-        root, {"MEMORY.md": "- Lives in Porto\n", "knight.config.json": '{"user_name": "Sam"}'}
-    )
+    put(root, {"MEMORY.md": "- Lives in Porto\n", "knight.config.json": '{"user_name": "Sam"}'})
     assert "Lives in Porto" in knight("remember", "Sam lives in Ghent").out
 
 

@@ -101,7 +101,7 @@ class Search(Operations):
         mark_later(index, viewer, query, found["results"][: strong_count(found)][:_FOLLOWED], until)
         return found
 
-    @for_anyone
+    @for_private("review facts")
     def contradicted(self, limit: int = 20) -> list[Result]:
         """The facts in notes that the user has lately said otherwise about, each with `later`."""
         from knight.index.time.lookups import contradicted

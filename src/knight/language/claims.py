@@ -80,6 +80,8 @@ class Claim(NamedTuple):
     """Whether it can be true beside another of its form, as one allergy is beside another."""
     passing: bool
     """Whether it tells how something was on one occasion."""
+    predicate: frozenset[str]
+    """Where it tells how something is, the words after the verb."""
     acts: bool
     """Whether it tells of something that has been done."""
     relative: bool
@@ -138,7 +140,8 @@ def read_claim(sentence: str, user: str = "") -> Claim:
     cue_spans = changes + hints + tastes + _cue("ASIDE").spans(low)
     run: list[str] = []
     parts = [(False, set[str]())]
-    names, values, left, reached = (set[str]() for _ in range(4))
+    names, values, left, reached, predicate = (set[str]() for _ in range(5))
+    states = [(end, len(low)) for _, end in _cue("STATES").spans(low)]
     tokens = list(_TOKEN.finditer(sentence))
     for token in tokens:
         at, word = token.start(), token["word"] or ""
@@ -159,6 +162,8 @@ def read_claim(sentence: str, user: str = "") -> Claim:
             values.update(found)
         if low[:at].endswith(_leads()):
             reached.update(found)
+        if _within(at, states):
+            predicate.update(found)
         if _within(at, leaves):
             left.update(found)
         for span, liked in objects.items():
@@ -191,6 +196,7 @@ def read_claim(sentence: str, user: str = "") -> Claim:
         rule=_cue("RULE", "LASTING").occurs(low) or (quotes and not personal),
         adds=_cue("ADDS").occurs(low),
         passing=_cue("PASSING").occurs(low),
+        predicate=frozenset(predicate),
         acts=_cue("ACTS").occurs(low),
         relative=bool(relative),
         language=language,
@@ -261,7 +267,11 @@ def _relative(sentence: str, low: str) -> str:
 
 def _named_holder(sentence: str, low: str, user: str) -> str:
     named = _SUBJECT.match(sentence)
-    if not named or fold(named[1]) in fold(user).split() or _cue("CHANGE", "HINT").end(low):
+    if (
+        not named
+        or fold(named[1]) in fold(user).split()
+        or _cue("CHANGE", "HINT", "NO_NAME").end(low)
+    ):
         return ""
     return " ".join(_terms_of(named[1]))
 

@@ -1,8 +1,9 @@
 """Keeping long-term memory true: what the user's later words contradict."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, time
+from functools import partial
 
 from knight.index import Index
 from knight.index.time.links import SURE, Link
@@ -13,10 +14,14 @@ from knight.learning.evidence import Evidence
 from knight.learning.proposals import Proposal
 from knight.workspace import conventions, settings
 from knight.workspace.location import Workspace
+from knight.workspace.scope import Viewer
 from knight.workspace.secrets import has_mark
 
 SOURCES = ("USER.md", "TOOLS.md", "PROJECTS.md", conventions.USER_PATTERNS, conventions.RULES)
 """With the memory file, the sources that hold facts. What the agent is like is no such fact."""
+
+_BATCH = 40
+"""After so many lines, other questions get their turn at the index."""
 
 _LAST_NAMES = r"(?<!\w)(?:[A-Z]\w*(?:[ .-][A-Z]\w*)*)"
 
@@ -24,14 +29,19 @@ _LAST_NAMES = r"(?<!\w)(?:[A-Z]\w*(?:[ .-][A-Z]\w*)*)"
 def corrections(index: Index, workspace: Workspace) -> list[Proposal]:
     """A proposal for each line of a source that the user's latest word seems to contradict."""
 
-    def find(threads: Threads) -> Iterator[Proposal]:
-        for name in dict.fromkeys((workspace.config[settings.MEMORY_FILE], *SOURCES)):
-            for line in threads.statements.of_file(name):
-                step = threads.contradiction(line)
-                if step and _is_worth_proposing(line, step):
-                    yield _proposal(line, step)
+    def lines(threads: Threads) -> list[Statement]:
+        names = dict.fromkeys((workspace.config[settings.MEMORY_FILE], *SOURCES))
+        return [line for name in names for line in threads.statements.of_file(name)]
 
-    return index.ask(reading(index, lambda threads: list(find(threads))))
+    def find(some: Sequence[Statement], threads: Threads) -> list[Proposal]:
+        now = (threads.statements.on_line(it.note.path, it.passage.start_line) for it in some)
+        steps = ((line, threads.contradiction(line)) for line in now if line)
+        return [_proposal(it, step) for it, step in steps if step and _is_worth_proposing(it, step)]
+
+    every, viewer = index.ask(reading(index, lines)), Viewer(workspace)
+    batches = (every[at : at + _BATCH] for at in range(0, len(every), _BATCH))
+    found = (index.peek(reading(index, partial(find, batch)), viewer) for batch in batches)
+    return [proposal for proposals in found for proposal in proposals or ()]
 
 
 def outdated(index: Index, evidence: Sequence[Evidence]) -> bool:

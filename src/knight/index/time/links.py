@@ -63,8 +63,8 @@ class Judge(NamedTuple):
         is_news = new.changes or new.acts or new.tastes or new.rule or new.subjects
         if _is_about_another(old, new) or not (is_news or new.values or len(new.words) <= 6):
             return Link.NONE
-        if (old.tastes or new.tastes) and (found := self._taste(old, new)):
-            return found
+        if (old.tastes or new.tastes) and (on_taste := self._taste(old, new)):
+            return on_taste
         is_named = any(it.words & old.names for it in old.tastes)
         if (new.tastes and not new.prefers) or (is_named and old.names.isdisjoint(new.words)):
             return Link.NONE  # People like many things at once.
@@ -74,6 +74,8 @@ class Judge(NamedTuple):
             return Link.REPLACES if self._takes_back(old, new) else Link.SAME_SUBJECT
         if self._takes_back(old, new):
             return None
+        if (found := _by_values_alone(old, new)) is not None:
+            return found
         if old.rule and new.rule:
             return self._rule(old, new)
         if (
@@ -262,6 +264,18 @@ def agrees(old: Claim, new: Claim) -> bool:
     if old.left & (new.words - new.left) - held or held & new.left:
         return False
     return held <= new.words and not new.values - new.left - old.words
+
+
+def _by_values_alone(old: Claim, new: Claim) -> Link | None:
+    """The link of two sentences that say how something is, and differ only in their values."""
+    rivals = old.values - new.words, new.values - old.words
+    is_state = all(it.predicate and not (it.passing or it.adds) for it in (old, new))
+    if not (is_state and all(rivals) and len(old.frame) > 1 and old.frame == new.frame):
+        return None
+    if rivals[0] <= old.predicate and rivals[1] <= new.predicate:
+        return Link.SAME_SUBJECT if old.holder == new.holder else None
+    # In "room 2 is on the ground floor", the number tells which thing is meant.
+    return Link.NONE if rivals[0] - old.predicate - old.names else None
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:

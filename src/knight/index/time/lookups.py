@@ -40,14 +40,23 @@ def replaceable(index: "Index", viewer: Viewer, text: str, limit: int = 5) -> li
         new = read_claim(plain(text), threads.statements.user)
         allowed = threads.corpus.visible & ~threads.corpus.rows_of_notes(_quoted_notes(threads))
         found = []
+
+        def says_it(old: Statement) -> bool:
+            return any(agrees(claim, new) for claim in old.claims)
+
         for old, cosine in threads.neighbours.among(new, vector, allowed, 24):
-            if old.own and old.claims and not any(agrees(claim, new) for claim in old.claims):
+            if old.own and old.claims and not says_it(old):
                 told = new._replace(changes=new.changes or (cosine or 1) >= SIMILAR)
                 setting = Setting(cosine, _CROWD, len(old.text), len(new.text))
                 links = (threads.judge.link(claim, told, setting) for claim in old.claims)
                 if (chance := max(chance for _, chance in links)) >= LIKELY:
                     found.append((chance, old.order, old))
-        return [result_of(threads, each[-1]) for each in sorted(found, reverse=True)[:limit]]
+        rivals: dict[int, Statement] = {}
+        for *_, old in sorted(found, reverse=True)[:limit]:
+            # A fact's later word may have nothing in common with the new one.
+            later = [step.statement for step in threads.after(old)[-1:] if step.chance >= SURE]
+            rivals |= {it.row: it for it in (*later, old) if allowed[it.row] and not says_it(it)}
+        return [result_of(threads, statement) for statement in rivals.values()][:limit]
 
     return index.ask(reading(index, find), viewer)
 

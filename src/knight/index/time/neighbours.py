@@ -76,7 +76,13 @@ class Neighbours:
         def is_wanted(rows: Ints) -> Mask:
             day = corpus.rows.day[rows]
             is_in_time = ((day >= days.start) & (day < days.stop)) | (day == 0)
-            return np.asarray(is_in_time & (rows != statement.row))
+            # The lines of an undated note are in no order of time.
+            is_apart = (
+                rows != statement.row
+                if statement.day
+                else corpus.rows.note[rows] != statement.note.id
+            )
+            return np.asarray(is_in_time & is_apart)
 
         share_of = self._by_words(claim, is_wanted, asked, BY_WORDS)
         chosen = [*share_of]

@@ -10,7 +10,7 @@ import numpy as np
 from knight.index.embedding.model import NoModelError
 from knight.index.search.candidates import best
 from knight.index.search.corpus import Corpus
-from knight.index.search.question import among
+from knight.index.store.rows import among
 from knight.index.store.view import View
 from knight.index.time.links import POSSIBLE, Judge, Link, Setting, agrees
 from knight.index.time.neighbours import Neighbour, Neighbours

@@ -147,6 +147,9 @@ needs, keeps \w+ing, (?:is|are) (?:so|too|very)
 """
 """Ties a sentence to one occasion."""
 
+STATES = r"is, are, am, \w+'m, uses?, runs, lives, costs"
+"""Says how something is."""
+
 ACTS = r"""
 (?:i|we|they)(?:'ve| have)? (?:just |finally |all |also )?(?:\w+ed|got|went|made|put|set|cut|took)
 (?:has|have|'ve) (?:all |just )?(?:\w+(?:ed|en|wn|ne)|become|made|put|set|cut), got \w+(?:ed|en)
@@ -168,6 +171,12 @@ OTHER = r"""
 ^he, ^she
 """
 """Someone other than the speaker."""
+
+NO_NAME = """
+finally, recently, just, officially, eventually, currently, already, still, then, also, now, today
+yesterday, unfortunately, luckily, honestly, apparently, originally, fully, happily, have, has, had
+"""
+"""Opens a sentence whose subject is left out, where a name might stand."""
 
 NAMING = r"and i, is called, is named"
 """After `OTHER`, shows that the sentence is about the speaker after all."""
@@ -212,9 +221,9 @@ SUBJECTS = {
 """Things of which a person has one at a time, and that are often told in unrelated words."""
 
 SUBJECT_WORDS = {
-    "home": "live based settled moved relocated address location city",
-    "job": "work job employer role promoted resigned joined",
-    "diet": "vegetarian vegan pescatarian keto meat chicken fish beef steak",
+    "home": "live based settled moved relocated resides address location city flat apartment",
+    "job": "work job employer role promoted resigned joined started employed laid",
+    "diet": "vegetarian vegan pescatarian keto meat chicken fish beef pork steak paleo",
     "partner": "single married engaged divorced girlfriend boyfriend broke",
     "car": "drive car",
     "manager": "manager boss report",
