@@ -235,3 +235,15 @@ def test_setup_seals_folders_and_imports_when_asked(knight, root, home, monkeypa
     assert "cleints is not a folder" in run.err and "Sealed ~/clients" in run.out
     assert [r["sealed"] for r in knight("repositories", "--json").json] == [True]
     assert knight("search", "walrus", "--json").json["results"]
+
+
+def test_setup_after_a_move_brings_the_agents_and_the_heartbeat_along(knight, root, home):
+    (home / ".claude").mkdir()
+    knight("setup", "--yes", "--user-name", "Sam", "--connect")
+    new = root.rename(root.with_name("moved"))
+    knight("setup", "--yes", "--workspace", new)
+    assert "Sam" in (home / ".claude/rules/knight.md").read_text()
+    for name in (".claude/settings.json", ".claude.json", "crontab.txt"):
+        assert str(new) in (text := (home / name).read_text()) and str(root) not in text
+    knight("remember", "The old name still leads here", "--workspace", root)
+    assert not root.exists()

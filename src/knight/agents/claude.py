@@ -10,6 +10,7 @@ from knight.context.generated import stamp
 from knight.context.outputs import Outputs
 from knight.context.projections import PROJECTIONS
 from knight.workspace.plan import Plan
+from knight.workspace.translation import _
 
 _RULE = ".claude/rules/knight.md"
 _NOT_FOR_COPILOT = '---\nexcludeAgent: "coding-agent"\n---\n'
@@ -76,11 +77,11 @@ class Claude(Agent):
         settings = self.home(link) / "settings.json"
         if read_settings(Plan(link.root, ""), settings)[1].get("disableAllHooks") is not True:
             return []
-        problem = "Its hooks are turned off, so the context goes stale and nothing is recalled."
-        return [Check(self.name, "hooks", False, settings, problem, "Remove disableAllHooks.")]
+        problem = _("Its hooks are turned off, so the context goes stale and nothing is recalled.")
+        return [Check(self.name, "hooks", False, settings, problem, _("Remove disableAllHooks."))]
 
     def advice(self, link: Link) -> list[str]:
-        return ["It may search and read your notes without asking; it asks before it writes."]
+        return [_("It may search and read your notes without asking; it asks before it writes.")]
 
 
 AGENT = Claude()

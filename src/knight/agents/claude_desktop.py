@@ -5,6 +5,7 @@ from pathlib import Path
 from knight.agents.base import Agent, Link
 from knight.agents.parts import Part, ServerEntry, server
 from knight.context.compose import Budget
+from knight.workspace.translation import _
 
 
 class ClaudeDesktop(Agent):
@@ -27,8 +28,11 @@ class ClaudeDesktop(Agent):
 
     def advice(self, link: Link) -> list[str]:
         return [
-            "Restart it. It gets your context by calling the tool get_context; to be sure that it "
-            'does, add "Call get_context at the start of each chat" to your preferences in it.'
+            _(
+                "Restart it. It gets your context by calling the tool get_context; to be sure "
+                'that it does, add "Call get_context at the start of each chat" to your '
+                "preferences in it."
+            )
         ]
 
 

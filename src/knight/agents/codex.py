@@ -18,10 +18,11 @@ from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import dig, read_text
+from knight.workspace.translation import N_, _
 
 _OVERRIDE = "AGENTS.override.md"
 _PROJECT_CONFIG = ".codex/config.toml"
-_APPROVE = "Start `codex` once and approve Knight's hooks when it offers to review them."
+_APPROVE = N_("Start `codex` once and approve Knight's hooks when it offers to review them.")
 
 
 class Codex(Agent):
@@ -132,20 +133,34 @@ class Codex(Agent):
 
     def advice(self, link: Link) -> list[str]:
         home = self.home(link)
-        lines = [f"{_APPROVE} Recall and capture wait for that."] if self._unapproved(link) else []
+        lines = (
+            [_("{approve} Recall and capture wait for that.").format(approve=_(_APPROVE))]
+            if self._unapproved(link)
+            else []
+        )
         if self._override_is_taken(link):
             return [
                 *lines,
-                f"{_OVERRIDE} is yours, so the context is in {shorten(home / 'config.toml')}: do "
-                "not publish that file.",
+                _(
+                    "{override} is yours, so the context is in {home}: do not publish that file."
+                ).format(override=_OVERRIDE, home=shorten(home / "config.toml")),
             ]
-        return [*lines, f"Go on editing {shorten(home / 'AGENTS.md')}: {_OVERRIDE} follows it."]
+        return [
+            *lines,
+            _("Go on editing {home}: {override} follows it.").format(
+                home=shorten(home / "AGENTS.md"), override=_OVERRIDE
+            ),
+        ]
 
     def check(self, link: Link) -> list[Check]:
         if not (events := self._unapproved(link)):
             return []
-        problem = f"Codex skips Knight's hooks until you approve them: {', '.join(events)}."
-        return [Check(self.name, "hooks", False, self.home(link) / "hooks.json", problem, _APPROVE)]
+        problem = _("Codex skips Knight's hooks until you approve them: {events}.").format(
+            events=", ".join(events)
+        )
+        return [
+            Check(self.name, "hooks", False, self.home(link) / "hooks.json", problem, _(_APPROVE))
+        ]
 
     def _hooks(self, link: Link) -> list[HookEntry]:
         return hooks(self.name, link, self.home(link) / "hooks.json")

@@ -17,6 +17,7 @@ from knight.workspace.notices import Notice
 from knight.workspace.paths import knight_home, shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import digest, parse_json_object, read_text, shared_length, to_json
+from knight.workspace.translation import _
 
 
 class _Connection(NamedTuple):
@@ -53,7 +54,11 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
     record = _load(agent.name)
     if record and record.link[:2] != link[:2]:
         plan_disconnect(outputs, agent)
-        plan.remarks.append(f"{agent.title} was connected to {shorten(record.link.root)} before.")
+        plan.remarks.append(
+            _("{title} was connected to {root} before.").format(
+                title=agent.title, root=shorten(record.link.root)
+            )
+        )
         record = None
     record = record or _Connection(link, {})
     holders = agent.context_parts(outputs, record.link)
@@ -62,8 +67,10 @@ def plan_connect(outputs: Outputs, agent: Agent) -> Link:
     record.found.update(dict.fromkeys(_made_folders(plan, parts)))
     if holders and (folder := holders[0].path.parent) != folder.resolve():
         plan.remarks.append(
-            f"{shorten(folder)} is a link or lies behind one, and {holders[0].path.name} in it "
-            "holds your context. Keep that file out of any dotfiles that you publish."
+            _(
+                "{folder} is a link or lies behind one, and {name} in it holds your context. "
+                "Keep that file out of any dotfiles that you publish."
+            ).format(folder=shorten(folder), name=holders[0].path.name)
         )
     agent.connect(plan, record.link)
     _save(plan, agent.name, record)
@@ -138,7 +145,12 @@ def _skills(outputs: Outputs, agent: Agent, link: Link) -> list[Part]:
 def _check(agent: Agent, part: Part, link: Link) -> Check:
     """A part is in place if installing it would change nothing."""
     fault = Check(
-        agent.name, part.role, False, part.path, "", f"Run `knight connect {agent.name}`."
+        agent.name,
+        part.role,
+        False,
+        part.path,
+        "",
+        _("Run `knight connect {name}`.").format(name=agent.name),
     )
     trial = Plan(link.root, "")
     try:
@@ -147,9 +159,15 @@ def _check(agent: Agent, part: Part, link: Link) -> Check:
         return fault._replace(problem=error.problem, fix=error.next_step)
     # Context that is merely behind its sources is refreshed when a conversation starts.
     if trial.changes and not (part.role == "context" and part.is_there(Plan(link.root, ""))):
-        return fault._replace(problem=f"Knight's {part.role} entry is missing or out of date.")
+        return fault._replace(
+            problem=_("Knight's {role} entry is missing or out of date.").format(role=part.role)
+        )
     if part.role != "context" and not os.access(launcher_path(), os.X_OK):
-        return fault._replace(problem=f"{shorten(launcher_path())}, which it runs, is missing.")
+        return fault._replace(
+            problem=_("{launcher_path}, which it runs, is missing.").format(
+                launcher_path=shorten(launcher_path())
+            )
+        )
     return Check(agent.name, part.role, True, part.path)
 
 
@@ -168,10 +186,8 @@ def _install(plan: Plan, parts: list[Part], record: _Connection, every: list[Par
     trial = plan.fork()
     for part in parts:
         part.install(trial)
-    for change in trial.changes:
+    for change in trial.changes_since(plan):
         before = plan.node(change.path)
-        if before == change.after:
-            continue
         if any(part.path in change.path.parents for part in parts):  # the part keeps its own record
             plan.put(change.path, change.after, change.why)
             continue

@@ -19,6 +19,7 @@ from knight.agents.refresher import NAME, refresher
 from knight.context.outputs import Outputs
 from knight.workspace import jsonedit
 from knight.workspace.text import dig, to_json
+from knight.workspace.translation import _
 
 _SETTINGS = ".gemini/settings.json"
 _NAMES = ("context", "fileName")
@@ -94,7 +95,7 @@ class Gemini(Agent):
         ]
 
     def advice(self, link: Link) -> list[str]:
-        return ["It may use Knight's tools without asking, and only in folders that you trust."]
+        return [_("It may use Knight's tools without asking, and only in folders that you trust.")]
 
     def _extension(self, link: Link) -> Path:
         return self.home(link) / "extensions" / "knight"

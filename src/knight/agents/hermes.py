@@ -26,6 +26,7 @@ from knight.context.sources import Source
 from knight.workspace.plan import Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import dig, read_text, to_json
+from knight.workspace.translation import _
 
 _HIDDEN = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
 _HOOK_LIMIT = ("hooks", "output_spill", "max_chars")
@@ -96,11 +97,15 @@ class Hermes(Agent):
         limit, needed = value_at(config, _HOOK_LIMIT), DIALECTS[self.name].most_bytes
         disabled = dig(config, "plugins", "disabled")
         if isinstance(disabled, list) and _PLUGIN in disabled:
-            problem = "Knight's plugin is turned off, so Hermes has only the tools."
-            fix = f"Run `hermes plugins enable {_PLUGIN}`."
+            problem = _("Knight's plugin is turned off, so Hermes has only the tools.")
+            fix = _("Run `hermes plugins enable {plugin}`.").format(plugin=_PLUGIN)
         elif isinstance(limit, int) and limit < needed:
-            problem = f"Hermes cuts a hook's text at {limit:,} characters, and your context too."
-            fix = f"Set {'.'.join(_HOOK_LIMIT)} to {needed}."
+            problem = _(
+                "Hermes cuts a hook's text at {limit:,} characters, and your context too."
+            ).format(limit=limit)
+            fix = _("Set {hook_limit} to {needed}.").format(
+                hook_limit=".".join(_HOOK_LIMIT), needed=needed
+            )
         else:
             return []
         return [Check(self.name, "hooks", False, path, problem, fix)]

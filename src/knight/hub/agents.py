@@ -23,6 +23,7 @@ from knight.workspace.conventions import CONFIG, CONVERSATIONS_DIR
 from knight.workspace.launcher import plan_launcher
 from knight.workspace.notices import Notice
 from knight.workspace.plan import Outcome, Plan
+from knight.workspace.translation import _
 
 if TYPE_CHECKING:
     from knight.agents.skill_import import Offer
@@ -71,7 +72,11 @@ class Agents(Operations):
                     continue
                 result.agents.append(agent.name)
                 if not agent.verified:
-                    plan.remarks.append(f"{agent.title}: set up from its documentation, untested.")
+                    plan.remarks.append(
+                        _("{title}: set up from its documentation, untested.").format(
+                            title=agent.title
+                        )
+                    )
             if result.agents:
                 plan_launcher(plan)
                 self._settle_capture(plan, [a for a in agents if a.name in result.agents], capture)
@@ -218,12 +223,18 @@ class Agents(Operations):
         on = [name for name in names if config[settings.CAPTURE_ENABLED] and name not in skipped]
         if on:
             plan.remarks.append(
-                f"Capture is on for {', '.join(on)}: each prompt and final reply is stored in "
-                f"{CONVERSATIONS_DIR}/, without secrets. Turn it off with `knight connect AGENT "
-                f"--no-capture`, or for a folder with {settings.CAPTURE_SKIP_FOLDERS.key}."
+                _(
+                    "Capture is on for {on}: each prompt and final reply is stored in "
+                    "{conversations_dir}/, without secrets. Turn it off with `knight connect AGENT "
+                    "--no-capture`, or for a folder with {key}."
+                ).format(
+                    on=", ".join(on),
+                    conversations_dir=CONVERSATIONS_DIR,
+                    key=settings.CAPTURE_SKIP_FOLDERS.key,
+                )
             )
         if off := [name for name in names if name not in on]:
-            plan.remarks.append(f"Capture is off for {', '.join(off)}.")
+            plan.remarks.append(_("Capture is off for {off}.").format(off=", ".join(off)))
 
     @staticmethod
     def _follow(outputs: Outputs, connected: set[str], changed: list[str]) -> None:

@@ -17,6 +17,7 @@ from knight.workspace import openclaw_config
 from knight.workspace.paths import expand, shorten
 from knight.workspace.plan import Plan
 from knight.workspace.text import dig
+from knight.workspace.translation import _
 
 FILE_CAP = 20_000
 TOTAL_CAP = 60_000
@@ -79,22 +80,26 @@ class OpenClaw(Agent):
             _have_loaded(outputs, wanted)
 
     def advice(self, link: Link) -> list[str]:
-        lines = ["Restart a running gateway to be sure that it has the plugin."]
+        lines = [_("Restart a running gateway to be sure that it has the plugin.")]
         config = Profile(link.variables).config()
         if value_of(config, "channels") and not value_of(config, "commands ownerAllowFrom"):
             lines.append(
-                "If a channel admits anyone but you, name yourself in commands.ownerAllowFrom: "
-                "until then all its chats get only the notes marked shareable."
+                _(
+                    "If a channel admits anyone but you, name yourself in commands.ownerAllowFrom: "
+                    "until then all its chats get only the notes marked shareable."
+                )
             )
         settings = link.notes.get("settings")
         if dig(settings, "mode") == "agent-memory" or dig(settings, "autoCapture") is False:
             lines.append(
-                "The plugin's mode or autoCapture keeps capture off, whatever Knight's is."
+                _("The plugin's mode or autoCapture keeps capture off, whatever Knight's is.")
             )
         if (theirs := openclaw_config.workspace().resolve()) != link.root:
             lines.append(
-                f"Its own workspace is {shorten(theirs)}. Knight keeps copies of the notes in the "
-                "plugin's watchPaths (memory/ and MEMORY.md) under memory/openclaw/."
+                _(
+                    "Its own workspace is {theirs}. Knight keeps copies of the notes in the "
+                    "plugin's watchPaths (memory/ and MEMORY.md) under memory/openclaw/."
+                ).format(theirs=shorten(theirs))
             )
         return lines
 
