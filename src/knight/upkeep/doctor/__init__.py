@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from knight.errors import KnightError, explain
 from knight.upkeep.doctor import components, configuration, content, layout, privacy, skills
@@ -63,7 +64,11 @@ class Diagnosis:
 
 def examine(survey: Survey) -> Diagnosis:
     """Run every check. One that fails stops no other."""
-    results = [result for check in CHECKS for result in _run(check, survey)]
+    results: list[Finding | Fact] = []
+    for done, check in enumerate(CHECKS):
+        survey.listener.progress(_("Checking"), done, len(CHECKS))
+        results += _run(check, survey)
+    survey.listener.progress(_("Checking"), len(CHECKS), len(CHECKS))
     findings = list(dict.fromkeys(_filtered(r) for r in results if isinstance(r, Finding)))
     accepted = survey.workspace.config[settings.DOCTOR_IGNORE]
     shown = [f for f in findings if f.severity == "error" or not _is_accepted(f, accepted)]
@@ -98,10 +103,13 @@ def _run(check: Callable[[Survey], Results], survey: Survey) -> Results:
 
 def _filtered(finding: Finding) -> Finding:
     """File names and link targets are the user's text too."""
-    file, message, step = (
-        redact(well_formed(text)).text for text in (finding.file, finding.message, finding.step)
-    )
+    file, message, step = map(_safe, (finding.file, finding.message, finding.step))
     return replace(finding, file=file, message=message, step=step)
+
+
+@lru_cache(maxsize=64)  # A thousand findings of one kind share their sentences.
+def _safe(text: str) -> str:
+    return redact(well_formed(text)).text
 
 
 def _is_accepted(finding: Finding, accepted: list[str]) -> bool:

@@ -11,6 +11,7 @@ from knight.context.outputs import Outputs
 from knight.context.projections import PROJECTIONS
 from knight.index import Index
 from knight.index.graph.links import Edges
+from knight.index.store.held import held_in_passages
 from knight.index.store.statistics import statistics
 from knight.index.store.view import View
 from knight.learning import reflections
@@ -63,9 +64,9 @@ def search_index(survey: Survey) -> Results:
 
     def gather(view: View) -> Indexed:
         unresolved = [edge.report() for edge in Edges(view).unresolved(sites=False)]
-        return Indexed(unresolved, view.filtered_files())
+        return Indexed(unresolved, view.filtered_files(), held_in_passages(view))
 
-    with _index_of(survey.workspace, warnings) as index:
+    with _index_of(survey.workspace, warnings) as index, index.still():
         counts = statistics(index, Viewer(survey.workspace))
         survey.indexed = index.ask(gather)
     for warning in warnings.heard:

@@ -9,12 +9,12 @@ from functools import partial
 from itertools import accumulate
 
 from knight.upkeep import gitfiles
-from knight.upkeep.doctor.survey import Finding, Results, Survey
+from knight.upkeep.doctor.survey import Finding, Indexed, Results, Survey
 from knight.workspace import conventions
 from knight.workspace.conventions import STANDING_FILES
 from knight.workspace.disk import Node, look
 from knight.workspace.plan import Plan
-from knight.workspace.secrets import PRIVATE_NOTE, PRIVATE_TEXT, redact
+from knight.workspace.secrets import PRIVATE_NOTE, PRIVATE_TEXT, has_mark, redact
 from knight.workspace.translation import _
 
 _SCANNED = (
@@ -28,9 +28,7 @@ _SCAN_BUDGET = 4 * 2**20
 def secrets(survey: Survey) -> Results:
     """No file holds a credential. Text marked private is the user's own choice."""
     for name in _suspects(survey):
-        held = redact(survey.text(name) or "").held
-        kinds = {h.line: h.kind for h in held if h.kind not in (PRIVATE_NOTE, PRIVATE_TEXT)}
-        for line, kind in kinds.items():
+        for line, kind in _held(survey, name).items():
             step = _(
                 "Move it to .env or a password manager, and replace it if this file was shared."
             )
@@ -39,14 +37,28 @@ def secrets(survey: Survey) -> Results:
             )
 
 
+def _held(survey: Survey, name: str) -> dict[int, str]:
+    """The index's marks save filtering a note again, unless the note quotes such marks itself."""
+    text, known = survey.text(name) or "", survey.indexed and survey.indexed.held.get(name)
+    if known and not has_mark(text) and PRIVATE_TEXT not in known.values():
+        return known
+    return {
+        held.line: held.kind
+        for held in redact(text).held
+        if held.kind not in (PRIVATE_NOTE, PRIVATE_TEXT)
+    }
+
+
 def _suspects(survey: Survey) -> list[str]:
     """The notes that the index had to filter, and the files that it does not cover."""
-    filtered = survey.indexed.filtered if survey.indexed else {}
-    names = [*STANDING_FILES, *(name for name, withholds in filtered.items() if withholds)]
+    indexed = survey.indexed or Indexed([], (), {})
+    names = [*STANDING_FILES, *indexed.held]
     others = sorted(
         (entry.stat().st_size, name)
         for name, entry in survey.entries.items()
-        if name not in filtered and name.endswith(_SCANNED) and entry.is_file(follow_symlinks=False)
+        if name not in indexed.paths
+        and name.endswith(_SCANNED)
+        and entry.is_file(follow_symlinks=False)
     )
     spent = accumulate(size for size, name in others)
     names += [

@@ -1,7 +1,7 @@
 """What a check is given, and what it gives back."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -55,8 +55,9 @@ class Indexed(NamedTuple):
     """What the index knows that the checks need."""
 
     unresolved: list[Link]
-    filtered: dict[str, bool]
-    """For each indexed file, whether the secret filter took anything out of it."""
+    paths: Container[str]
+    held: dict[str, dict[int, str]]
+    """See `held_in_passages`."""
 
 
 class Services(NamedTuple):

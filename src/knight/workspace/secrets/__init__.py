@@ -64,6 +64,12 @@ def mark_for(kind: str) -> str:
     return f"«redacted {kind}»"
 
 
+def marks_in(text: str) -> Iterator[tuple[int, str]]:
+    """The line and kind of each redaction mark in filtered text."""
+    for mark in re.finditer("«redacted ([^»]*)»", text):
+        yield text.count("\n", 0, mark.start()) + 1, mark[1]
+
+
 def without_marks(text: str) -> str:
     """Filtered text less its redaction marks."""
     return re.sub("«redacted [^»]*»", "", text)
