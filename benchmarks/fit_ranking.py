@@ -1,26 +1,20 @@
 """Fit the weights of `knight.index.search.ranking`, cross-validate them, and leave out each signal.
 
-    python benchmarks/fit_ranking.py DATA
+    python benchmarks/fit_ranking.py DATA [--multilingual FOLDER]
 
 It reorders the finalists that the present weights choose, so run it again after a large change.
 """
 
 import argparse
-import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
-from unittest import mock
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from question_sets import SETS, Question, means, measures, squeeze
-from systems import Knight
+from finalists import Array, Search, searches
+from question_sets import SETS, means, measures, xquad
 
-from knight.hub import Hub
 from knight.index.search import ranking
-
-Array = NDArray[Any]
+from knight.index.search.signals import weigh
 
 SHARES = {
     "locomo": 1.0,
@@ -29,6 +23,7 @@ SHARES = {
     "foam": 0.15,
     "locomo-lists": 0.15,
     "prefeval-lists": 0.1,
+    "xquad": 2.0,
 }
 """How much each set counts in the fit."""
 SHOWN = ("locomo", "prefeval", "foam", "locomo-long", "locomo-lists")
@@ -36,54 +31,6 @@ FOLDS = 5
 GOALS = ((0.4, 0.02), (0.4, 0.02), (0.2, 1e-6))
 """For each right note, any right note and each right line: its share of the loss, and what is
 added to its chance, so that a wrong label cannot pull the weights far."""
-
-
-class Search(NamedTuple):
-    """One question's finalists. `fold` is its workspace's place in the set."""
-
-    set: str
-    fold: int
-    question: Question
-    found: ranking.Finalists
-    paths: list[str]
-
-    def evidence(self) -> Array:
-        """Which finalists hold a labelled line or, where none is labelled, are in a right note."""
-        lines, notes = self.question.lines or ("",), self.question.notes
-        return np.array(
-            [
-                path in notes and any(line in squeeze(text.content) for line in lines)
-                for path, text in zip(self.paths, self.found.texts, strict=True)
-            ]
-        )
-
-
-def searches(data: Path, name: str, others: list[str], model: bool) -> Iterator[Search]:
-    """Ask a set's questions, and `others` that nothing in it answers."""
-    real, seen = ranking.finalists, []
-
-    def record(corpus: Any, *rest: Any) -> ranking.Finalists | None:
-        if found := real(corpus, *rest):
-            notes = corpus.notes(found.rows)
-            seen.append((found, [notes[note].path for note in corpus.rows.note[found.rows]]))
-        return found
-
-    for fold, case in enumerate(SETS[name](data)):
-        with (
-            Knight(case.notes) as system,
-            mock.patch.dict(
-                os.environ, system.env | ({} if model else {"KNIGHT_MODEL": "none"}), True
-            ),
-            mock.patch.object(ranking, "finalists", record),
-        ):
-            hub = Hub(system.folder)
-            hub.search.index()
-            for question in [*case.questions, *(Question(text, frozenset()) for text in others)]:
-                seen.clear()
-                hub.search.search(question.text)
-                if seen:
-                    yield Search(name, fold, question, *seen[0])
-            hub.index.close()
 
 
 def minimise(gradient: Any, size: int, steps: int) -> Array:
@@ -104,7 +51,7 @@ def fit_order(rows: list[Search], names: list[str]) -> dict[str, float]:
     inputs -= inputs.mean(2, keepdims=True)
     spread = inputs.std((0, 2))
     inputs /= spread[:, None]
-    fixed = np.array([ranking.weigh(row.found.inputs, ranking.RULES) for row in rows])
+    fixed = np.array([weigh(row.found.inputs, ranking.RULES) for row in rows])
 
     # A target is a group of finalists of which any one would do.
     owners, targets, shares, noises = [], [], [], []
@@ -132,35 +79,6 @@ def fit_order(rows: list[Search], names: list[str]) -> dict[str, float]:
     return dict(zip(names, (minimise(gradient, len(names), 150) / spread).tolist(), strict=True))
 
 
-def fit_relevance(rows: list[Search], names: list[str]) -> dict[str, float]:
-    """Logistic regression: evidence, against the best hits for questions from another set."""
-    samples, labels, shares = [], [], []
-    for row in rows:
-        signals = np.array([row.found.signals[name] for name in names]).T
-        evidence = row.evidence()
-        if row.question.notes:
-            chosen, share = signals[:10][evidence[:10]][:1], 1.0
-        else:
-            chosen, share = signals[:3], 0.6
-        samples += list(chosen)
-        labels += [bool(row.question.notes)] * len(chosen)
-        shares += [share * (3 if row.set == "foam" else SHARES[row.set] ** 0.5)] * len(chosen)
-        if row.set.endswith("-lists") and evidence.any():  # Its neighbours are there by chance.
-            beside = abs(row.found.rows - row.found.rows[evidence.argmax()]) == 1
-            chosen = signals[beside & ~evidence]
-            samples += list(chosen)
-            labels += [False] * len(chosen)
-            shares += [0.1] * len(chosen)
-    inputs, label, weight = np.array(samples, np.float64), np.array(labels), np.array(shares)
-    weights, ridge = np.zeros(len(names)), 0.03 * np.eye(len(names))
-    for _ in range(20):  # Newton's method.
-        chance = 1 / (1 + np.exp(-inputs @ weights))
-        curvature = inputs.T * (weight * chance * (1 - chance)) @ inputs + ridge
-        slope = inputs.T @ (weight * (chance - label)) + ridge @ weights
-        weights -= np.linalg.solve(curvature, slope)
-    return dict(zip(names, weights.tolist(), strict=True))
-
-
 def cross_validate(rows: list[Search], names: list[str]) -> str:
     """Score each workspace with weights that were fitted without it, or any variant of it."""
     scored: dict[str, list[dict[str, float]]] = {name: [] for name in SHARES}
@@ -168,7 +86,7 @@ def cross_validate(rows: list[Search], names: list[str]) -> str:
         weights = fit_order([row for row in rows if row.fold != fold], names) | ranking.RULES
         for row in (row for row in rows if row.fold == fold):
             notes = np.unique(row.paths, return_inverse=True)[1]
-            scores = ranking.order(notes, ranking.weigh(row.found.inputs, weights))
+            scores = ranking.order(notes, weigh(row.found.inputs, weights))
             hits = [(row.paths[at], row.found.texts[at].content) for at in np.argsort(-scores)]
             scored[row.set].append(measures(row.question, hits))
     return " | ".join(means(scored[name]) for name in SHOWN)
@@ -185,23 +103,15 @@ def main() -> None:
     """Print the weights to copy into the source, then the ablation."""
     parser = argparse.ArgumentParser(description=(__doc__ or "").partition("\n")[0])
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    asked = {
-        name: [question.text for case in SETS[name](data) for question in case.questions]
-        for name in ("locomo", "prefeval", "foam")
-    }
-    unrelated = {"foam": (asked["locomo"] + asked["prefeval"])[::7]}
-    unrelated |= dict.fromkeys(("locomo", "prefeval", "prefeval-lists"), asked["foam"])
-
-    def report(title: str, weights: dict[str, float]) -> None:
-        print(title, {name: round(weight, 1) for name, weight in weights.items()}, flush=True)
-
-    plain = [row for n in ("locomo", "foam") for row in searches(data, n, unrelated[n], False)]
-    report("KEYWORD_RELEVANCE", fit_relevance(plain, list(ranking.KEYWORD_RELEVANCE)))
-    rows = [row for name in SHARES for row in searches(data, name, unrelated.get(name, []), True)]
-    report("RELEVANCE", fit_relevance(rows, list(ranking.RELEVANCE)))
-    rows, names = [row for row in rows if row.question.notes], list(ranking.WEIGHTS)
-    report("WEIGHTS", fit_order(rows, names))
+    parser.add_argument("--multilingual", metavar="FOLDER", help="fit this model's weights")
+    args = parser.parse_args()
+    sets = {name: SETS[name](args.data) for name in SHARES if name in SETS}
+    if args.multilingual:  # The first half of XQuAD is left for `languages.py` to check with.
+        pairs = {(code, asked_in) for code in ("en", "de", "zh", "ru") for asked_in in (code, "en")}
+        sets["xquad"] = [xquad(args.data, *pair)[1] for pair in sorted(pairs)]
+    rows = [row for name in sets for row in searches(name, sets[name], args.multilingual)]
+    names = list(ranking.MULTILINGUAL_WEIGHTS if args.multilingual else ranking.WEIGHTS)
+    print({name: round(weight, 1) for name, weight in fit_order(rows, names).items()}, flush=True)
 
     print(f"{'Cross-validated':24}{' | '.join(SHOWN)}")
     print(f"{'all signals':24}{cross_validate(rows, names)}", flush=True)

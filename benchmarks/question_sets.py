@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 OWN_DATA = Path(__file__).parent / "data"
 BUDGET = 2000
 PAGE = 30
+LAYOUTS = {"notes": (1, "- {}\n"), "list": (20, "- {}\n"), "diary": (4, "{} ")}
+"""Ways to write down personal facts: how many go in a note, and the form of each."""
 
 
 class Question(NamedTuple):
@@ -105,20 +107,29 @@ def xquad(data: Path, language: str, asked_in: str = "") -> list[Case]:
     return cases
 
 
-def personal(language: str, asked_in: str = "") -> Case:
+def personal(language: str, asked_in: str = "", layout: str = "notes") -> Case:
     """Model-written facts about a person, and questions. Those with no notes are unrelated."""
-    rows = list(
-        map(json.loads, (OWN_DATA / "personal-notes.jsonl").read_text("utf-8").splitlines())
-    )
+    lines = (OWN_DATA / "personal-notes.jsonl").read_text("utf-8").splitlines()
+    rows = list(map(json.loads, lines))
     facts = [row["note"] for row in rows if row["language"] == language and "note" in row]
     asked = [row for row in rows if row["language"] == (asked_in or language)]
-    notes = {f"memory/note-{at}.md": f"- {fact}\n" for at, fact in enumerate(facts)}
-    related = zip(asked, notes, facts, strict=False)
-    return Case(
-        notes,
-        [Question(row["question"], frozenset([path]), (fact,)) for row, path, fact in related]
-        + [Question(row["question"], frozenset()) for row in asked if "note" not in row],
-    )
+    size, form = LAYOUTS[layout]
+    notes = {
+        f"memory/note-{at // size}.md": "".join(map(form.format, facts[at : at + size]))
+        for at in range(0, len(facts), size)
+    }
+    related = [
+        Question(row["question"], frozenset([f"memory/note-{at // size}.md"]), (fact,))
+        for at, (row, fact) in enumerate(zip(asked, facts, strict=False))
+        if "note" in row
+    ]
+    others = [Question(row["question"], frozenset()) for row in asked if "note" not in row]
+    return Case(notes, related + others)
+
+
+def unrelated(cases: Sequence[Case]) -> list[Question]:
+    """Their questions, to be asked of a workspace that does not answer them."""
+    return [Question(asked.text, frozenset()) for case in cases for asked in case.questions]
 
 
 def long_lines(data: Path) -> list[Case]:

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from knight.hub import Caller, Hub
 from knight.index.embedding.embedder import Embedder
-from knight.index.search.results import RELEVANT
+from knight.index.search.results import RELEVANT, strong_count
 from tests.files import put
+from tests.index.question_sets import personal
 
 TYPES = ("hybrid", "text", "vector")
 LIFE = {
@@ -200,3 +201,16 @@ def test_any_question_gets_ordered_scores_between_0_and_1(root, with_model, hub)
         assert all(0 < hit["score"] <= 1 and 0 <= hit["relevance"] <= 1 for hit in found)
 
     check()
+
+
+@pytest.mark.parametrize("language", ["de", "zh", "ru", "fr", "sw"])
+def test_an_english_model_is_silent_in_languages_that_it_lacks(root, with_model, hub, language):
+    notes, related, unrelated = personal(language)
+    put(root, notes)
+    assert relevant(hub, related[2][0]) == [related[2][1]]  # The dentist.
+    assert sum(bool(relevant(hub, question)) for question in unrelated) <= len(unrelated) // 10
+
+
+def test_a_word_in_no_note_is_relevant_to_nothing(root, with_model, hub):
+    put(root, LIFE | {"me.md": "- Speaks Dutch\n- Language: en\n- Name: Marit\n"})
+    assert strong_count(hub.search.search("Halvorsen")) == 0

@@ -41,6 +41,11 @@ def language_of(text: str, default: str = ENGLISH) -> str:
     return best if votes[best] > max(votes[leader], chance) else leader
 
 
+def is_guess(text: str, code: str) -> bool:
+    """Whether nothing speaks for what `language_of` said. Any Latin text can pass for English."""
+    return code == UNKNOWN or (code == ENGLISH and not _votes(_words(text.lower()))[ENGLISH])
+
+
 def possible_languages(text: str) -> list[str]:
     """The likeliest language, then any other of which a short or mixed text has some sign."""
     sample = text[:_SAMPLE].lower()

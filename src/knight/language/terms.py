@@ -61,7 +61,7 @@ def content_terms(text: str, language: str | None = None) -> list[str]:
     """
     idle = _idle_terms(language or language_of(text))
     found = dict.fromkeys(terms(text))
-    pairs = {term for term in found if len(term) == 2 and _UNSPACED.match(term)}
+    pairs = {term for term in found if len(term) == 2 and is_unspaced(term)}
     # A character is left to its pairs, unless each of them joins it to a stop word.
     covered = {letter for pair in pairs if pair in idle or idle.isdisjoint(pair) for letter in pair}
     return [
@@ -74,6 +74,11 @@ def content_terms(text: str, language: str | None = None) -> list[str]:
 def query_terms(text: str, language: str | None = None) -> list[str]:
     """The distinct terms worth looking up, in order. Stop words are, where there are no others."""
     return content_terms(text, language) or list(dict.fromkeys(terms(text)))
+
+
+def is_unspaced(term: str) -> bool:
+    """Whether a term is a character, or a pair, of a script that does not mark off its words."""
+    return _UNSPACED.match(term) is not None
 
 
 def is_courtesy(text: str) -> bool:

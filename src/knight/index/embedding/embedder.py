@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from knight.index.embedding.model import Model, NoModelError
 from knight.index.embedding.runtime import Pending, Runtime
-from knight.language.terms import STOP_WORDS
+from knight.language.terms import STOP_WORDS, is_unspaced, terms
 from knight.workspace.text import well_formed
 
 if TYPE_CHECKING:
@@ -28,6 +28,12 @@ _UNRELATED = (
     "She pruned her apple trees.",
     "A compiler reports syntax errors.",
 )
+_NONSENSE = (
+    "Tewa kulo minasa biri yandu ko.",
+    "Grelf sna vurpik ol dazhemt?",
+    "Ixo paqueth ruu nglawe hozi mbe",
+    "Ula neki sotomari vek ja tuun.",
+)
 
 
 class Encoded(NamedTuple):
@@ -41,14 +47,29 @@ class Encoded(NamedTuple):
         return np.packbits(self.states[:, :CODE_BITS] > 0, axis=1).tobytes()
 
 
+class Traits(NamedTuple):
+    """What a few sample sentences show of a model."""
+
+    floor: float
+    """The cosine that it gives unrelated texts, which may be 0 or 0.8."""
+    nonsense: Floats
+    """Its unit vector for made-up words. Text in a language that it lacks comes near this."""
+    has_states: bool
+    """Whether it gives a state for each token."""
+
+    def rescaled(self, cosines: Floats) -> Floats:
+        """Cosines on a scale where unrelated texts have 0."""
+        return (cosines - self.floor) / (1 - self.floor)
+
+
 class Sense(NamedTuple):
     """What the model makes of a question. It is still at work while keywords are looked up."""
 
     encoded: Pending[Encoded]
     words: Mapping[str, slice]
     """The tokens of each word that the model does not have to spell out."""
-    floor: float
-    """The cosine that this model gives unrelated texts."""
+    traits: Traits
+    multilingual: bool
 
     @property
     def vector(self) -> Floats:
@@ -81,10 +102,13 @@ class Embedder:
         """Start to encode a question. If the model fails, so does reading the result."""
         ids = self._ids(self.model.query_prefix + text)
         encoded = Pending(lambda: self._run(ids), NoModelError)
-        floor, has_states = self._traits
-        tokens = [ids[at] for at in self._kept(ids)] if has_states else []
+        traits, multilingual = self._traits, self.model.multilingual
+        tokens = [ids[at] for at in self._kept(ids)] if traits.has_states else []
         spans = {word: self._span(word, tokens) for word in re.findall(r"[^\W_]+", text)}
-        return Sense(encoded, {word: span for word, span in spans.items() if span}, floor)
+        if multilingual:
+            spans |= self._unspaced_spans(text, tokens)
+        words = {word: span for word, span in spans.items() if span}
+        return Sense(encoded, words, traits, multilingual)
 
     def passages(self, texts: Sequence[str]) -> list[Encoded]:
         """Encode texts side by side on the cores.
@@ -108,13 +132,24 @@ class Embedder:
                     return slice(at, at + len(own))
         return None
 
+    def _unspaced_spans(self, text: str, tokens: list[int]) -> dict[str, slice]:
+        """The tokens under each character, and each pair, of a script without spaces."""
+        pieces = [self._tokenizer.id_to_token(token) or "" for token in tokens]
+        owners = [at for at, piece in enumerate(pieces) for _ in piece]
+        joined = "".join(pieces)
+        return {
+            term: slice(owners[start], owners[start + len(term) - 1] + 1)
+            for term in filter(is_unspaced, terms(text))
+            if (start := joined.find(term)) >= 0
+        }
+
     @cached_property
-    def _traits(self) -> tuple[float, bool]:
-        """The cosine of unrelated texts, which may be 0 or 0.8, and whether tokens get states."""
+    def _traits(self) -> Traits:
         vectors, states = zip(*map(self._encode, _UNRELATED), strict=True)
         cosines = np.array(vectors) @ np.array(vectors).T
         floor = cosines[np.triu_indices(len(vectors), 1)].mean().clip(0, 0.95)
-        return float(floor), any(map(len, states))
+        nonsense = np.sum([self._encode(text).vector for text in _NONSENSE], axis=0)
+        return Traits(float(floor), nonsense / np.linalg.norm(nonsense), any(map(len, states)))
 
     @cached_property
     def _fillers(self) -> frozenset[int]:

@@ -14,7 +14,8 @@ from knight.index.store.database import BUCKET_ROWS, EACH, each
 from knight.index.store.passages import CONTEXT
 from knight.index.store.rows import Ints, Mask, Rows
 from knight.index.store.view import NoteRef, View
-from knight.language.identify import same_script
+from knight.language.cues import ENGLISH
+from knight.language.identify import is_guess, same_script
 from knight.language.terms import fold, own_stems
 
 MAX_COMPLETIONS = 40
@@ -65,8 +66,11 @@ class Corpus:
     def inflect(self, question: str, language: str) -> None:
         """Let the terms of a question also find the other forms of its words.
 
-        A few words do not tell their language, so any of the notes' languages may be meant.
+        A few words may be misread, so any of the notes' languages may be meant, unless the
+        question is plainly English.
         """
+        if language == ENGLISH and not is_guess(question, language):
+            return
         for code in self.rows.languages():
             if same_script(code, language):
                 for term, own in own_stems(question, code):
@@ -77,8 +81,8 @@ class Corpus:
         if term not in self._postings:
             repeated, word = self._stored(term), term.lstrip(CONTEXT)
             for form in self._forms.get(word, ()):
-                more = self._stored(term.removesuffix(word) + form)
-                repeated = np.sort(np.concatenate([repeated[~np.isin(repeated, more)], more]))
+                if len(more := self._stored(term.removesuffix(word) + form)):
+                    repeated = np.sort(np.concatenate([repeated[~np.isin(repeated, more)], more]))
             edges = np.ones(len(repeated) + 1, np.bool_)
             np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
             starts = np.flatnonzero(edges)

@@ -20,7 +20,7 @@ from knight.index.store.view import NoteRef
 from knight.language.terms import stem, words
 from knight.notes.address import passage_id
 
-DEPTH = 60
+DEPTH = 48
 """Hits are ranked this many at a time, so that the pages of one search agree."""
 
 
@@ -47,7 +47,7 @@ def search(lanes: list[Lane], request: Request, query: Query, language: str) -> 
             allowed = allowed & matching(corpus, query.condition)
         if query.text:
             terms = [] if by_meaning else ranked_terms(corpus, query, language)
-            question = Question(query.text, terms, None)
+            question = Question(query.text, language, terms, None)
             hits, total = _merged(
                 _ranked(own, request, question._replace(meaning=sense), allowed & rows, page.stop)
                 for own, sense, rows in lanes

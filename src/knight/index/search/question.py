@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,20 @@ from knight.index.embedding.embedder import Floats, Sense
 from knight.index.search.corpus import Corpus
 from knight.index.search.spelling import correction
 from knight.index.store.passages import CONTEXT, SECTION, TITLE
-from knight.index.store.rows import Ints, Mask
-from knight.language.cues import pattern
+from knight.index.store.rows import Ints, Mask, number_of
+from knight.language.cues import ENGLISH, pattern
 from knight.language.dates import Period, find_periods
-from knight.language.terms import fold, query_terms, stem, terms, words
+from knight.language.identify import is_guess
+from knight.language.terms import fold, is_unspaced, query_terms, stem, terms, words
 
 MAX_CORRECTIONS = 2
 MAX_LOOKUPS = 128
 MAX_TERMS = 32
 """Of a longer question's terms, the rarest are kept."""
+ABSENT_PAIR, LOOSE_CHARACTER = 0.25, 0.5
+"""The share of its weight that each of these keeps, in a script without spaces."""
+VAGUE_QUESTION = {False: 0.22, True: 0.36}
+"""A question this near to made-up words is not understood, by whether the model is multilingual."""
 
 _IDENTIFIER = re.compile(
     r"[^\W\d]\d|\d[^\W\d]{3}|\w-\d|(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}"  # Digits, but not a year.
@@ -31,6 +37,7 @@ class Question(NamedTuple):
     """What is asked, less its operators."""
 
     text: str
+    language: str
     terms: list[str]
     """Empty in a search by meaning alone. A word that occurs nowhere is already completed."""
     meaning: Sense | None
@@ -59,6 +66,7 @@ class Reading:
 
     def __init__(self, corpus: Corpus, question: Question) -> None:
         self.meaning = question.meaning
+        self._language = None if is_guess(question.text, question.language) else question.language
         self.by_keyword = bool(question.terms)
         self.passages = max(int(np.count_nonzero(corpus.visible)), 1)
         self._rows, self._postings = corpus.rows, corpus.postings
@@ -73,9 +81,12 @@ class Reading:
         """The rows that spell out one of the days asked about."""
         self._date_terms = set(terms(" ".join(periods)))
 
-        wanted = (question.terms or query_terms(question.text))[:MAX_LOOKUPS]
+        wanted = (question.terms or query_terms(question.text, question.language))[:MAX_LOOKUPS]
         found = [self._term(corpus, text) for text in wanted]
-        if self.meaning and self.by_keyword:
+        if self.by_keyword:
+            found = self._segmented(corpus, found)
+        # Other languages have too many forms of a word to tell a new one from a slip.
+        if self.meaning and self.by_keyword and question.language == ENGLISH:
             found = self._respelled(corpus, found, question.text, self.meaning)
         self.terms = sorted(found, key=lambda term: (not term.occurs, -term.weight))[:MAX_TERMS]
         headed = self.by_keyword and any(len(term.headed) for term in self.terms)
@@ -92,6 +103,27 @@ class Reading:
         is_name = np.array([term.text in names for term in self.terms], np.float32)
         self.identifiers: Floats = is_name * np.sqrt(self.weights / self.mass)
         """For each term: 0, or for an identifier how much of the question rests on it."""
+
+    @cached_property
+    def vagueness(self) -> float:
+        """How near the model puts the question to made-up words."""
+        if not self.meaning:
+            return 0
+        traits = self.meaning.traits
+        return float(traits.rescaled(self.meaning.vector @ traits.nonsense))
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether the model's similarities count. A known language is taken at its word."""
+        if not self.meaning:
+            return False
+        return bool(self._language) or self.vagueness < VAGUE_QUESTION[self.meaning.multilingual]
+
+    def translated(self, rows: Ints) -> Floats:
+        """1 for a passage in another language than the question, where few words can match."""
+        if not self._language:
+            return np.zeros(len(rows), np.float32)
+        return np.asarray(self._rows.language[rows] != number_of(self._language), np.float32)
 
     def relative_lengths(self, rows: Ints) -> Floats:
         """1 for a passage of the usual length."""
@@ -126,6 +158,24 @@ class Reading:
         weight = self._idf(max(len(rows), len(headed)))
         # "Last Tuesday" is matched to a note's date, so its words say little more.
         return Term(text, rows, counts, headed, weight / 4 if text in self._date_terms else weight)
+
+    def _segmented(self, corpus: Corpus, found: list[Term]) -> list[Term]:
+        """Where words are not spaced, let the notes tell which pairs of characters are words.
+
+        A pair that no note has probably spans two words, so its characters stand in for it.
+        """
+        unspaced = [term for term in found if is_unspaced(term.text)]
+        absent = {t.text: t for t in unspaced if len(t.text) == 2 and not t.occurs}
+        placed = "".join(term.text for term in unspaced if term.text not in absent)
+        loose = dict.fromkeys(c for pair in absent for c in pair if c not in placed)
+        return [
+            *(term for term in found if term.text not in absent),
+            *(term._replace(weight=term.weight * ABSENT_PAIR) for term in absent.values()),
+            *(
+                term._replace(weight=term.weight * LOOSE_CHARACTER)
+                for term in (self._term(corpus, character) for character in loose)
+            ),
+        ]
 
     def _respelled(
         self, corpus: Corpus, found: list[Term], text: str, meaning: Sense

@@ -1,4 +1,4 @@
-"""Ordering passages for a question, and telling whether any of them bears on it.
+"""Ordering passages for a question.
 
 A weighted sum of signals gives the log of a passage's odds of being the answer.
 `benchmarks/fit_ranking.py` fits the weights; docs/search-quality.md says what each one earns.
@@ -13,7 +13,8 @@ from knight.index.embedding.embedder import Floats
 from knight.index.search.candidates import best, candidates
 from knight.index.search.corpus import Corpus, Text
 from knight.index.search.question import Question, Reading
-from knight.index.search.signals import Pool, Signals, measure, read, token_spans
+from knight.index.search.relevance import relevance
+from knight.index.search.signals import Pool, Signals, measure, read, token_spans, weigh
 from knight.index.store.passages import headline_term
 from knight.index.store.rows import Ints, Mask
 from knight.language.terms import words
@@ -24,6 +25,8 @@ ROUND = 64
 """Passages are ranked this many at a time, so the first pages are the same whatever the limit."""
 MAX_NAME = 300
 MAX_NAMESAKES = 5
+_HALF_WAY = 10
+"""The sum whose score is half way from 0.5 to 1."""
 
 WEIGHTS = {
     "words": 2.8,
@@ -39,28 +42,24 @@ WEIGHTS = {
     "asks": -0.6,
     "note_size": -1.4,
 }
+MULTILINGUAL_WEIGHTS = {
+    "words": 2.7,
+    "words_before": 6.2,
+    "words_around": 3.5,
+    "bm25_near": 3.6,
+    "label": 2.4,
+    "meaning": 2.6,
+    "meaning_around": 2.4,
+    "topic": 3.4,
+    "paraphrase": 12.2,
+    "time": 1.7,
+    "first_person": 0.2,
+    "asks": -0.5,
+    "note_size": -0.4,
+}
+"""This model's sentence vectors are weaker, and its token states match words across languages."""
 RULES = {"name": 100.0, "identifier": 20.0, "date": 6.0}
 """Not fitted: what a question names exactly counts for more than anything that resembles it."""
-
-RELEVANCE = {
-    "base": -2.5,
-    "meaning": 16.2,
-    "meaning_around": 10.3,
-    "words": 8.8,
-    "keywords": 4.5,
-    "date": 3.9,
-    "corpus_size": -1.4,
-}
-KEYWORD_RELEVANCE = {
-    "base": -4.2,
-    "keywords": 3.1,
-    "bm25_near": 11.0,
-    "date": 4.4,
-    "corpus_size": -0.4,
-}
-RELEVANCE_RULES = {"name": 30.0, "identifier": 4.0}
-SIZES = (100, 10_000)
-"""The more passages, the better the best chance match. Beyond these counts that is not modelled."""
 
 
 class Hit(NamedTuple):
@@ -89,17 +88,17 @@ def rank(corpus: Corpus, question: Question, allowed: Mask, limit: int) -> list[
     quoted: set[tuple[int, int, str]] = set()
     lowest = np.inf
     while found := finalists(corpus, reading, allowed, named):
-        scores = order(corpus.rows.note[found.rows], weigh(found.inputs, WEIGHTS | RULES))
+        scores = order(corpus.rows.note[found.rows], weigh(found.inputs, _weights(reading)))
         scores -= max(scores.max() + 1 - lowest, 0)
         lowest = scores.min()
-        scores = 0.5 + 0.5 * scores / (np.abs(scores) + 10)
-        relevance = _relevance(found.signals)
+        scores = 0.5 + 0.5 * scores / (np.abs(scores) + _HALF_WAY)
+        chances = relevance(reading, found.signals)
         for at in np.argsort(-scores, kind="stable").tolist():
             row, text = int(found.rows[at]), found.texts[at]
             # The pieces of one long line are quoted as that line, once.
             if (lines := (int(corpus.rows.note[row]), text.start_line, text.content)) not in quoted:
                 quoted.add(lines)
-                hits.append(Hit(row, float(scores[at]), float(relevance[at])))
+                hits.append(Hit(row, float(scores[at]), float(chances[at])))
         if len(hits) >= limit:
             break
         allowed = allowed.copy()
@@ -123,7 +122,7 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
         eligible &= (
             signals["keywords"] + signals["name"] + (signals["date"] >= reading.date_stress) > 0
         )
-    scores = weigh(_gated(signals, literal), WEIGHTS | RULES)
+    scores = weigh(_gated(signals, literal), _weights(reading))
     chosen = best(np.flatnonzero(eligible), scores[eligible], ROUND, corpus.rows.key[rows])
     if not len(chosen):
         return None
@@ -132,20 +131,13 @@ def finalists(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints) -> F
     texts = [by_row[row] for row in rows.tolist()]
     signals = {name: values[chosen] for name, values in signals.items()}
     signals |= read(reading, texts)
-    signals["base"] = np.ones(len(rows), np.float32)
-    signals["corpus_size"] = np.full(
-        len(rows), np.log(np.clip(reading.passages, *SIZES)), np.float32
-    )
     return Finalists(rows, texts, signals, _gated(signals, literal))
 
 
-def weigh(inputs: Signals, weights: dict[str, float]) -> Floats:
-    """The weighted sum of those inputs that have been measured."""
-    total = np.zeros_like(inputs["name"])
-    for name, weight in weights.items():
-        if name in inputs:
-            total += weight * inputs[name]
-    return total
+def log_odds(score: float) -> float:
+    """A hit's `score` as the weighted sum that it came from. Only differences mean anything."""
+    signed = 2 * score - 1
+    return _HALF_WAY * signed / max(1 - abs(signed), 1e-6)
 
 
 def order(notes: NDArray[np.integer], scores: Floats) -> Floats:
@@ -154,6 +146,11 @@ def order(notes: NDArray[np.integer], scores: Floats) -> Floats:
     together = np.logaddexp.reduce(np.where(same_note, scores, -np.inf), axis=1)
     leads = np.where(same_note, scores, -np.inf).argmax(1) == np.arange(len(scores))
     return np.where(leads, together, scores)
+
+
+def _weights(reading: Reading) -> dict[str, float]:
+    multilingual = reading.meaning and reading.meaning.multilingual
+    return (MULTILINGUAL_WEIGHTS if multilingual else WEIGHTS) | RULES
 
 
 def _literalness(reading: Reading, coverage: Floats) -> float:
@@ -165,21 +162,14 @@ def _literalness(reading: Reading, coverage: Floats) -> float:
     # Several rare words together are a match, however much else a long question says.
     covered = float(coverage.max()) * max(reading.mass / (8 * reading.rarest), 1)
     foreign = 1 - 2 * len(token_spans(reading, reading.meaning)) / len(reading.terms)
-    return min(max((covered - 0.25) / 0.2, foreign, 0), 1)
+    literal = min(max((covered - 0.25) / 0.2, foreign, 0), 1)
+    return literal if reading.is_understood or not covered else 1
 
 
 def _gated(signals: Signals, literal: float) -> Signals:
     scale = {"topic": 1 - literal, "date": 1, "identifier": 1, "name": 1}
-    return {name: values * scale.get(name, literal) for name, values in signals.items()}
-
-
-def _relevance(signals: Signals) -> Floats:
-    """How likely each passage is to bear on the question, rather than to match by chance."""
-    odds = np.where(
-        signals["embedded"], weigh(signals, RELEVANCE), weigh(signals, KEYWORD_RELEVANCE)
-    )
-    odds += weigh(signals, RELEVANCE_RULES)
-    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)
+    gated = {name: values * scale.get(name, literal) for name, values in signals.items()}
+    return gated | {"paraphrase": signals["words"] * (1 - literal)}
 
 
 def _named_rows(corpus: Corpus, text: str, allowed: Mask) -> Ints:

@@ -10,7 +10,7 @@ from knight.index.search.corpus import Corpus, Text
 from knight.index.search.question import Reading, among
 from knight.index.store.rows import Ints
 from knight.language.cues import pattern
-from knight.language.terms import terms
+from knight.language.terms import is_unspaced, terms
 
 Signals = dict[str, Floats]
 
@@ -19,6 +19,11 @@ UNLIKE, ALIKE = 0.2, 0.7
 
 LONG_NOTE = 20
 """A longer note has no more advantage over a short one than a note of this many passages."""
+VAGUE_PASSAGE = {False: 0.3, True: 0.42}
+"""A passage this near to made-up words is not understood, by whether the model is multilingual."""
+
+LENGTHS = (5, 100)
+"""Between these counts of terms, a longer passage has more chances to resemble any question."""
 
 # I, my, we or our. A pattern that starts with `\b` would be tried at every character.
 _FIRST_PERSON = re.compile(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])|(?<=[Mm])y|(?<=[Ww])e|(?<=[Oo])ur)\b")
@@ -85,7 +90,9 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
         "identifier": named,
         "date": date * reading.date_stress,
         "note_size": np.log(pool.sizes),
-        **_meaning(corpus, reading.meaning, pool, own),
+        "length": np.log(corpus.rows.length[rows].clip(*LENGTHS) / np.float32(10)),
+        "translated": reading.translated(rows),
+        **_meaning(corpus, reading, pool, own),
     }
 
 
@@ -105,6 +112,15 @@ def read(reading: Reading, texts: list[Text]) -> Signals:
         )
     names = ("label", "time", "first_person", "asks")
     return dict(zip(names, np.array(values, np.float32).T, strict=True))
+
+
+def weigh(inputs: Signals, weights: dict[str, float]) -> Floats:
+    """The weighted sum of those inputs that have been measured."""
+    total = np.zeros_like(inputs["name"])
+    for name, weight in weights.items():
+        if name in inputs:
+            total += weight * inputs[name]
+    return total
 
 
 def _likeness(
@@ -133,7 +149,7 @@ def _likeness(
         if sizes.any():
             tokens = averaging.any(1)
             best = _best_matches(states[tokens], b"".join(codes), sizes[sizes > 0])
-            alike[np.ix_(sizes > 0, columns)] = _above(best, meaning.floor) @ averaging[tokens]
+            alike[np.ix_(sizes > 0, columns)] = meaning.traits.rescaled(best) @ averaging[tokens]
         # The model gives the words that matter longer states; words that overlap share one vote.
         directions = averaging.T @ meaning.states
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
@@ -145,7 +161,9 @@ def _likeness(
 def token_spans(reading: Reading, meaning: Sense) -> dict[int, slice]:
     """The question's tokens for each term that the model has a word for, by the term's place."""
     known = {
-        found[0]: span for word, span in meaning.words.items() if len(found := terms(word)) == 1
+        found[-1]: span
+        for word, span in meaning.words.items()
+        if len(found := terms(word)) == 1 or (len(word) == 2 and is_unspaced(word))
     }
     return {at: known[term.text] for at, term in enumerate(reading.terms) if term.text in known}
 
@@ -162,30 +180,29 @@ def _best_matches(states: Floats, codes: bytes, sizes: Ints) -> Floats:
     return cosines
 
 
-def _meaning(corpus: Corpus, meaning: Sense | None, pool: Pool, keywords: Floats) -> Signals:
+def _meaning(corpus: Corpus, reading: Reading, pool: Pool, keywords: Floats) -> Signals:
     # A row that has no vector is given the cosine that its keywords suggest.
     cosine = topic = 0.1 + 0.5 * keywords
-    embedded = np.zeros(len(pool.rows), np.bool_)
-    if meaning:
+    understood = np.zeros(len(pool.rows), np.bool_)
+    if meaning := reading.meaning:
         vectors = corpus.vectors(pool.rows, len(meaning.vector))
-        embedded[:] = vectors.any(1)
-        cosine = np.where(embedded, _above(vectors @ meaning.vector, meaning.floor), cosine)
+        embedded = vectors.any(1)
+        if reading.is_understood:
+            vagueness = meaning.traits.rescaled(vectors @ meaning.traits.nonsense)
+            understood = embedded & (vagueness < VAGUE_PASSAGE[meaning.multilingual])
+        cosine = np.where(embedded, meaning.traits.rescaled(vectors @ meaning.vector), cosine)
         # Feedback: the nearest passages say what the question is about in the notes' own words.
         _, text, copies = np.unique(
             corpus.rows.key[pool.rows], return_inverse=True, return_counts=True
         )
         votes = np.exp((cosine - cosine.max()) / 0.05) / copies[text].astype(np.float32)
-        echo = _above(vectors @ (votes / votes.sum() @ vectors), meaning.floor)
-        common = _above(vectors @ vectors.mean(0), meaning.floor)
+        echo = meaning.traits.rescaled(vectors @ (votes / votes.sum() @ vectors))
+        common = meaning.traits.rescaled(vectors @ vectors.mean(0))
         topic = cosine + np.where(embedded, echo - 0.5 * common, cosine)
     ones = np.ones_like(cosine)
     return {
         "meaning": cosine,
         "meaning_around": pool.window_sum(cosine, REACH) / pool.window_sum(ones, REACH),
         "topic": topic,
-        "embedded": embedded.astype(np.float32),
+        "understood": understood.astype(np.float32),
     }
-
-
-def _above(cosines: Floats, floor: float) -> Floats:
-    return (cosines - floor) / (1 - floor)

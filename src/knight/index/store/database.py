@@ -15,7 +15,7 @@ from knight.errors import BusyError
 from knight.workspace.lock import locked
 from knight.workspace.secrets import FILTER_VERSION
 
-FORMAT = 5
+FORMAT = 6
 """Raise it when tables, terms or passages change: the index is built anew."""
 
 _SCHEMA = """

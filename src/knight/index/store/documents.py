@@ -12,7 +12,7 @@ from knight.notes.model import Note
 from knight.notes.names import permalink_for, stem
 from knight.notes.parse import parse_note
 from knight.notes.validity import date_in_name
-from knight.workspace import conventions, secrets, settings, templates
+from knight.workspace import conventions, secrets, templates
 from knight.workspace.conventions import is_note_path
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Notice
@@ -40,7 +40,10 @@ def read_document(
 ) -> Document | None:
     """None for a file that Knight wrote and that says nothing of its own."""
     original = decode(data)
-    if conventions.is_generated(original) or _is_stock_sidecar(workspace, path, original):
+    if conventions.is_generated(original) or (
+        path not in conventions.STANDING_FILES
+        and templates.is_unedited(path, original, workspace.config)
+    ):
         return None
     text, held = secrets.redact(original)
     if held and held[0].kind == secrets.PRIVATE_NOTE:
@@ -67,17 +70,9 @@ def read_document(
         scope = scope_of(workspace, path, next(iter(rows.values()), {}))
         document = Document(note, list(found), set(), scope=scope)
     note.warnings = [Notice(w.code, w.cause, w.next_step, path) for w in note.warnings]
-    if warning := encoding_warning(path, text):
+    if warning := encoding_warning(path, original):
         note.warnings.append(warning)
     return document
-
-
-def _is_stock_sidecar(workspace: Workspace, path: str, text: str) -> bool:
-    if not (name := conventions.TEMPLATE_OF.get(path)):
-        return False
-    shown = (settings.AI_NAME, settings.USER_NAME, settings.TIMEZONE, settings.LANGUAGE)
-    values = {setting.key.upper(): workspace.config[setting] for setting in shown}
-    return templates.is_blank(name, text) or text.split() == templates.render(name, values).split()
 
 
 def _rows(lines: list[str], rows: dict[int, dict[str, object]]) -> Iterator[Passage]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from knight.index.store.turns import TurnReader
 from knight.language.cues import ENGLISH
 from knight.language.identify import language_of
-from knight.language.terms import STOP_WORDS, own_stems, terms, words
+from knight.language.terms import STOP_WORDS, is_unspaced, own_stems, terms, words
 from knight.notes.model import Block, Note
 from knight.workspace.conventions import CONVERSATIONS_DIR, RECORD_MARK, is_quoted
 
@@ -28,7 +28,7 @@ PIECE = 500
 _TELLING_BLOCKS = 20
 """A note's language is told from this many blocks at its start."""
 _BOOKKEEPING = frozenset(("title", "type", "permalink", "tags", "aliases", "created", "modified"))
-_BOOKKEEPING |= {"date", "shareable", "private"}
+_BOOKKEEPING |= {"date", "shareable", "private", "repository"}
 _MARKUP = re.compile(
     r"^[ \t]*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>"
     r"|(?<=^- )\[fact\]|@(?:effective|valid)\[[\d,-]*\)",
@@ -50,7 +50,7 @@ class Passage(NamedTuple):
     content: str
     terms: list[str]
     length: int
-    """How many of its own terms are not stop words."""
+    """About how many words it has, less English stop words."""
     text: str = ""
     """What is embedded, where that is not `prose(content)`."""
     language: str = ENGLISH
@@ -142,6 +142,8 @@ def _opening(passage: Passage, context: list[str], above: list[str]) -> Passage:
 def _passage(line: int, content: str, language: str, text: str = "") -> Passage:
     found = terms(text or content)
     length = len(found) - sum(map(STOP_WORDS.__contains__, found))
+    if not content.isascii():  # A word of two characters gives four terms.
+        length -= sum(map(is_unspaced, found)) * 3 // 4
     found += (own for _, own in own_stems(text or content, language))
     return Passage(line, line + content.count("\n"), content, found, length, text, language)
 

@@ -20,6 +20,11 @@ RECORD_TYPE = np.dtype(
 """`update.RECORD`, as numpy reads it."""
 
 
+def number_of(code: str) -> int:
+    """A language's code as `Rows.language` has it."""
+    return int.from_bytes(code.encode(), "little")
+
+
 class Rows:
     """One array for each field, indexed by row. A dead or unused row has note 0."""
 
@@ -82,7 +87,7 @@ class Rows:
         """The rows in any of some languages."""
         found = np.zeros(len(self), np.bool_)
         for code in codes:
-            found |= self.language == int.from_bytes(code.encode(), "little")
+            found |= self.language == number_of(code)
         return found
 
     def visible(self, audience: int, day: int) -> Mask:
