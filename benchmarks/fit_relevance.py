@@ -19,16 +19,23 @@ from knight.index.search import relevance
 
 FITTED = ("en", "de", "zh", "ru")
 SHARES = {
-    "locomo": (1.5, 1.2),
-    "prefeval": (0.6, 0.7),
-    "prefeval-lists": (0.3, 0.4),
-    "foam": (0.6, 1.0),
+    "locomo": (4.0, 1.5),
+    "prefeval": (1.0, 0.8),
+    "prefeval-lists": (0.4, 0.4),
+    "foam": (0.8, 1.0),
     "xquad": (0.6, 0.7),
     "xquad-en": (0.6, 2.5),
     "xquad-across": (0.6, 0.7),
     "personal": (1.0, 1.5),
 }
 """How much each set's evidence counts in the fit, and how much its unrelated questions do."""
+MULTILINGUAL_SHARES = SHARES | {
+    "locomo": (3.0, 1.5),
+    "prefeval": (0.8, 1.0),
+    "prefeval-lists": (0.3, 0.4),
+    "foam": (0.6, 1.5),
+    "xquad": (0.6, 1.2),
+}
 FIXED = "corpus_size"
 """These sets are too small and too alike in size to fit this weight, so it stays as it is."""
 
@@ -90,9 +97,15 @@ def main() -> None:
     if args.multilingual:
         models["MULTILINGUAL_MODEL"] = args.multilingual
     for title, model in models.items():
-        cases = training(args.data, FITTED if model else FITTED[:1], title == "MULTILINGUAL_MODEL")
+        across = title == "MULTILINGUAL_MODEL"
+        cases = training(args.data, FITTED if model else FITTED[:1], across)
         rows = [row for name, case in cases for row in searches(name, [case], model)]
-        print(title, "=", fit(rows, getattr(relevance, title), SHARES), flush=True)
+        print(
+            title,
+            "=",
+            fit(rows, getattr(relevance, title), MULTILINGUAL_SHARES if across else SHARES),
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

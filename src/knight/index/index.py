@@ -182,8 +182,8 @@ class Index:
         """How many passages each language has, by its code, in the index as it stands."""
 
         def count(db: Database) -> dict[str, int]:
-            self._rows.follow(db)
-            return self._rows.languages()
+            # Not from `Rows`, which needs numpy: a model can load while that is being imported.
+            return dict(db.execute("SELECT code, passages FROM languages WHERE passages"))
 
         return self.store.read(count) if self.store.db.path.exists() else {}
 

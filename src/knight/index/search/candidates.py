@@ -5,7 +5,7 @@ import numpy as np
 from knight.index.embedding.embedder import Floats
 from knight.index.search.corpus import Corpus
 from knight.index.search.question import Reading
-from knight.index.store.rows import Ints, Mask
+from knight.index.store.rows import Ints, Mask, among
 
 SHORTLIST = 400
 NEAREST = 120
@@ -79,7 +79,7 @@ def _by_meaning(
     rows = corpus.nearest(vector, allowed, NEAREST)
     if reading.periods:
         dated = corpus.nearest(vector, allowed & _dated(corpus, reading, 7), SEEDS)
-        rows = np.concatenate([rows, dated[~np.isin(dated, rows)]])
+        rows = np.concatenate([rows, dated[~among(dated, rows)]])
     scores = corpus.vectors(rows, len(vector)) @ vector
     scores += 0.3 * reading.closeness(rows)
     rows = best(rows, scores, count, corpus.rows.key)

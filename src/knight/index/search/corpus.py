@@ -12,7 +12,7 @@ from knight.index.embedding.vectors import NOT_EMBEDDED, Vectors, unit_vectors
 from knight.index.graph.resolver import Resolver
 from knight.index.store.database import BUCKET_ROWS, EACH, each
 from knight.index.store.passages import CONTEXT
-from knight.index.store.rows import Ints, Mask, Rows
+from knight.index.store.rows import Ints, Mask, Rows, among
 from knight.index.store.view import NoteRef, View
 from knight.language.cues import ENGLISH
 from knight.language.identify import is_guess, same_script
@@ -82,7 +82,7 @@ class Corpus:
             repeated, word = self._stored(term), term.lstrip(CONTEXT)
             for form in self._forms.get(word, ()):
                 if len(more := self._stored(term.removesuffix(word) + form)):
-                    repeated = np.sort(np.concatenate([repeated[~np.isin(repeated, more)], more]))
+                    repeated = np.sort(np.concatenate([repeated[~among(repeated, more)], more]))
             edges = np.ones(len(repeated) + 1, np.bool_)
             np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
             starts = np.flatnonzero(edges)

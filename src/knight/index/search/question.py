@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knight.index.embedding.embedder import Floats, Sense
 from knight.index.search.corpus import Corpus
 from knight.index.search.spelling import correction
 from knight.index.store.passages import CONTEXT, SECTION, TITLE
-from knight.index.store.rows import Ints, Mask, number_of
+from knight.index.store.rows import Ints, among, number_of
 from knight.language.cues import ENGLISH, pattern
 from knight.language.dates import Period, find_periods
 from knight.language.identify import is_guess
@@ -193,13 +192,6 @@ class Reading:
 
     def _idf(self, count: int) -> float:
         return float(np.log(1 + (self.passages - count + 0.5) / (count + 0.5)))
-
-
-def among(rows: NDArray[np.integer], ascending: NDArray[np.integer]) -> Mask:
-    """Which of some rows are in a sorted array."""
-    if not len(ascending):
-        return np.zeros(rows.shape, np.bool_)
-    return np.asarray(ascending.take(ascending.searchsorted(rows), mode="clip") == rows)
 
 
 def _identifiers(text: str) -> set[str]:

@@ -7,8 +7,8 @@ import numpy as np
 from knight.index.embedding.embedder import CODE_BITS, Floats, Sense
 from knight.index.search.candidates import REACH, saturation, surroundings
 from knight.index.search.corpus import Corpus, Text
-from knight.index.search.question import Reading, among
-from knight.index.store.rows import Ints
+from knight.index.search.question import Reading
+from knight.index.store.rows import Ints, among
 from knight.language.cues import pattern
 from knight.language.terms import is_unspaced, terms
 
@@ -77,9 +77,12 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
     lengths = pool.window_sum(reading.relative_lengths(rows), 2) / np.float32(5)
     alike, share = _likeness(corpus, reading, rows, present)
     alike = np.where(headings, alike.clip(ALIKE), alike)
+    # A short line among long ones is credited with their words, so it must not count as short.
+    extent = corpus.rows.length[rows].astype(np.float32)
+    extent = np.maximum(extent, pool.window(extent, 1, 1).max(0) / 3)
     date = reading.closeness(rows)
     if len(reading.mentions):
-        date[np.isin(rows, reading.mentions)] = 1
+        date[among(rows, np.sort(reading.mentions))] = 1
     return {
         "keywords": own,
         "keywords_near": pool.window(present, 1, 1).max(0) @ shares,
@@ -90,7 +93,7 @@ def measure(corpus: Corpus, reading: Reading, pool: Pool) -> Signals:
         "identifier": named,
         "date": date * reading.date_stress,
         "note_size": np.log(pool.sizes),
-        "length": np.log(corpus.rows.length[rows].clip(*LENGTHS) / np.float32(10)),
+        "length": np.log(extent.clip(*LENGTHS) / np.float32(10)),
         "translated": reading.translated(rows),
         **_meaning(corpus, reading, pool, own),
     }

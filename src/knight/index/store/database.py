@@ -32,6 +32,7 @@ CREATE INDEX notes_first_row ON notes (first_row);
 CREATE INDEX notes_modified ON notes (modified);
 CREATE TABLE names (name INTEGER, note INTEGER, PRIMARY KEY (name, note)) WITHOUT ROWID;
 CREATE INDEX names_note ON names (note);
+CREATE TABLE languages (code TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
 CREATE TABLE passages (
     row INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, content TEXT, headings TEXT,
     text TEXT);

@@ -23,7 +23,7 @@ MAX_CHARS = 1000
 MAX_LINE = 2000
 """A longer line is not quoted whole."""
 PIECE = 500
-"""A line longer than `MAX_CHARS` is matched in runs of sentences of up to this size."""
+"""A line longer than `MAX_CHARS` is matched in runs of sentences of about this size."""
 
 _TELLING_BLOCKS = 20
 """A note's language is told from this many blocks at its start."""
@@ -158,6 +158,12 @@ def _worth_returning(blocks: list[Block]) -> Iterator[Block]:
             yield block._replace(kind="paragraph")
 
 
+def _cut(line: str) -> list[str]:
+    """A long line's pieces. A short end joins the one before, as alone it resembles anything."""
+    *pieces, last = _PIECE.findall(line)
+    return [*pieces[:-1], pieces[-1] + last] if len(last) < PIECE // 3 else [*pieces, last]
+
+
 def _pieces(first_line: int, content: str, language: str) -> Iterator[Passage]:
     held: list[str] = []
     size = 0
@@ -166,9 +172,9 @@ def _pieces(first_line: int, content: str, language: str) -> Iterator[Passage]:
             yield _passage(number - len(held), "\n".join(held), language)
             held, size = [], 0
         if len(line) > MAX_LINE:
-            yield from (_passage(number, piece, language) for piece in _PIECE.findall(line))
+            yield from (_passage(number, piece, language) for piece in _cut(line))
         elif len(line) > MAX_CHARS:
-            for piece in _PIECE.findall(line):
+            for piece in _cut(line):
                 yield _passage(number, piece, language)._replace(
                     content=line, text=prose(piece) or piece
                 )

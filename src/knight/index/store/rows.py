@@ -20,6 +20,13 @@ RECORD_TYPE = np.dtype(
 """`update.RECORD`, as numpy reads it."""
 
 
+def among(rows: NDArray[np.integer], ascending: NDArray[np.integer]) -> Mask:
+    """Which of some rows are in a sorted array."""
+    if not len(ascending):
+        return np.zeros(rows.shape, np.bool_)
+    return np.asarray(ascending.take(ascending.searchsorted(rows), mode="clip") == rows)
+
+
 def number_of(code: str) -> int:
     """A language's code as `Rows.language` has it."""
     return int.from_bytes(code.encode(), "little")

@@ -9,7 +9,7 @@ import struct
 import time
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from knight.errors import explain
 from knight.index.graph.resolver import facet, tail_of
@@ -52,6 +52,7 @@ class Batch:
             lambda: defaultdict(list)
         )
         self._chunks: dict[int, bytearray] = {}
+        self._languages = Counter[bytes]()
         self.changed = 0
 
     def check(self, path: str) -> None:
@@ -111,6 +112,11 @@ class Batch:
             )
         for number, data in self._chunks.items():
             self._db.put_chunk("rows", number, data)
+        self._db.many(
+            "INSERT INTO languages VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET passages = passages + excluded.passages",
+            ((code.decode(), change) for code, change in self._languages.items() if change),
+        )
         self._db.execute("UPDATE state SET next_row = ?", self._row)
 
     def _read(self, path: str) -> tuple[bytes | None, list[Notice]]:
@@ -231,7 +237,12 @@ class Batch:
         number, at = divmod(row, CHUNK_ROWS)
         if number not in self._chunks:
             self._chunks[number] = self._db.chunk("rows", number, CHUNK_ROWS * RECORD.size)
-        RECORD.pack_into(self._chunks[number], at * RECORD.size, *values)
+        chunk, start = self._chunks[number], at * RECORD.size
+        *_, language, embed = RECORD.unpack_from(chunk, start)
+        self._languages[language] -= embed
+        RECORD.pack_into(chunk, start, *values)
+        *_, language, embed = RECORD.unpack_from(chunk, start)
+        self._languages[language] += embed
 
 
 def _until(observation: Observation) -> int:
