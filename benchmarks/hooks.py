@@ -15,11 +15,8 @@ class Agent:
     """One conversation in a repository. Each method runs one whole hook process."""
 
     def __init__(self, knight: Knight, session: str) -> None:
-        self._knight, self._session, self._transcript = (
-            knight,
-            session,
-            knight.home / f"{session}.jsonl",
-        )
+        self._knight, self._session = knight, session
+        self._transcript = knight.home / f"{session}.jsonl"
         self._records = self._transcript.read_text().count("\n") if self._transcript.exists() else 0
         self._hooks = json.loads((knight.home / ".claude/settings.json").read_text())["hooks"]
 
