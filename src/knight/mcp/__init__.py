@@ -25,7 +25,7 @@ def serve(
 
         gc.freeze()
         gc.enable()
-        with beside:
+        with beside, hub.learning.looking():
             run(hub, Client(Path.cwd(), text_only=text_only), gives_context=gives_context)
     finally:
         hub.index.close()

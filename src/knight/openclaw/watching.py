@@ -75,10 +75,11 @@ class Watching:
             )
 
     def _repeat(self) -> None:
-        while not self._stopping.is_set():
-            self.catch_up()
-            try:
-                self.hub.index.ask(lambda _: None)
-            except (KnightError, OSError) as error:
-                self.hub.listener.warn(Notice.of(explain(error)))
-            self._stopping.wait(self.settings.index_interval)
+        with self.hub.learning.looking():
+            while not self._stopping.is_set():
+                self.catch_up()
+                try:
+                    self.hub.index.ask(lambda _: None)
+                except (KnightError, OSError) as error:
+                    self.hub.listener.warn(Notice.of(explain(error)))
+                self._stopping.wait(self.settings.index_interval)
