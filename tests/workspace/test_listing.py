@@ -72,3 +72,17 @@ def test_a_code_repository_with_a_soul_is_not_the_workspace(home, monkeypatch, s
     put(home / "bot", {"SOUL.md": "a", "AGENTS.md": "b", sign: ""})
     monkeypatch.chdir(home / "bot")
     assert locate().root == home / "knight"
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "encoding"),
+    [
+        ("Herr Müller wohnt in Zürich – seit 2020.", "Müller", "cp1252"),
+        ("Врач сказал прийти завтра утром.", "врач", "cp1251"),
+        ("我对青霉素过敏，请记住这一点。", "青霉素", "gbk"),
+    ],
+)
+def test_a_note_in_a_legacy_encoding_is_found_and_read(knight, root, text, word, encoding):
+    put(root, {"old.md": f"{text}\n".encode(encoding)})
+    assert text in knight("search", word).out
+    assert "read as" in knight("doctor", status=None).out

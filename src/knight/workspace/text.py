@@ -18,13 +18,39 @@ def encoding_of(data: bytes) -> str:
     return json.detect_encoding(data)
 
 
+def legacy_encoding(data: bytes) -> str | None:
+    """The likely encoding of text that is not Unicode, such as Windows-1252 or GB 18030."""
+    if data.isascii() or b"\0" in data or encoding_of(data) != "utf-8":
+        return None
+    text = data.decode(errors="replace")
+    if (bad := text.count(UNDECODABLE) - data.count(UNDECODABLE.encode())) == 0:
+        return None
+    if 2 * bad <= len(text) - len(text.encode("ascii", "ignore")):
+        return None  # UTF-8 with some damage
+    import chardet
+
+    return chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+
+
+class _Guessed(str):
+    """Text that was decoded from a legacy encoding, which its bytes do not name."""
+
+    encoding: str
+
+
 def decode(data: bytes) -> str:
-    """Text without its BOM. Bytes of a legacy encoding become U+FFFD.
+    """Text without its BOM, from any common encoding. Damaged bytes become U+FFFD.
 
     LF and CRLF stay as saved; where every line ends in a bare CR, those become LF.
     """
     text = data.decode(encoding_of(data), "replace")
-    return text if "\n" in text else text.replace("\r", "\n")
+    if legacy := UNDECODABLE in text and legacy_encoding(data):
+        text = data.decode(legacy, "replace")
+    text = text if "\n" in text else text.replace("\r", "\n")
+    if legacy:
+        text = _Guessed(text)
+        text.encoding = legacy
+    return text
 
 
 def well_formed(text: str) -> str:
@@ -36,12 +62,15 @@ def well_formed(text: str) -> str:
 
 
 def encoding_warning(name: str | Path, text: str) -> Notice | None:
-    """What to tell the user about decoded text that lost characters, if it did."""
-    at = text.find(UNDECODABLE)
-    if at < 0:
+    """What to tell the user about text from `decode` whose characters may be wrong."""
+    if isinstance(text, _Guessed):
+        at = shared_length(str(text), text.encode("ascii", "replace").decode())
+        cause = f"some characters are not valid UTF-8, so it was read as {text.encoding}."
+    elif (at := text.find(UNDECODABLE)) >= 0:
+        cause = "some characters are not valid UTF-8."
+    else:
         return None
     line = text.count("\n", 0, at) + 1
-    cause = "some characters are not valid UTF-8."
     return Notice("encoding", cause, "Save the file as UTF-8.", str(name), line)
 
 
