@@ -63,6 +63,7 @@ class World:
         self.said, self.shared, self.removers = {}, set(), {}
         self.clones = desk, laptop = [Clone(folder / name, *tools) for name in ("desk", "laptop")]
         desk.knight("setup", "--yes", "--no-heartbeat", "--user-name", "Sam")
+        desk.knight("sync", "--agent", "claude")
         desk.git("init", "-b", "main")
         desk.git("init", "--bare", "-b", "main", folder / "remote.git")
         desk.git("remote", "add", "origin", folder / "remote.git")

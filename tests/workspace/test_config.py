@@ -4,6 +4,7 @@ import pytest
 
 from knight.errors import KnightError
 from knight.workspace import settings
+from knight.workspace.config import Config
 from knight.workspace.location import Workspace
 from tests.files import put
 
@@ -88,3 +89,13 @@ def test_a_windows_path_in_a_setting_is_refused(root, knight):
         config[settings.REFLECTIONS_DIR]
     knight("reflect", "--context", "a", "--next_time", "b", status=1)
     assert [path.name for path in root.iterdir()] == ["knight.config.json"]
+
+
+def test_agents_and_folders_to_skip_are_read_as_people_write_them(tmp_path):
+    agents = ["Claude Code", "gemini-cli", "GitHub Copilot", "Open Code", "claude-desktop"]
+    skipped = {"skip_agents": agents, "skip_folders": ["$HOME/clients"]}
+    (tmp_path / "c.json").write_text(json.dumps({"capture": skipped}))
+    config = Config(tmp_path / "c.json")
+    assert config[settings.CAPTURE_SKIP_FOLDERS] == ["~/clients"]
+    names = ["claude", "gemini", "copilot", "opencode", "claude-desktop"]
+    assert config[settings.CAPTURE_SKIP_AGENTS] == names

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -111,3 +113,11 @@ def test_a_purge_reaches_what_a_deleted_original_left(knight, root, home, monkey
     shutil.rmtree(root)
     knight("forget", "Ines Prado drives the van", "--purge")
     assert holders(home, "ines prado") == []
+
+
+def test_a_journal_of_format_1_opens_with_its_undo(knight, hub, root):
+    knight("remember", "Tea at four")
+    with closing(sqlite3.connect(hub.workspace.state.journal)) as db:
+        db.executescript("DROP TABLE overflow; DROP INDEX deltas_by_path; PRAGMA user_version = 1")
+    knight("undo")
+    assert holders(root, "tea at four") == []

@@ -122,5 +122,17 @@ def _store(values: dict[str, object], key: str, value: object) -> bool:
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
             values[key] = value  # asking for it fails, with the type that it must have
             return section == "recall"
+        items = list(map(_agent_meant if name == "skip_agents" else _folder_meant, items))
         values[key] = [*earlier, *items] if isinstance(earlier, list) else items
     return True
+
+
+def _agent_meant(typed: str) -> str:
+    """`Claude Code` and `gemini-cli` are the agents `claude` and `gemini`."""
+    name = re.sub(r"[ _-]+", "-", typed.strip().lower())
+    name = re.sub(r"^(?:github|google|openai)-|-(?:cli|agent)$|(?<=claude)-?code$", "", name)
+    return re.sub(r"^(open|vs)-", r"\1", name)
+
+
+def _folder_meant(typed: str) -> str:
+    return re.sub(r"^(?:\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|$)", "~", typed.strip())

@@ -11,6 +11,8 @@ ENV = ".env"
 VERSION_FILE = ".knight-version"
 MANIFEST = ".knight/manifest.json"
 PROJECTIONS_DIR = ".knight/core"
+RECOVERED_DIR = ".knight/recovered"
+"""Copies of generated files that had to be replaced, as after a merge."""
 BACKUPS_DIR = ".knight-backups"
 DASHBOARD = "dashboard.html"
 

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
-from knight.workspace.text import encoding_of, json_or_none
+from knight.workspace.text import encoding_of, json_or_none, legacy_encoding
 
+_LARGE = 2**20
 _GAP = "\0"
 _LETTER = r"[0-9A-Za-z\xc0-\u052f]"
 _WORD_START, _WORD_END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
@@ -21,6 +22,10 @@ class Eraser:
         lines = {" ".join(line.split()) for text in texts for line in text.split("\n")}
         wanted = sorted((line for line in lines if re.search(r"\w", line)), key=len, reverse=True)
         self._pattern = re.compile("|".join(map(_pattern_of, wanted)) or "(?!)", re.I)
+        self._anchors = {
+            max(re.findall(rb"\w*", line.encode(errors="replace").lower()), key=len)
+            for line in wanted
+        }
 
     def holds(self, text: str) -> bool:
         """Whether any of the words are in a text."""
@@ -46,10 +51,14 @@ class Eraser:
         if name.endswith((".json", ".jsonl")):
             lines = data.splitlines(keepends=True) if name.endswith(".jsonl") else [data]
             return b"".join(map(self._erase_in_json, lines))
-        encoding = encoding_of(data)
+        if len(data) > _LARGE and encoding_of(data) == "utf-8" and len(self._anchors) < 50:
+            lowered = data.lower()  # Looking for each line's longest word spares decoding a video.
+            if not any(anchor in lowered for anchor in self._anchors):
+                return data
+        encoding = legacy_encoding(data) or encoding_of(data)
         if encoding.startswith("utf-8"):
             encoding = "utf-8"
-        errors = "surrogateescape" if encoding == "utf-8" else "replace"
+        errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         text = data.decode(encoding, errors)
         if not self.holds(text):
             return data

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from knight.workspace import disk, relocation
+from knight.workspace.conventions import RECOVERED_DIR
 from knight.workspace.delta import Delta
 from knight.workspace.disk import Node, fingerprint
 from knight.workspace.erasing import Eraser
@@ -28,7 +29,7 @@ def scrub_state(
     """See `Writer.scrub`. State that a moved or deleted workspace left behind is reached too."""
     eraser = Eraser(texts)
     _scrub_journal(journal, eraser, purge)
-    for folder in (workspace.state.folder, hook_failures_folder()):
+    for folder in (workspace.state.folder, hook_failures_folder(), workspace.root / RECOVERED_DIR):
         _scrub_folder(folder, eraser)
     shutil.rmtree(workspace.cache_dir / "learning", ignore_errors=True)
     for folder, _ in relocation.left_behind(workspace.root):
