@@ -50,7 +50,9 @@ def searches(name: str, cases: Iterable[Case], model: str | None = None) -> Iter
     for fold, case in enumerate(cases):
         with (
             Knight(case.notes) as system,
-            mock.patch.dict(os.environ, system.env | ({"KNIGHT_MODEL": model} if model else {}), True),
+            mock.patch.dict(
+                os.environ, system.env | ({"KNIGHT_MODEL": model} if model else {}), True
+            ),
             mock.patch.object(ranking, "finalists", record),
         ):
             hub = Hub(system.folder)

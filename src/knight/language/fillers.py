@@ -1,7 +1,7 @@
 """The words of a lesson, and which of them say nothing about its subject."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from knight.language import cues
 from knight.language.identify import language_of
@@ -12,6 +12,7 @@ _HAN = "\u3400-\u9fff"
 _CUES = ("NEGATIONS", "CONTRASTS", "CHOOSING", "LIKING", "CONDITIONS", "MEANS", "COMMONPLACE")
 
 
+@lru_cache(maxsize=20_000)
 def language_of_advice(text: str) -> str:
     """A text's language. Advice is short and full of commands, so its cues count as well."""
     if (language := language_of(text)) != cues.ENGLISH:
