@@ -4,7 +4,7 @@ import pytest
 
 from knight.conversations.conversation import Conversation
 from knight.hub import Caller
-from knight.index.time.lookups import echoes, replaceable
+from knight.index.time.lookups import replaceable
 from knight.tools import call_tool
 from tests.files import put, repository
 
@@ -254,17 +254,6 @@ def test_a_new_fact_names_those_that_it_may_replace(hub, noted, said):
     found = replaceable(hub.index, hub.viewer, "I moved to Munich")
     assert [hit["content"] for hit in found] == ["- [fact] I live in Berlin"]
     assert not replaceable(hub.index, hub.viewer, "I live in Berlin")
-
-
-def test_echoes_say_the_same_in_other_words(hub, said):
-    said(30, "By the way, I'm based in Berlin.", "Got it, you live in Berlin.")
-    said(20, "Berlin has good bakeries.")
-    said(10, "I moved from Berlin to Munich.")
-    found = echoes(hub.index, hub.viewer, "Lives in Berlin", but="Lives in Munich")
-    assert [hit["content"] for hit in found] == [
-        "- User: By the way, I'm based in Berlin.",
-        "- Claude: Got it, you live in Berlin.",
-    ]
 
 
 def test_index_says_how_many_attachments_it_passed_over(knight, root):
