@@ -12,6 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knight.hub import Hub
+from knight.index.search.filters import Filters
+from knight.index.search.results import Request
 from knight.index.store import background, freshness
 from knight.index.store.watcher import Watchfiles
 from tests.files import git, put
@@ -169,6 +171,26 @@ def test_a_held_lock_delays_no_limited_search_and_serves_nothing_stale(root, hub
         found = hub.search.search("tea", time_limit=0.05)
     assert [result["file_path"] for result in found["results"]] == ["a.md"]
     assert "not finished" in found["notices"][-1]
+
+
+def test_a_note_too_large_for_a_limited_search_is_left_to_a_full_one(root, hub, monkeypatch):
+    monkeypatch.setattr(freshness, "BYTES_A_SECOND", 2000)
+    put(root, {"small.md": "A walrus.", "large.md": "- Another walrus\n" * 100})
+    for _ in range(2):
+        limited = hub.index.search(Request("walrus", Filters()), time_limit=0.5)
+        assert [hit["file_path"] for hit in limited["results"]] == ["small.md"]
+        assert "Indexing has not finished" in " ".join(limited["notices"])
+    assert hub.search.search("another")["results"][0]["file_path"] == "large.md"
+
+
+def test_the_count_of_each_language_follows_edits(root, hub):
+    put(root, {"a.md": "- 周五要去图书馆\n- It is on the shelf\n", "b.md": "明天有预约。"})
+    hub.index.refresh()
+    assert hub.index.languages() == {"zh": 2, "en": 1}
+    put(root, {"a.md": "Wo ist die Brille?"})
+    (root / "b.md").unlink()
+    hub.index.purge()
+    assert hub.index.languages() == {"de": 1}
 
 
 def test_a_first_index_takes_the_newest_first_and_resumes(root, hub, monkeypatch):

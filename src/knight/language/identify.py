@@ -42,8 +42,8 @@ def language_of(text: str, default: str = ENGLISH) -> str:
 
 
 def is_guess(text: str, code: str) -> bool:
-    """Whether nothing speaks for what `language_of` said. Any Latin text can pass for English."""
-    return code == UNKNOWN or (code == ENGLISH and not _votes(_words(text.lower()))[ENGLISH])
+    """Whether nothing speaks for what `language_of` said, as when it gave its default."""
+    return code not in cues("SCRIPT") and not _votes(_words(text[:_SAMPLE].lower()))[code]
 
 
 def possible_languages(text: str) -> list[str]:

@@ -33,6 +33,9 @@ _ORDER = (
     r"|aktualisier|installier|kommentier|fass|rechn|arbeit|bleib|ruf)e?\b|(?:nimm|gib|sprich|sei)\b"
 )
 _POINTER = r"(?:es|das|dies\w*|den|dein\w*|dich|wie|was|nicht\W*$)\b"
+_OFFHAND = (
+    r"(?:so|ganz|schlecht|nur|wirklich|unbedingt|nötig|jetzt|sicher|mehr|zu|alle\w*|sorgen)\b"
+)
 _WHEN = (
     r"\b(?:(?:über)?morgen|heute abend|(?:nächste|diese|kommende)[mnrs]? (?:woche|monat|jahr)"
     r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|wochenende|monatsende|irgendwann"
@@ -68,6 +71,8 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"|(?:hättest|solltest) .{0,80}(?:nicht|sollen)|\w+ (?:schon |immer )wieder)",
         r"wie oft (?:muss|soll|habe?) ich\b",
         rf"wir {_USE} (?:hier )?(?:kein\w*|nicht) \S",
+        rf"(?:nicht|(?:{_ORDER}) (?:bitte )?(?:nicht|kein\w*)) (?!{_OFFHAND})\S+ \S+",
+        r"nicht (?:duzen|siezen)\b",
     ),
     "task": (
         r"erinn(?:ere?|re) mich\b(?!.*\bdaran, (?:wie|was|wo|wer)\b).{4}",
@@ -75,6 +80,7 @@ SHAPES: dict[str, tuple[str, ...]] = {
         r"(?:todo|to-do|aufgabe|erinnerung|notiz an mich): \S",
         r"ich (?:darf nicht vergessen|muss (?:noch |unbedingt )?dar?ran denken)\b",
         r"(?:setze?|schreibe?|packe?) .{1,100} auf meine [\w-]*liste\b",
+        rf"(?:vergiss nicht|denke? dar?ran),? .*{_WHEN}",
         r"(?:ich muss|wir müssen) noch \S",
         rf"(?:ich (?:muss|sollte)|wir (?:müssen|sollten)) .*{_WHEN}",
         rf"(?:am |bis )?{_WHEN}.{{0,12}} (?:muss ich|müssen wir) \S",
@@ -87,6 +93,7 @@ SHAPES: dict[str, tuple[str, ...]] = {
         rf"(?:wir (?:bleiben bei|nehmen|setzen auf)|ich bleibe bei) (?!{_POINTER}|an\b)\S",
         r"wir (?:wechseln|steigen|migrieren|ziehen|stellen) (?:.{1,40} )?(?:zu|auf|nach) \S",
         r"(?:wir werden|lass uns) .{1,80} (?:nutzen|benutzen|verwenden|nehmen|umsteigen)\W*$",
+        rf"lass uns bei (?!{_POINTER})\S.{{0,60}} bleiben\W*$",
         r"wir unterstützen .{1,60} nicht mehr",
     ),
     "preference": (
@@ -96,6 +103,8 @@ SHAPES: dict[str, tuple[str, ...]] = {
         rf"{_ALWAYS} (?!mit der ruhe|gern|das gleiche|wenn|im leben|gehört|gesehen)\S+ \S",
         r"kein(?:e[nr]?)? .{1,60}(?: mehr|(?:verwenden|benutzen|nutzen|hinzufügen))\W*$",
         rf"ich (?:persönlich )?(?:bevorzuge|mag|liebe|hasse|meide|vermeide) (?!{_POINTER})\S",
+        r"ich (?:möchte|will|wünsche) kein\w* \S+ \S",
+        rf"ich (?:möchte|will),? dass du .{{0,60}}\b{_ALWAYS}",
         r"ich mag (?:es|das) (?:\w+ )?nicht, wenn \S",
         r"(?:ich \w+|mir (?:ist|sind|wäre\w*)) (?:.{1,60} )?(?:lieber|am liebsten)\b",
         r"ich (?:esse|trinke|vertrage) (?:kein\w*|nie|nur|(?:sehr |nicht )?gerne?) \S",
