@@ -226,8 +226,8 @@ def test_problems_and_cuts_are_on_the_first_screen_and_sizes_add_up(live, tab, s
 def test_a_new_workspace_says_what_to_do_next(knight, serve, tab):
     knight("setup", "--yes", "--no-heartbeat")
     visit(tab, serve().address)
-    expect(tab.locator("#steps .done")).to_have_count(1)
-    expect(tab.locator("#steps")).to_contain_text("knight connect --all")
+    expect(tab.locator("#steps li")).to_have_count(3)
+    expect(tab.locator("#steps li").first).to_contain_text("knight connect --all")
 
 
 def test_the_map_moves_to_a_note_zooms_and_colours_subfolders(live, tab):

@@ -79,8 +79,15 @@ class Overview(Operations):
     @for_user("see the dashboard")
     def version(self) -> str:
         """A text that changes with any note, with any change by Knight, and with the day."""
-        last = [change["id"] for change in self.hub.history.entries(1, automatic=True)]
-        return f"{self._ask(listing.version)} {last} {self.hub.workspace.now().date()}"
+        workspace = self.hub.workspace
+        journal = workspace.state.journal  # To read it would be to wait for any writer.
+        written = journal.stat().st_mtime_ns if journal.exists() else 0
+        return f"{self._ask(listing.version)} {written} {workspace.now().date()}"
+
+    @for_user("see the dashboard")
+    def is_indexing(self) -> bool:
+        """Whether some notes are missing from the answers, since they wait to be indexed."""
+        return self._ask(lambda view: any(notice.code == "indexing" for notice in view.notices))
 
     @for_user("see the dashboard")
     def learned(self) -> Rules:

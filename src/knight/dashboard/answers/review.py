@@ -17,6 +17,7 @@ def about(source: Source) -> dict[str, object]:
         "now": workspace.now().isoformat(timespec="seconds"),
         "notes": sum(day["notes"] + day["conversations"] for day in days),
         "conversations": sum(day["conversations"] for day in days),
+        "is_indexing": overview.is_indexing(),
         "is_set_up": workspace.data_version() > 0,
         "is_connected": bool(source.hub.agents.connected()),
     }

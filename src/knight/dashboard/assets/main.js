@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { isLive } from "./data.js";
 import { el, fill } from "./dom.js";
-import { abandon, later, settled, shared } from "./parts.js";
+import { abandon, later, notice, settled, shared } from "./parts.js";
 import { currentRoute, keep, kept } from "./routes.js";
 import { health } from "./screens/health.js";
 import { map } from "./screens/map.js";
@@ -16,7 +16,7 @@ import { tasks } from "./screens/tasks.js";
 import { timeline } from "./screens/timeline.js";
 import { buildShell, main, showAbout, showRoute } from "./shell.js";
 import { restoreTheme } from "./theme.js";
-import { clock } from "./words.js";
+import { _, clock } from "./words.js";
 
 const POLL_MILLISECONDS = 3000;
 
@@ -51,20 +51,30 @@ async function draw(cause) {
   showRoute(route, cause !== "opened");
   const screen = el(
     "div.screen",
-    later(ready, () => (SCREENS.get(route.screen) ?? review)(route)),
+    later(ready, () => [
+      shared.about.is_indexing &&
+        notice("", _("Your notes are being indexed, so some are still missing.")),
+      (SCREENS.get(route.screen) ?? review)(route),
+    ]),
   );
   main.ariaBusy = "true";
-  if (cause === "opened") fill(main, screen);
+  if (cause === "opened") show(screen);
   await settled();
   if (mine !== drawing) return;
   if (cause === "refreshed") swap(screen);
-  else if (cause === "typed") fill(main, screen);
+  else if (cause === "typed") show(screen);
   if (cause !== "refreshed") arrive(screen, cause === "opened" && mine > 1);
   main.ariaBusy = null;
 }
 
+/** @param {HTMLElement} screen */
+function show(screen) {
+  fill(main, screen);
+  scrollTo(0, 0);
+}
+
 /**
- * Go to where the user was, or to the line that the address names, or to the top.
+ * Go to where the user was, or to the line that the address names.
  * @param {HTMLElement} screen
  * @param {boolean} takesFocus
  */
@@ -72,8 +82,8 @@ function arrive(screen, takesFocus) {
   const [heading, target] = [screen.querySelector("h1"), screen.querySelector(".target")];
   document.title = [heading?.textContent, "Knight"].filter(Boolean).join(" · ");
   const scroll = kept("scroll");
-  if (target && scroll === undefined) target.scrollIntoView({ block: "center" });
-  else scrollTo(0, scroll ?? 0);
+  if (scroll === undefined) target?.scrollIntoView({ block: "center" });
+  else if (!scrollY) scrollTo(0, scroll);
   if (takesFocus && document.activeElement === document.body)
     heading?.focus({ preventScroll: true });
 }

@@ -15,6 +15,7 @@ type About = {
   now: string;
   notes: number;
   conversations: number;
+  is_indexing: boolean;
   is_set_up: boolean;
   is_connected: boolean;
 };

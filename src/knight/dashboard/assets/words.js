@@ -1,6 +1,6 @@
 // Messages, numbers and dates in the workspace's language.
 
-import { messages } from "./data.js";
+import { isLive, messages } from "./data.js";
 
 const locale = document.documentElement.lang;
 const DAY = 86_400_000;
@@ -58,7 +58,8 @@ export const dayAt = (days) =>
 export function dayName(iso) {
   const away = iso ? daysFromToday(iso) : Number.NaN;
   if (!iso || Number.isNaN(away)) return "";
-  const near = [_("Yesterday"), _("Today"), _("Tomorrow")][away + 1];
+  // The file may be read on any later day.
+  const near = isLive ? [_("Yesterday"), _("Today"), _("Tomorrow")][away + 1] : undefined;
   const isThisYear = iso.slice(0, 4) === clock.today.slice(0, 4);
   return (
     near ??

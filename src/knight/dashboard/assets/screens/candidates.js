@@ -6,7 +6,7 @@ import { el, flat, set } from "../dom.js";
 import { correctButton, correction, forgetButton } from "../facts.js";
 import { list } from "../list.js";
 import { meta, noteLink, repositoryOf, scopeLink, tag } from "../parts.js";
-import { prose, said } from "../text.js";
+import { prose, said, withCode } from "../text.js";
 import { _, dayName, ngettext } from "../words.js";
 
 /** @type {Record<string, string>} */
@@ -39,8 +39,9 @@ export function candidateRow(candidate) {
     },
   );
   return [
-    candidate.replaces && el("p.earlier", prose(candidate.replaces)),
-    el("p.claim", prose(candidate.text)),
+    // What is to be accepted is shown as it will be written, links and all.
+    candidate.replaces && el("p.earlier.lines", withCode(candidate.replaces.replace(/^- /, ""))),
+    el("p.claim.lines", withCode(candidate.text)),
     meta(
       tag(KINDS[candidate.kind] ?? candidate.kind),
       scopeLink(candidate.repository) ?? _("Everywhere"),

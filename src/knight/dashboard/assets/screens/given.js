@@ -1,6 +1,6 @@
 // What one prompt was given, and for what reason.
 
-import { el } from "../dom.js";
+import { el, set } from "../dom.js";
 import { forgetButton } from "../facts.js";
 import { meta, noteLink, split } from "../parts.js";
 import { prose } from "../text.js";
@@ -57,7 +57,9 @@ function reasonGroup(reason, lines) {
     if (!(id && text && path)) return [];
     const line = Number(/:(\d+)[^:]*$/.exec(id)?.[1]);
     const content = [el("p.clamped", prose(text)), meta(noteLink(path, line))];
-    return [el("li.on-hover", split(content, forgetButton(id)))];
+    return [
+      set(el("li.on-hover", split(content, forgetButton(id))), { "data-key": id, tabindex: -1 }),
+    ];
   });
   const others = lines.length - quoted.length;
   const composed = ngettext(

@@ -2,7 +2,7 @@
 
 import { ask } from "../api.js";
 import { isLive } from "../data.js";
-import { el, link } from "../dom.js";
+import { el, fill, link } from "../dom.js";
 import { correctButton, forgetButton } from "../facts.js";
 import { icon } from "../icons.js";
 import { list, pagesOf } from "../list.js";
@@ -20,13 +20,13 @@ import {
 import { address } from "../routes.js";
 import { showCount } from "../shell.js";
 import { prose, withCode } from "../text.js";
-import { _, dayName, ngettext } from "../words.js";
+import { _, dayName, moment, ngettext } from "../words.js";
 import { candidateRow, contradictionRow } from "./candidates.js";
 
 export function review() {
   const [agents, tasks, remembered] = [ask("agents"), ask("tasks"), ask("remembered")];
   const [candidates, contradictions] = [ask("candidates"), ask("contradictions")];
-  const problems = later(Promise.all([ask("findings"), agents]), (both) => attention(...both));
+
   const waiting = later(Promise.all([candidates, contradictions]), (both) => {
     showCount(
       "",
@@ -41,11 +41,12 @@ export function review() {
         "",
         withCode(
           _(
-            "This is a read-only, abridged copy, without sealed repositories. Run `knight dashboard` in a terminal to see everything and make changes.",
+            "This is a read-only, abridged copy from {time}, without sealed repositories. Run `knight dashboard` in a terminal to see everything and make changes.",
+            { time: moment(shared.about.now) },
           ),
         ),
       ),
-    el("div.attention", problems),
+    problems(agents),
     el(
       "div.unseen",
       later(Promise.all([agents, remembered]), (both) => firstSteps(...both)),
@@ -99,6 +100,30 @@ function summary(tasks) {
       return link("a", address("tasks"), due ? _("{open}, {due} due", { open, due }) : open);
     }),
   );
+}
+
+/** @type {Answers["findings"] | undefined} */
+let lastFindings;
+
+/**
+ * The doctor is slow in a large workspace, so its last report stands in until the new one comes.
+ * @param {Promise<Agent[]>} agents
+ */
+function problems(agents) {
+  const fresh = Promise.all([ask("findings"), agents]);
+  const first = lastFindings ? Promise.all([lastFindings, agents]) : fresh;
+  const place = el(
+    "div.attention",
+    later(first, (both) => attention(...both)),
+  );
+  fresh.then(
+    (both) => {
+      [lastFindings] = both;
+      fill(place, attention(...both));
+    },
+    (error) => fill(place, notice("bad", withCode(error.message))),
+  );
+  return place;
 }
 
 /**
@@ -169,13 +194,11 @@ function firstSteps(agents, remembered) {
       _("Write a few lines in `MEMORY.md`, or tell an agent to remember something."),
     ],
   ];
-  const rows = steps.map(([isDone, title, how], at) =>
-    el(
-      isDone ? "li.done" : "li",
-      el("span.number", isDone ? icon("check") : at + 1),
-      el("div", el("p", title), !isDone && el("p.quiet", withCode(how))),
-    ),
-  );
+  const rows = steps
+    .filter(([isDone]) => !isDone)
+    .map(([, title, how], at) =>
+      el("li", el("span.number", at + 1), el("div", el("p", title), el("p.quiet", withCode(how)))),
+    );
   return section("steps", _("Next steps"), el("ol.rows.steps", rows));
 }
 

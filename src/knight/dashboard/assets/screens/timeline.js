@@ -69,7 +69,7 @@ function chart(known) {
     "figure.card",
     el("figcaption", el("b", period), el("ul.legend", legend)),
     set(el("div.chart", bars), { role: "img", "aria-label": period }),
-    el("p.axis", el("span", dayName(days[0]?.day)), el("span", _("Today"))),
+    el("p.axis", el("span", dayName(days[0]?.day)), el("span", dayName(dayAt(0)))),
   );
 }
 
