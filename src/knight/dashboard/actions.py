@@ -52,6 +52,12 @@ def forget(hub: Hub, id: str) -> Outcome[Any]:
 
 
 @_action
+def keep_both(hub: Hub, doubt: str) -> Outcome[Any]:
+    """Say that a fact still holds beside its later word."""
+    return hub.overview.dismiss(doubt)
+
+
+@_action
 def close_task(hub: Hub, id: str) -> Outcome[Any]:
     """Tick a task off."""
     return hub.graph.close_task(id)

@@ -1,5 +1,6 @@
 """The workspace as a whole: what the dashboard asks beyond the other groups' operations."""
 
+import sys
 from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
@@ -18,7 +19,9 @@ from knight.index.graph.overview.note_map import NoteMap
 from knight.index.graph.overview.opened import Opened, opened
 from knight.index.graph.overview.remembered import Remembered, remembered
 from knight.index.graph.tasks import Task
+from knight.index.search.results import Result
 from knight.index.store.view import View
+from knight.learning.doubts import open_doubts, plan_dismissal
 from knight.learning.reflections import read_reflections
 from knight.upkeep.saved_page import plan_page
 from knight.workspace import settings
@@ -47,6 +50,7 @@ class Overview(Operations):
         self.reader = hub
         """The hub whose view of the notes the answers are from."""
         self._learned, self._tasks = Memo[Rules](), Memo[list[Task]]()
+        self._doubts = Memo[dict[str, Result]]()
 
     @for_user("see the dashboard")
     def without_sealed(self) -> "Overview":
@@ -98,6 +102,23 @@ class Overview(Operations):
     def tasks(self) -> list[Task]:
         """The open tasks, read again only after a change."""
         return self._tasks.get(self.version(), self.reader.graph.tasks)
+
+    @for_user("see the dashboard")
+    def doubts(self) -> dict[str, Result]:
+        """The facts that seem to have a later word, by the names that `dismiss` takes."""
+
+        def find() -> dict[str, Result]:
+            facts = self.reader.search.contradicted(sys.maxsize)
+            return self._ask(lambda view: open_doubts(view, facts))
+
+        return self._doubts.get(self.version(), find)
+
+    @for_user("decide on facts")
+    def dismiss(self, doubt: str) -> Outcome[None]:
+        """Record that a fact and its later word both hold, so that they are not raised again."""
+        return self.hub.writer.commit(
+            "keep both facts", lambda plan: plan_dismissal(plan, self.hub.workspace, doubt)
+        )
 
     @for_user("see the dashboard")
     def projects(self) -> list[Project]:

@@ -38,9 +38,11 @@ def contradictions(source: Source, offset: int = 0) -> Page:
     """Proposed changes to the sources, and then the facts that have a later word."""
     changes = [it for it in source.overview.learned()["candidates"] if it["replaces"]]
     proposed = {(it["target"], it["replaces"]) for it in changes}
-    # One more than is shown, so that the page knows to ask again.
-    facts = source.reader.search.contradicted(offset + source.page_size + len(changes) + 1)
-    others = [it for it in facts if (it["file_path"], it["content"].strip()) not in proposed]
+    others = [
+        {**fact, "doubt": name}
+        for name, fact in source.overview.doubts().items()
+        if (fact["file_path"], fact["content"].strip()) not in proposed
+    ]
     return source.page([*changes, *others], offset)
 
 

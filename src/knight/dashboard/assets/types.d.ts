@@ -39,6 +39,7 @@ type Hit = Passage & {
   superseded?: boolean;
   is_weak?: boolean;
   later?: Passage;
+  doubt?: string;
 };
 type Fact = Omit<Passage, "content"> & { text: string; category: string; is_captured: boolean };
 type Listed = Place & { title: string; updated_at: string; opening: string };

@@ -127,16 +127,21 @@ export function contradictionRow(item) {
     noteLink(passage.file_path, passage.start_line, dayName(passage.date) || undefined);
   return [
     el("ul.evidence.pair", [
-      el("li", el("span.when", dated(item)), el("span.clamped.earlier", prose(item.content))),
+      el("li", el("span.when", dated(item)), el("span.clamped", prose(item.content))),
       el("li", el("span.when", dated(later)), el("span.clamped", prose(words))),
     ]),
     item.repository && meta(scopeLink(item.repository)),
     isLive &&
       el(
         "div.actions",
-        changeButton("button.primary", _("Keep the later one"), correction(item.id, words)),
+        changeButton("button", _("Keep the later one"), correction(item.id, words)),
+        changeButton("button", _("Both still hold"), {
+          action: "keep_both",
+          values: { doubt: item.doubt },
+          said: _("Both are kept."),
+        }),
         correctButton(item.id, words),
-        forgetButton(item.id, _("Forget the earlier one")),
+        forgetButton(item.id, _("Forget the earlier")),
       ),
   ];
 }

@@ -48,6 +48,10 @@ function body(found, query) {
     const own = [...words.childNodes].filter((child) => !["UL", "OL"].includes(child.nodeName));
     words.prepend(el("del", own), " ", mark);
   }
+  for (const speaker of article.querySelectorAll("li + li .speaker")) {
+    const before = speaker.closest("li")?.previousElementSibling?.querySelector(".speaker");
+    speaker.toggleAttribute("hidden", before?.textContent === speaker.textContent);
+  }
   for (const dead of article.querySelectorAll("a:not([href])")) {
     set(dead, { title: _("This is not a note that can be shown here.") });
   }

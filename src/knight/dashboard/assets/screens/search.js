@@ -5,7 +5,7 @@ import { el } from "../dom.js";
 import { correctButton, forgetButton } from "../facts.js";
 import { list, pagesOf } from "../list.js";
 import { header, later, meta, noteLink, notice, pathOf, scopeLink, split, tag } from "../parts.js";
-import { prose, said, withCode, wordsOf } from "../text.js";
+import { plain, prose, said, withCode, wordsOf } from "../text.js";
 import { _, dayName, ngettext } from "../words.js";
 
 /** @param {Route} route */
@@ -24,7 +24,7 @@ function everyNote(page) {
   const rows = list("notes", page, {
     row: (note) => [
       el("p.title", noteLink(note.file_path, null, note.title)),
-      el("p.clamped.quiet", prose(note.opening)),
+      el("p.clamped.quiet", withCode(plain(note.opening).replace(/\s*\n\s*/g, " · "))),
       meta(dayName(note.updated_at), scopeLink(note.repository), pathOf(note.file_path)),
     ],
     key: (note) => note.file_path,
@@ -49,7 +49,7 @@ function results(query) {
       empty: _("Nothing matches. Try fewer words, or other ones."),
     }),
   ]);
-  return [header(_("Search"), _("The best matches for “{query}”", { query })), found];
+  return [header(_("Search"), _("Results for “{query}”", { query })), found];
 }
 
 /**
