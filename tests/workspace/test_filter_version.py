@@ -5,7 +5,7 @@ from pathlib import Path
 
 from knight.workspace import secrets
 
-FILTERS = {1: "dd4a307aa489", 2: "8b9bf91deb01"}
+FILTERS = {1: "dd4a307aa489", 2: "c64006829e0a"}
 
 
 def test_the_filters_version_rises_when_its_code_changes():

@@ -43,6 +43,7 @@ _AFTER_WORDS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("freerdp", "cmdkey"), rf"\b(?:\w?freerdp|cmdkey) {_ON}/p(?:ass)?:"),
     (("net use",), rf"\bnet (?:use {_ON}/(?i:user):|user )[^\s/]{{1,99}}+ +(?!/)"),
     (("identified ",), r"(?i)\bidentified (?:with \w++ )?by +(?=['\"]|\S+;)"),
+    (("sudo -s",), rf"\bsudo -S {_ON}<<< ?"),
     (("securestring",), r"(?i)ConvertTo-SecureString +(?:-String +)?(?=['\"])"),
     (("requirepass", "masterauth"), r"\b(?:requirepass|masterauth) +(?=\S+ *(?:\n|$|--))"),
     (

@@ -66,7 +66,19 @@ SHORT_PASSWORD_LABELS = ("pass", "pw", "psk", "login")
 SHORT_KEY_LABELS = ("key", "auth", "sig", "salt", "pepper", "seed", "_pat", "hmac", "sessid")
 LOGIN_WORDS = (
     *("login", "log in", "logon", "sign in", "username", "useradd", "usermod", "secret", "connect"),
-    *("admin", "root", "wifi", "wi-fi", "wlan", "account ", " pass ", "pw ", "psk", "unlock"),
+    *(
+        "admin",
+        "root",
+        "wifi",
+        "wi-fi",
+        "wlan",
+        "account ",
+        " pass ",
+        "pw ",
+        "psk",
+        "unlock",
+        "-user ",
+    ),
     *("auth ", "auth(", "bearer", "crypt", "dsn", ".pfx", ".p12", "keystore", "airport", "ssid"),
     *("anmeld", "benutzer", "登录", "账号", "帐号", "логин"),
 )

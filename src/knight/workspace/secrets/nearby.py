@@ -19,8 +19,13 @@ from knight.workspace.secrets.values import (
 _BEFORE, _AFTER = 50, 120
 """How many characters around a cue are searched: in its line, and in the next two."""
 _CUES = (*labels.words("passwords"), *labels.LOGIN_WORDS)
-_SUSPECT = r"(?:(?<![!-~])|(?<=[=:(,])(?=[\"']))(?=[!-~]{6})(?=[!-~]*?(?:\d|[!-~][A-Z]))"
-"""The start of a word or a quoted argument that has a digit, or a capital inside it."""
+_SUSPECT = (
+    r"(?:(?<![!-~])|(?<=[=:(,])(?=[\"'])|(?<=[a-z]{3}[:=])(?!//))"
+    r"(?=[!-~]{6}[!-~]{0,200}+(?!«))(?=[!-~]*?(?:\d|[!-~][A-Z]))"
+)
+"""The start of a word, an argument or a value that has a digit, or a capital inside it.
+
+What stands before a mark was its label, so it is passed over."""
 _CHOSEN = r"(?![a-f\d]+$)[A-Za-z][a-z]{3,}+\d{2,4}+[!@#$%*?]{0,2}"
 """A word, a number and perhaps a sign, which is how people meet a password rule."""
 _READABLE = (
@@ -69,10 +74,12 @@ def find_nearby(text: str, lowered: str) -> Iterator[Span]:
         done = max(done, cue + len("\n".join(text[cue : cue + _AFTER].split("\n")[:3])))
         for word in re.compile(_SUSPECT).finditer(text, start, done + 40):
             value = read_value(text, word.start()) if word.start() < done else None
-            named = re.search(_NAMES_IT, text[max(0, word.start() - 14) : word.start()])
-            if value and not named and _is_password(value.text):
+            before = text[max(0, word.start() - 14) : word.start()]
+            if not value or re.search(_NAMES_IT, before):
+                continue
+            if _is_password(value.text):
                 yield value.span("password")
-            elif value and not named and _is_key(value.text):
+            elif _is_key(value.text, after_option=bool(re.search(r" -[ptk] $|bearer\W+$", before))):
                 yield value.span("secret")
 
 
@@ -94,7 +101,9 @@ def _is_password(word: str) -> bool:
     return bool(mixed) and len(word) >= 8 and not re.search(_READABLE, word) and is_jumbled(word)
 
 
-def _is_key(word: str) -> bool:
-    """A commit's hash and a UUID stand near all sorts of words, so they need a label."""
-    shaped = re.fullmatch(r"(?![\da-f]{40}$|[\da-f-]{36}$)[\w+/-]{22,}+=*", word)
+def _is_key(word: str, *, after_option: bool) -> bool:
+    """A commit's hash and a UUID stand near all sorts of words, so they need more of a sign."""
+    if re.fullmatch(r"[\da-f]{40}|[\da-f-]{36}", word):
+        return after_option
+    shaped = re.fullmatch(r"[\w+/-]{22,}+=*", word)
     return bool(shaped) and could_be_key(word, 22) and is_jumbled(word, 0.35)
