@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -8,7 +9,7 @@ from knight.agents.dialects import DIALECTS
 from knight.hooks.events import answer, parse_event
 from knight.workspace.lock import locked
 from tests.context.sample import SOURCES
-from tests.files import put, snapshot
+from tests.files import captured, put, snapshot
 
 
 @pytest.fixture(autouse=True)
@@ -125,3 +126,18 @@ def test_an_answer_stays_under_the_agents_cap_and_keeps_its_closing_line():
 def test_hermes_is_given_the_context_when_it_lacks_it(extra, given, knight):
     out = knight("hook", "hermes", stdin=event("pre_llm_call", extra=extra)).out
     assert {marker for marker in ("redline-ibis", "user-otter") if marker in out} == given
+
+
+def test_copilots_reply_is_captured_although_its_transcript_lags(knight, root, home):
+    def lines(*records):
+        return "".join(json.dumps({"type": kind, "data": data}) + "\n" for kind, data in records)
+
+    stop = {"hookType": "agentStop"}
+    path = home / "events.jsonl"
+    earlier = lines(("hook.start", stop), ("hook.end", stop), ("user.message", {"content": "Hi?"}))
+    path.write_text(earlier)
+    later = lines(("assistant.message", {"content": "Well met."}), ("hook.start", stop))
+    knight("hook", "copilot", stdin=event("UserPromptSubmit", prompt="Hi?"))
+    threading.Timer(0.3, path.write_text, [earlier + later]).start()
+    knight("hook", "copilot", stdin=event("Stop", transcript_path=str(path)))
+    assert "Well met." in captured(root)

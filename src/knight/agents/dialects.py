@@ -50,6 +50,8 @@ class Dialect(NamedTuple):
     """The pattern of the types of subagent that load the standing context by themselves."""
     failure_mark: str = ""
     """The pattern that is in a command's output, as an event has it, only if the command failed."""
+    written_mark: str = ""
+    """For an agent that writes its reply to the transcript late: the pattern that shows it has."""
 
     def tools(self, event: str, *, guarded: bool, scoped: bool) -> tuple[str, ...] | None:
         """The tools for which an event is wanted; None if it is no tool's event.
@@ -135,6 +137,7 @@ DIALECTS = {
         denial=_DENY,
         subagent_mark=("agent_id", ".+"),
         failure_mark=r"exit code -?[1-9]",
+        written_mark=r'"hook\.start".*"agentStop"(?![\s\S]*"agentStop")',  # this very hook's start
     ),
     "hermes": Dialect(
         {

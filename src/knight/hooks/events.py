@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,8 @@ _OUTPUTS = (
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "files")
 _FOLDER_KEYS = "workdir dir_path working_directory"
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.*\S)"
+_TRANSCRIPT_SECONDS = 1.0
+_ENDING_BYTES = 16_384
 
 
 class Call(NamedTuple):
@@ -97,6 +101,20 @@ def parse_event(raw: bytes, dialect: Dialect) -> Event:
         _call(data, dialect, text("tool"), folder or ""),
         data,
     )
+
+
+def await_transcript(event: Event, dialect: Dialect) -> None:
+    """Wait a moment for the transcript of a turn that has ended, where only that has the reply."""
+    path = event.fields.get("transcript_path")
+    if event.kind != "stop" or event.reply or not (dialect.written_mark and isinstance(path, str)):
+        return
+    deadline = time.monotonic() + _TRANSCRIPT_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(OSError, ValueError), open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _ENDING_BYTES))
+            if re.search(dialect.written_mark.encode(), file.read()):
+                return
+        time.sleep(0.02)
 
 
 def answer(event: Event, text: str, dialect: Dialect) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from knight.agents.dialects import dialect_of, sender_of
 from knight.errors import explain
-from knight.hooks.events import Call, Event, answer, parse_event
+from knight.hooks.events import Call, Event, answer, await_transcript, parse_event
 from knight.workspace.notices import Listener, Notice
 
 if TYPE_CHECKING:
@@ -69,6 +69,7 @@ class Hook(Listener):
             self._event = event.name
             # An agent that borrows this hook has its own, or was never connected.
             if sender_of(self.agent, event.fields, self._environment) == self.agent:
+                await_transcript(event, dialect)
                 return answer(event, self._act(event), dialect)
         return ""
 
