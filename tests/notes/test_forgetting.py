@@ -174,6 +174,8 @@ def stored(files):
             "My sister lives in Trieste.",
         ),
         ("The user lives in Trieste", "I'm based in Trieste.", "I moved from Trieste to Graz."),
+        ("Der Nutzer wohnt in Köln", "Ich wohne in Köln.", "Meine Schwester wohnt in Köln."),
+        ("用户住在上海", "我住在上海。", "上海明天会下雨吗？"),
         ("Ann lives in Trieste", "Ann lives in Trieste now.", "I live in Trieste."),
         ("The user is vegetarian", "I am vegetarian.", "Find a vegetarian caterer for the party."),
         ("Code is hosted on GitLab", "our code is hosted on gitlab", "Is GitLab down?"),

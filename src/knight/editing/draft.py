@@ -62,6 +62,7 @@ class Draft:
         self.exists = stored is not None
         self.text = self._stored = stored or ""
         self._filtered: list[Held] = []
+        self._last_shown: tuple[str, Redacted] | None = None
         if not access.may_read(path, self.text):
             raise RefusedError(f"{path} is not open to agents.", "Use another note.")
         self.scope = access.scope_of(path, self.text)
@@ -71,7 +72,7 @@ class Draft:
     @property
     def held(self) -> list[Held]:
         """What the filter hides. Most of the user's edits never ask, which saves a long scan."""
-        return redact(self.text).held
+        return self._shown.held
 
     @property
     def view(self) -> str:
@@ -159,6 +160,12 @@ class Draft:
             self._access.proposed.append((self.path, before, after))
         data = self._plan.read(self._file) or b""
         return digest(data) if self._access.trusted else checksum(data)
+
+    @property
+    def _shown(self) -> Redacted:
+        if not self._last_shown or self._last_shown[0] is not self.text:
+            self._last_shown = self.text, redact(self.text)
+        return self._last_shown[1]
 
     def _admit(self, text: str) -> str:
         filtered = filter_incoming(text)

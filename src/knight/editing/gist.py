@@ -85,7 +85,10 @@ class Gist(NamedTuple):
     @classmethod
     def of_fact(cls, fact: str, successor: str = "", user: str = "") -> Self | None:
         """None if a fact has no word to be known by. The `user`'s name is none: they said "I"."""
-        said, own = _read(without_marks(fact), user), {*terms(user), *word_set("change.SELF")}
+        titles = word_set("person.USER")
+        unspaced = "|".join(title for title in titles if not title.isascii())
+        said = _read(re.sub(unspaced, "", without_marks(fact)), user)
+        own = set(terms(" ".join([user, *filter(str.isascii, titles)])))
         # The parts of "GitHub" are terms too, but not of the line that has "github".
         own |= set(terms(fact)) - set(terms(fact.lower()))
         words = set(said.words) - own

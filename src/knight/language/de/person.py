@@ -1,0 +1,3 @@
+"""How an agent speaks of the user in a fact that it remembers."""
+
+USER = "nutzer nutzerin benutzer benutzerin"
