@@ -94,6 +94,7 @@ def test_a_taste_that_was_taken_back_is_left_out_and_others_stay(said, ask):
     [
         ("The billing service runs on MySQL.", "The search service runs on Solr now."),
         ("Room 2 is on the ground floor.", "Room 5 is on the ground floor."),
+        ("Ran 5 km, slowly.", "Ran 12 km with no pain, in the new shoes."),
         ("I'm allergic to peanuts.", "I'm allergic to cats."),
         ("I live in Berlin.", "Anna moved to Paris."),
         ("I live in Berlin.", "What if I moved to Paris?"),

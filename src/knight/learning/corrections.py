@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from functools import partial
 
 from knight.index import Index
-from knight.index.time.links import SURE, Link
+from knight.index.time.links import SURE
 from knight.index.time.statements import Statement
 from knight.index.time.threads import Step, Threads, reading
 from knight.language.claims import Claim
@@ -64,7 +64,7 @@ def _is_worth_proposing(line: Statement, step: Step) -> bool:
     if not later.day or has_mark(line.passage.content + step.claim.text):
         return False
     if later.note.scope:  # What is said in a repository may hold only there.
-        return step.chance >= SURE and (step.link is Link.REPLACES or bool(step.claim.subjects))
+        return step.is_plain
     return step.chance >= SURE
 
 

@@ -74,7 +74,7 @@ def contradicted(index: "Index", viewer: Viewer, limit: int) -> list[Result]:
                         continue
                     if any(threads.judge.link(it, claim, setting)[1] >= SURE for it in old.claims):
                         step = threads.contradiction(old)
-                        if step and step.chance >= SURE:
+                        if step and step.is_plain:
                             later = as_later(result_of(threads, step.statement))
                             found[old.row] = result_of(threads, old) | {"later": later}
         return list(found.values())[:limit]

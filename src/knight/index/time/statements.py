@@ -23,6 +23,10 @@ UNDATED_DAYS = 365
 
 _SPEAKER = re.compile(r"- (?:\[[^\]\n]+\] (?:@\S+ )?)?([\w.-]+): ")
 _OWN = re.compile(r" \(User\)$")
+_NO_STATEMENT = re.compile(
+    r"\s*(?:\||- \[(?:[ x]|task|todo|plan|idea|question|event)\]|- (?:\w+ )?\[\[[^\]]+\]\]\s*$)"
+)
+"""A table, a task, something not yet or no longer so, or a bare relation."""
 _MARKUP = re.compile(r"\\(?=\W|_)|\*\*|\[\[|\]\]|(?<!\w)\*|\*(?!\w)")
 _DATED = re.compile(r" \(\d{4}-\d\d-\d\d\)\.?$|^\d{4}-\d\d-\d\d:? ")
 _CLOCK = re.compile(r"^(\d\d):(\d\d)\b", re.M)
@@ -124,7 +128,7 @@ class Statements:
             speaker = None if _OWN.search(text) else _SPEAKER.match(text)
             own = speaker[1] == "User" if speaker else bool(_OWN.search(text))
             text = text[speaker.end() :] if speaker else _OWN.sub("", text)
-        if "```" in text or text.lstrip().startswith(("|", "- [ ]", "- [x]", "- [task]")):
+        if "```" in text or _NO_STATEMENT.match(text):
             text = ""
         first, last = self._times(note, passage)
         return Statement(row, note, passage, text, own, first, last, self.user)

@@ -12,7 +12,7 @@ from knight.index.search.candidates import best
 from knight.index.search.corpus import Corpus
 from knight.index.store.rows import among
 from knight.index.store.view import View
-from knight.index.time.links import POSSIBLE, Judge, Link, Setting, agrees
+from knight.index.time.links import POSSIBLE, SURE, Judge, Link, Setting, agrees
 from knight.index.time.neighbours import Neighbour, Neighbours
 from knight.index.time.statements import DAY, Statement, Statements
 from knight.language.claims import Claim, leans_back, read_claim
@@ -41,6 +41,13 @@ class Step(NamedTuple):
     """The probability that the link is right."""
     earlier: Claim
     """The sentence that it follows on."""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is sure, and its words alone show that it is about the same thing."""
+        old, new = self.earlier, self.claim
+        is_same = old.subjects & new.subjects or (len(old.frame) > 1 and old.frame <= new.words)
+        return self.chance >= SURE and (self.link is Link.REPLACES or bool(is_same))
 
 
 class Threads:

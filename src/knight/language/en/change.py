@@ -143,6 +143,7 @@ ADDS = "too, as well, another, allergic, speaks?, knows?, visited, met, i also"
 
 PASSING = r"""
 today, yesterday, tomorrow, this (?:morning|afternoon|evening), last night, overnight, was, were
+^(?:ran|walked|cycled|swam|met|wrote|read|sent|had|did|spent|called|watched|visited|ate|fixed)
 needs, keeps \w+ing, (?:is|are) (?:so|too|very)
 """
 """Ties a sentence to one occasion."""
