@@ -17,6 +17,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from knight.hub import Listener
+from knight.index.embedding.download import USUAL_FILES, cached_folder, fetch
+
 MODEL = "Xenova/all-MiniLM-L6-v2"
 KNIGHT = str(Path(sys.executable).with_name("knight"))
 
@@ -28,17 +31,15 @@ class Hit(NamedTuple):
     content: str
 
 
-def model_folder(weights: str) -> Path:
+def model_folder() -> Path:
     """The embedding model that both systems use, fetched once into the Hugging Face cache."""
-    from huggingface_hub import snapshot_download
-
-    return Path(snapshot_download(MODEL, allow_patterns=[weights, "*.json"]))
+    return cached_folder(MODEL) or fetch(MODEL, USUAL_FILES, Listener())
 
 
 class Server:
     """An MCP server over stdio. The client is bare, so that it adds nothing to a timing."""
 
-    def __init__(self, system: "System", folder: Path | None = None) -> None:
+    def __init__(self, system: System, folder: Path | None = None) -> None:
         self._system, self._sent = system, 0
         self._process = subprocess.Popen(
             [system.program, "mcp"],
@@ -160,7 +161,7 @@ class Knight(System):
         self, notes: Mapping[str, str], program: str = KNIGHT, home: Path | None = None
     ) -> None:
         super().__init__(notes, program, home)
-        model = model_folder("onnx/model_quantized.onnx")
+        model = model_folder()
         self.env |= {"KNIGHT_WORKSPACE": str(self.folder), "KNIGHT_MODEL": str(model)}
 
     def index(self, *, embed: bool = True) -> None:
@@ -209,7 +210,10 @@ class BasicMemory(System):
 
     @staticmethod
     def _lend_model(repository: Path) -> None:
-        source, revision = model_folder("onnx/model.onnx"), "0" * 40
+        from huggingface_hub import snapshot_download
+
+        source = Path(snapshot_download(MODEL, allow_patterns=["onnx/model.onnx", "*.json"]))
+        revision = "0" * 40
         snapshot = repository / "snapshots" / revision
         snapshot.mkdir(parents=True)
         for file in [source / "onnx/model.onnx", *source.glob("*.json")]:

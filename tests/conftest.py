@@ -5,13 +5,14 @@ import json
 import os
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from knight.cli import main
-from knight.hub import Hub
+from knight.hub import Hub, Listener
+from knight.index.embedding import download
+from knight.workspace.settings import MODEL
 
 settings.register_profile(
     "seeded",
@@ -60,10 +61,8 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def model_folder():
     """The default embedding model, downloaded once into the real Hugging Face cache."""
-    from huggingface_hub import snapshot_download
-
-    files = ["onnx/model_quantized.onnx", "*.json"]
-    return Path(snapshot_download("Xenova/all-MiniLM-L6-v2", allow_patterns=files))
+    name = MODEL.default
+    return download.cached_folder(name) or download.fetch(name, download.USUAL_FILES, Listener())
 
 
 @pytest.fixture

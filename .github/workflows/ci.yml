@@ -11,17 +11,14 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    strategy:
-      matrix:
-        python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # the upgrade tests run the released commit
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - uses: actions/setup-node@v4
         with:
-          node-version: 24
+          node-version: 26
       - run: bash .ci/run

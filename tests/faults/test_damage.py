@@ -94,7 +94,7 @@ def test_strange_files_stop_nothing_else(root, knight):
 def test_a_name_that_is_not_utf8_reaches_no_answer_raw(root, hub, knight):
     try:
         put(root, {"bad\udcff.md": "A walrus.\n", "good.md": "A walrus.\n"})
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system takes only UTF-8 names")
     assert found(knight, "walrus") == ["good.md"]
     knight("forget", "half a \udcff letter in these words", "--purge")

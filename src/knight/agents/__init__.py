@@ -18,7 +18,7 @@ NAMES = (
 )
 
 
-def agent_named(name: str) -> "Agent":
+def agent_named(name: str) -> Agent:
     """The agent of this name."""
     if name not in NAMES:
         raise UsageError(f"{name!r} is not an agent.", f"Choose from: {', '.join(NAMES)}.")
@@ -26,18 +26,18 @@ def agent_named(name: str) -> "Agent":
     return agent
 
 
-def agents_named(names: Iterable[str]) -> "list[Agent]":
+def agents_named(names: Iterable[str]) -> list[Agent]:
     """These agents, each once, in the order to handle them."""
     chosen = {name: agent_named(name) for name in names}
     return [chosen[name] for name in NAMES if name in chosen]
 
 
-def with_adapters() -> "list[Agent]":
+def with_adapters() -> list[Agent]:
     """The agents that can be given the context by files in a folder."""
     return [agent for agent in agents_named(NAMES) if agent.adapter]
 
 
-def with_adapter(name: str) -> "Agent":
+def with_adapter(name: str) -> Agent:
     """The agent of this name, which must be one of those."""
     agent = agent_named(name)
     if not agent.adapter:

@@ -210,7 +210,7 @@ class Agent:
 
     # At user level
 
-    def context_parts(self, outputs: Outputs, link: Link) -> "list[Part]":
+    def context_parts(self, outputs: Outputs, link: Link) -> list[Part]:
         """What holds the context. These are kept current without being asked."""
         return []
 
@@ -237,7 +237,7 @@ class Agent:
         }
         return {"-".join(re.findall(r"[^\W_]+", "/".join(p).lower())): f for p, f in paths.items()}
 
-    def parts(self, link: Link) -> "list[Part]":
+    def parts(self, link: Link) -> list[Part]:
         """What else connect installs: the server, the hooks, and settings that load the context."""
         return []
 

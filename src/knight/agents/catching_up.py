@@ -33,7 +33,7 @@ class Read(NamedTuple):
     skills: list[str] | None
 
     @classmethod
-    def by(cls, agent: Agent, link: Link, folder: Path | None) -> "Read":
+    def by(cls, agent: Agent, link: Link, folder: Path | None) -> Read:
         """What it has read if it is starting in a folder now."""
         context = agent.preloaded(link, folder)
         skills = names_in(agent.skill_folders(link)[0]) if agent.lists_skills_early else None

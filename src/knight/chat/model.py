@@ -63,7 +63,7 @@ class Model:
                         message = event.message
         except anthropic.APIStatusError as error:
             raise self._explained(error) from None
-        except (anthropic.APIError, httpx2.HTTPError):
+        except anthropic.APIError, httpx2.HTTPError:
             raise UnansweredError(f"The connection to {self._client.base_url} failed.") from None
         if message is None:
             raise UnansweredError("The reply broke off.")

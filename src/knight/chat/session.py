@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from anthropic.types import MessageParam, TextBlockParam, ToolResultBlockParam, ToolUseBlock
 
@@ -14,8 +13,6 @@ from knight.errors import KnightError, explain
 from knight.hub import Caller, Hub
 from knight.tools import INSTRUCTIONS, call_tool
 from knight.workspace.notices import Notice
-
-T = TypeVar("T")
 
 _MOST_ROUNDS = 25
 _THINKING = ("thinking", "redacted_thinking")
@@ -111,7 +108,7 @@ class Chat:
             if isinstance(blocks := message["content"], list):
                 blocks[:] = [b for b in blocks if getattr(b, "type", "") not in _THINKING]
 
-    def _optional(self, step: Callable[[], T]) -> T | None:
+    def _optional[T](self, step: Callable[[], T]) -> T | None:
         try:
             return step()
         except (KnightError, OSError) as error:

@@ -72,7 +72,7 @@ def _execute(command: Command, args: Namespace) -> Reply:
     return _preview(plans, reply) if plans else reply
 
 
-def _preview(plans: "list[Plan]", reply: Reply) -> Reply:
+def _preview(plans: list[Plan], reply: Reply) -> Reply:
     from knight.workspace import preview
 
     parts = [f"Plan: {plan.title}\n{preview.describe(plan, diffs=True)}" for plan in plans]

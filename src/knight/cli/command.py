@@ -114,7 +114,7 @@ def lone_command(
     return declare
 
 
-def changed(heading: str, outcome: "Outcome[Any]", **data: object) -> Reply:
+def changed(heading: str, outcome: Outcome[Any], **data: object) -> Reply:
     """The usual reply of a command that writes: a heading, then what the plan did."""
     from knight.workspace import preview
 

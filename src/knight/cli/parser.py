@@ -58,7 +58,7 @@ def _example(command: Command) -> str:
     return "example:\n  " + command.example.replace("\n", "\n  ")
 
 
-def _add(choices: "_SubParsersAction[_Parser]", command: Command) -> None:
+def _add(choices: _SubParsersAction[_Parser], command: Command) -> None:
     parser = choices.add_parser(
         command.name.split()[-1],
         help=summary(command).replace("%", "%%"),

@@ -80,7 +80,7 @@ def agree(question: str, *, default: bool) -> bool:
             return answer.startswith("y") if answer else default
 
 
-def confirm_plan(plan: "Plan") -> bool:
+def confirm_plan(plan: Plan) -> bool:
     """Show a plan and ask whether to apply it."""
     from knight.workspace.preview import describe
 

@@ -105,7 +105,7 @@ class Wizard(ExitStack):
                     raise
                 self._object(error)
 
-    def identity(self, earlier: "Answers") -> "Answers":
+    def identity(self, earlier: Answers) -> Answers:
         """The assistant's name, the user's and the time zone."""
         known = self.args.yes or earlier.user_name != settings.USER_NAME.default
         user = earlier.user_name if known else ""

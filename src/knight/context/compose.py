@@ -26,7 +26,7 @@ class Budget(NamedTuple):
         """A text's size in this budget's unit."""
         return len(text.encode(errors="replace")) if self.unit == "bytes" else len(text)
 
-    def less(self, text: str) -> "Budget":
+    def less(self, text: str) -> Budget:
         """What remains beside this text."""
         return self._replace(limit=self.limit - self.measure(text))
 

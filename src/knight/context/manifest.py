@@ -62,7 +62,7 @@ class Manifest:
             self._parse(root / MANIFEST, raw)
 
     @classmethod
-    def read(cls, root: Path) -> "Manifest":
+    def read(cls, root: Path) -> Manifest:
         """The manifest of a workspace; an empty one where it has none."""
         return cls(root, read_bytes(root / MANIFEST))
 

@@ -40,7 +40,7 @@ class Skill:
         """What rules out a copy, other than a secret. Only `fault` looks for those."""
 
     @classmethod
-    def read(cls, folder: Path, label: str) -> "Skill":
+    def read(cls, folder: Path, label: str) -> Skill:
         """The skill in a folder, with its scripts and references."""
         skill = cls(folder, label)
         try:

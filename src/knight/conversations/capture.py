@@ -40,7 +40,7 @@ def capture(writer: Writer, conversation: Conversation, stop: Stop, links: Links
 
     try:
         path = writer.commit("capture", build, automatic=True).value if turns or backlog else None
-    except (KnightError, OSError):
+    except KnightError, OSError:
         if turns and not writer.preview:
             pending.postpone(
                 workspace, conversation, [t for t in turns if places.of(conversation, t)]

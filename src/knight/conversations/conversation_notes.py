@@ -49,7 +49,7 @@ class Mark(NamedTuple):
     """Whether the id is Knight's own, which no transcript has. This is not written."""
 
     @classmethod
-    def of(cls, conversation: Conversation, turn: Turn, *, imported: bool = False) -> "Mark":
+    def of(cls, conversation: Conversation, turn: Turn, *, imported: bool = False) -> Mark:
         """The mark of a turn whose text is already clean."""
         name = turn.id or ""
         scope = "" if len(name) >= _UNIQUE_ID else conversation.key

@@ -53,7 +53,7 @@ class Handed(NamedTuple):
     digests: list[str]
     silence: str = ""
 
-    def then(self, other: "Handed") -> "Handed":
+    def then(self, other: Handed) -> Handed:
         """This, followed by another block."""
         text = "\n".join(filter(None, (self.text, other.text)))
         return Handed(text, self.items + other.items, self.digests + other.digests)

@@ -29,7 +29,7 @@ _MOST_FAILURES = 2
 class Exchange:
     """One turn of a conversation note. It is parsed when it is first needed."""
 
-    def __init__(self, note: NoteRef, section: Section, before: "Exchange | None") -> None:
+    def __init__(self, note: NoteRef, section: Section, before: Exchange | None) -> None:
         self.note, self.section, self.before = note, section, before
         self.after: Exchange | None = None
         if before:
@@ -80,7 +80,7 @@ class Exchange:
         """What the start of its prompt is about."""
         return subject_of(_words(self.turn.prompt[:_OPENING_LINES]))
 
-    def task(self) -> "Exchange":
+    def task(self) -> Exchange:
         """The latest turn, up to this one, whose prompt says in full what the work is."""
         found = self
         for _ in range(_TASK_TURNS):
@@ -102,7 +102,7 @@ class Exchange:
         asked = [line for it in prompts for line in it.turn.prompt[:_OPENING_LINES]]
         return _words([*asked, *self.turn.reply[: 2 * _OPENING_LINES]])
 
-    def thread(self) -> list["Exchange"]:
+    def thread(self) -> list[Exchange]:
         """The turn that raised its subject, and the follow-ups to that turn."""
         found = [self]
         while found[0].is_follow_up and found[0].before and len(found) <= _FOLLOW_UPS:

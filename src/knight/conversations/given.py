@@ -72,7 +72,7 @@ class Given:
     """How many of `recalled` the last delivery added."""
 
     @classmethod
-    def of(cls, workspace: Workspace, conversation: Conversation) -> "Given":
+    def of(cls, workspace: Workspace, conversation: Conversation) -> Given:
         """The record of a conversation; empty if there is none, or it is damaged."""
         path = workspace.state.given / f"{conversation.key}.json"
         return _load(path) or cls(path, conversation.label)

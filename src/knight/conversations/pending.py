@@ -36,7 +36,7 @@ class Pending:
     """Where the agent records what it does about the waiting prompts."""
 
     @classmethod
-    def of(cls, workspace: Workspace, conversation: Conversation) -> "Pending":
+    def of(cls, workspace: Workspace, conversation: Conversation) -> Pending:
         """The record of a conversation; empty if there is none, or it is damaged."""
         path = workspace.state.conversations / f"{conversation.key}.json"
         found = _load(path) or cls(path, conversation)
@@ -135,7 +135,7 @@ def _load(path: Path) -> Pending | None:
         waiting = list(map(_turn, record["waiting"]))
         last, transcript = record["last_prompt"], record.get("transcript")
         return Pending(path, conversation, waiting, last, transcript)
-    except (FileNotFoundError, IsADirectoryError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, IsADirectoryError, ValueError, KeyError, TypeError:
         return None
 
 

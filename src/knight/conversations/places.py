@@ -132,9 +132,9 @@ def current_branch(folder: Path | None) -> str:
 
 def _is_below(folder: Path, top: Path) -> bool:
     parts = top.parts[:-1] if top.name == "**" else top.parts
-    return (len(folder.parts) >= len(parts) and all(map(_matches, folder.parts, parts))) or (
-        "**" in parts and _matches(f"{folder}/", f"{top}/*".replace("**/", "*"))
-    )
+    if len(folder.parts) >= len(parts) and all(map(_matches, folder.parts, parts, strict=False)):
+        return True
+    return "**" in parts and _matches(f"{folder}/", f"{top}/*".replace("**/", "*"))
 
 
 def _matches(name: str, pattern: str) -> bool:

@@ -115,7 +115,7 @@ def _changes(corpus: Corpus, names: Sequence[str]) -> list[_Change]:
     scopes = conversations.own_scopes(corpus.view)
     changes = []
     for row, (line, files) in lines.items():
-        note = notes[corpus.rows.note[row]]
+        note = notes[corpus.owner(row)]
         if files and note.scope in scopes and conversation_key(note.path):
             changes.append(_Change(note, line, files))
     return changes

@@ -50,7 +50,7 @@ class Line:
     """What kind of statement it is, if the user said something meant to last."""
     code: str = ""
     """The blocks below it, with their fences and without the list's indent."""
-    answers: "Line | None" = None
+    answers: Line | None = None
     """For words typed in mid-turn, the `refused` or `asked` line that they respond to."""
 
     @property

@@ -79,7 +79,7 @@ class Dashboard:
         """Make a change, and return its journal entry, which undoes it, and any warnings."""
         try:
             values = dict(json.loads(body))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise UsageError("The request is not a JSON object.") from None
         hub, heard = self._hub.viewing(self._hub.viewer), Collector()
         hub.listener, hub.confirm = heard, None  # Nobody is at the terminal to be asked.

@@ -1,7 +1,7 @@
 """What a change to notes works with: one caller's limits, the index and the writer."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from knight.editing.access import Access
 from knight.errors import KnightError, RefusedError
@@ -14,7 +14,6 @@ from knight.workspace.scope import Viewer
 if TYPE_CHECKING:
     from knight.workspace.writer import Writer
 
-T = TypeVar("T")
 
 Propose = Callable[[Plan, str, str, str], object]
 """Files a candidate in a plan, given a source's path, its text and the text proposed for it."""
@@ -23,14 +22,14 @@ Propose = Callable[[Plan, str, str, str], object]
 class Editor:
     """One caller during one operation on a workspace's notes."""
 
-    def __init__(self, viewer: Viewer, index: Index, writer: "Writer") -> None:
+    def __init__(self, viewer: Viewer, index: Index, writer: Writer) -> None:
         self.workspace = writer.workspace
         self.workspace.require_folder()
         self.viewer, self.index, self.writer = viewer, index, writer
         self.access = Access(self.workspace, viewer)
         self.propose: Propose = _refuse
 
-    def ask(
+    def ask[T](
         self,
         question: Callable[[View], T],
         *,
@@ -40,14 +39,14 @@ class Editor:
         """Ask the index about the notes that this caller may see."""
         return self.index.ask(question, self.viewer, complete=complete, time_limit=time_limit)
 
-    def across_repositories(self) -> "Editor":
+    def across_repositories(self) -> Editor:
         """The same caller, reaching every repository that is not sealed.
 
         It is for work on the caller's behalf, of which nothing may be told to the caller.
         """
         return Editor(self.viewer._replace(everywhere=True), self.index, self.writer)
 
-    def commit(self, title: str, build: Callable[[Plan], T], *, ask: bool = False) -> Outcome[T]:
+    def commit[T](self, title: str, build: Callable[[Plan], T], *, ask: bool = False) -> Outcome[T]:
         """Apply a plan and index what it wrote. If only the indexing fails, that is a notice."""
 
         def with_candidates(plan: Plan) -> T:

@@ -155,5 +155,5 @@ def _text_of(file: Path) -> str:
     try:
         with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as stream:
             return decode(stream.read(MAX_FILE_BYTES))
-    except (OSError, EOFError, zlib.error):
+    except OSError, EOFError, zlib.error:
         return ""

@@ -30,7 +30,7 @@ class Hook(Listener):
         agent: str,
         workspace: str | None = None,
         *,
-        hub: "Hub | None" = None,
+        hub: Hub | None = None,
         environment: Mapping[str, str] = os.environ,
         again: bool = False,
     ) -> None:
@@ -73,7 +73,7 @@ class Hook(Listener):
                 return answer(event, self._act(event), dialect)
         return ""
 
-    def _open(self, kind: str) -> "Hub":
+    def _open(self, kind: str) -> Hub:
         from knight.hub import Caller, Hub
         from knight.workspace.scope import Viewer
 
@@ -112,7 +112,7 @@ class Hook(Listener):
             return ""
         return self._open("tool").learning.check_call(*asked)
 
-    def _converse(self, hub: "Hub", event: Event) -> str:
+    def _converse(self, hub: Hub, event: Event) -> str:
         from knight.conversations.conversation import Conversation
 
         conversation = Conversation(self.agent, event.session, event.folder)

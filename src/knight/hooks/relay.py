@@ -61,7 +61,7 @@ class Sockets:
     def __init__(self) -> None:
         self.folder = os.path.expanduser("~/.knight/servers")
 
-    def __enter__(self) -> "Sockets":
+    def __enter__(self) -> Sockets:
         self._descriptor = os.open(self.folder, os.O_RDONLY | os.O_DIRECTORY)
         status = os.fstat(self._descriptor)
         if status.st_uid != os.geteuid() or status.st_mode & 0o077:

@@ -49,8 +49,8 @@ class Hub:
         *,
         caller: Caller = Caller.USER,
         listener: Listener | None = None,
-        preview: "Callable[[Plan], None] | None" = None,
-        confirm: "Callable[[Plan], bool] | None" = None,
+        preview: Callable[[Plan], None] | None = None,
+        confirm: Callable[[Plan], bool] | None = None,
         timeout: float = 30,
     ) -> None:
         self.workspace = workspace if isinstance(workspace, Workspace) else locate(workspace)
@@ -67,7 +67,7 @@ class Hub:
         """Who is asking."""
         return self.viewer.caller
 
-    def working_in(self, folder: str | Path | None) -> "Hub":
+    def working_in(self, folder: str | Path | None) -> Hub:
         """The same caller in a working folder, whose repository gets what it stores."""
         from knight.workspace.repositories import find_repository, register
 
@@ -75,38 +75,38 @@ class Hub:
         repository = find(self.workspace, None if folder is None else expand(folder))
         return self.viewing(self.viewer._replace(repository=repository))
 
-    def acting_as(self, caller: Caller) -> "Hub":
+    def acting_as(self, caller: Caller) -> Hub:
         """The same workspace and open index, for another kind of caller."""
         return self.viewing(self.viewer._replace(caller=caller))
 
-    def viewing(self, viewer: Viewer) -> "Hub":
+    def viewing(self, viewer: Viewer) -> Hub:
         """The same workspace and open index, as another viewer sees them."""
         other = self._copy(self.workspace, viewer)
         other._owner = self._owner or self
         return other
 
-    def in_project(self, name: str) -> "Hub":
+    def in_project(self, name: str) -> Hub:
         """The same caller in a named project, which is a workspace of its own."""
         from knight.workspace.other_workspaces import open_workspace
 
         workspace = open_workspace(self.workspace, name)
         return self if workspace.root == self.workspace.root else self._copy(workspace, self.viewer)
 
-    def _copy(self, workspace: Workspace, viewer: Viewer) -> "Hub":
+    def _copy(self, workspace: Workspace, viewer: Viewer) -> Hub:
         other = Hub(workspace, listener=self.listener)
         other.viewer = viewer
         other.preview, other.confirm, other.timeout = self.preview, self.confirm, self.timeout
         return other
 
     @cached_property
-    def writer(self) -> "Writer":
+    def writer(self) -> Writer:
         """The one writer."""
         from knight.workspace.writer import Writer
 
         return Writer(self.workspace, self.listener, self.timeout, self.preview, self.confirm)
 
     @cached_property
-    def index(self) -> "Index":
+    def index(self) -> Index:
         """The derived index of the notes."""
         from knight.index import Index
 
@@ -115,112 +115,112 @@ class Hub:
         )
 
     @property
-    def editor(self) -> "Editor":
+    def editor(self) -> Editor:
         """What one operation on notes works with."""
         from knight.editing.editor import Editor
 
         return Editor(self.viewer, self.index, self.writer)
 
     @cached_property
-    def context(self) -> "Context":
+    def context(self) -> Context:
         """Projections and adapters: sync, status, inspect, export."""
         from knight.hub.context import Context
 
         return Context(self)
 
     @cached_property
-    def agents(self) -> "Agents":
+    def agents(self) -> Agents:
         """Connect and disconnect agents."""
         from knight.hub.agents import Agents
 
         return Agents(self)
 
     @cached_property
-    def search(self) -> "Search":
+    def search(self) -> Search:
         """Index and search."""
         from knight.hub.search import Search
 
         return Search(self)
 
     @cached_property
-    def graph(self) -> "Graph":
+    def graph(self) -> Graph:
         """Follow links: context, backlinks, recent notes, tasks."""
         from knight.hub.graph import Graph
 
         return Graph(self)
 
     @cached_property
-    def notes(self) -> "Notes":
+    def notes(self) -> Notes:
         """Read, write, edit, move and delete notes."""
         from knight.hub.notes import Notes
 
         return Notes(self)
 
     @cached_property
-    def facts(self) -> "Facts":
+    def facts(self) -> Facts:
         """Remember and forget."""
         from knight.hub.facts import Facts
 
         return Facts(self)
 
     @cached_property
-    def schemas(self) -> "Schemas":
+    def schemas(self) -> Schemas:
         """Validate, infer and compare schemas."""
         from knight.hub.schemas import Schemas
 
         return Schemas(self)
 
     @cached_property
-    def conversations(self) -> "Conversations":
+    def conversations(self) -> Conversations:
         """Recall, capture and import."""
         from knight.hub.conversations import Conversations
 
         return Conversations(self)
 
     @cached_property
-    def repositories(self) -> "Repositories":
+    def repositories(self) -> Repositories:
         """Where agents have worked, and which of those places are sealed."""
         from knight.hub.repositories import Repositories
 
         return Repositories(self)
 
     @cached_property
-    def learning(self) -> "Learning":
+    def learning(self) -> Learning:
         """Reflections, candidates and rules."""
         from knight.hub.learning import Learning
 
         return Learning(self)
 
     @cached_property
-    def heartbeat(self) -> "Heartbeat":
+    def heartbeat(self) -> Heartbeat:
         """Periodic maintenance and its schedule."""
         from knight.hub.heartbeat import Heartbeat
 
         return Heartbeat(self)
 
     @cached_property
-    def upkeep(self) -> "Upkeep":
+    def upkeep(self) -> Upkeep:
         """Setup, adopt, upgrade and rollback."""
         from knight.hub.upkeep import Upkeep
 
         return Upkeep(self)
 
     @cached_property
-    def health(self) -> "Health":
+    def health(self) -> Health:
         """The doctor's findings, and its fixes."""
         from knight.hub.health import Health
 
         return Health(self)
 
     @cached_property
-    def overview(self) -> "Overview":
+    def overview(self) -> Overview:
         """The whole workspace at a glance, as the dashboard shows it."""
         from knight.hub.overview import Overview
 
         return Overview(self)
 
     @cached_property
-    def history(self) -> "History":
+    def history(self) -> History:
         """The journal, and undo."""
         from knight.hub.history import History
 

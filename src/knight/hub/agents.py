@@ -159,7 +159,7 @@ class Agents(Operations):
         return lines and f"<knight-rules>\n{opening}\n{lines}</knight-rules>"
 
     @for_user("import skills")
-    def offered_skills(self, agents: Sequence[str] = ()) -> "list[Offer]":
+    def offered_skills(self, agents: Sequence[str] = ()) -> list[Offer]:
         """The skills and commands that these agents, or any, have and the workspace lacks."""
         from knight.agents.skill_import import offers
 
@@ -168,7 +168,7 @@ class Agents(Operations):
     @for_user("import skills")
     def import_skills(
         self, names: Sequence[str] = (), agents: Sequence[str] = ()
-    ) -> "Outcome[list[Offer]]":
+    ) -> Outcome[list[Offer]]:
         """Copy those with these names, or all, into `skills/`. The originals are only read."""
         from knight.agents.skill_import import plan_import
 

@@ -47,7 +47,7 @@ class Capturing(Operations):
         return capture(self.hub.writer, conversation, stop, Mentions(self.hub.index))
 
     @for_user("import")
-    def import_history(self, sources: Sequence[str] = (), *, embed: bool = True) -> "Report":
+    def import_history(self, sources: Sequence[str] = (), *, embed: bool = True) -> Report:
         """Import agents' files, by agent name or path; with none, whatever is on the machine.
 
         With `embed`, what was imported is also made ready for recall by meaning.

@@ -139,7 +139,7 @@ class Context(Operations):
         return self.site().compose(limit, without=without, rules_only=rules_only)
 
     @for_anyone
-    def red_lines(self, *, unless: "Callable[[Source], bool] | None" = None) -> str:
+    def red_lines(self, *, unless: Callable[[Source], bool] | None = None) -> str:
         """The red lines alone, which groups get too. `unless` passes over a source."""
         sources = [source for source in self._outputs().sources if source.path == REDLINES]
         return compose([source for source in sources if not (unless and unless(source))]).text
@@ -147,13 +147,13 @@ class Context(Operations):
     @for_user("export")
     def export(
         self, agent: str, output: str | Path, *, projects: Sequence[str] = (), visible: bool = False
-    ) -> "Outcome[Bundle]":
+    ) -> Outcome[Bundle]:
         """Write the context for one agent, and the notes of `projects`, into a new folder."""
         from knight.context.export import plan_export
 
         chosen = with_adapter(agent)
 
-        def build(plan: Plan) -> "Bundle":
+        def build(plan: Plan) -> Bundle:
             outputs = self.site(plan)
             outputs.require_workspace()
             named = (chosen.name, chosen.title)

@@ -88,7 +88,7 @@ class Conversations(Capturing):
         return handed.text
 
     @for_user("see what agents were given")
-    def why(self, limit: int = 5, scope: str | None = None) -> "list[DeliveryData]":
+    def why(self, limit: int = 5, scope: str | None = None) -> list[DeliveryData]:
         """What the latest prompts and briefs were given and for what reason, newest first.
 
         `scope` is a repository's id, or an empty text for conversations outside any repository.
@@ -97,7 +97,7 @@ class Conversations(Capturing):
 
         return self.hub.index.ask(lambda view: deliveries(view, limit, scope))
 
-    def _delivery(self, prompt: str | None, handed: "Handed") -> Delivery:
+    def _delivery(self, prompt: str | None, handed: Handed) -> Delivery:
         now = self.hub.workspace.now().isoformat()
         return Delivery(now, prompt, handed.items, len(handed.text), handed.silence)
 

@@ -30,7 +30,7 @@ class Facts(Operations):
         tags: Sequence[str] = (),
         supersedes: str | None = None,
         long_term: bool = False,
-    ) -> "Outcome[Remembered]":
+    ) -> Outcome[Remembered]:
         """Add a fact to today's note or, for the user, straight to `long_term` memory.
 
         The one that it supersedes is kept as history, and so are that one's echoes.
@@ -50,7 +50,7 @@ class Facts(Operations):
         return outcome
 
     @for_private("change notes")
-    def forget(self, *targets: str, purge: bool = False) -> "Outcome[Forgotten]":
+    def forget(self, *targets: str, purge: bool = False) -> Outcome[Forgotten]:
         """Remove passages from their notes, with their echoes in conversations and imports.
 
         A purge also takes the words of a fact that was forgotten earlier.
@@ -60,14 +60,14 @@ class Facts(Operations):
         return forget(self._forgetting(purge), targets)
 
     @for_user("forget a person or subject")
-    def forget_about(self, subject: str, *, purge: bool = False) -> "Outcome[Forgotten]":
+    def forget_about(self, subject: str, *, purge: bool = False) -> Outcome[Forgotten]:
         """Remove every line that names a person or subject, by any alias, and its own notes."""
         from knight.editing.subjects import forget_about
 
         return forget_about(self._forgetting(purge), subject)
 
     @for_user("forget a repository")
-    def forget_in(self, folder: str | Path, *, purge: bool = False) -> "Outcome[Forgotten]":
+    def forget_in(self, folder: str | Path, *, purge: bool = False) -> Outcome[Forgotten]:
         """Remove all that is stored for a folder's repository, and for any below it."""
         from knight.editing.subjects import forget_in
         from knight.upkeep.seals import ids_in
@@ -75,7 +75,7 @@ class Facts(Operations):
         place = expand(folder)
         return forget_in(self._forgetting(purge), place, ids_in(self.hub.workspace, place))
 
-    def _forgetting(self, purge: bool) -> "Forgetting":
+    def _forgetting(self, purge: bool) -> Forgetting:
         from knight.conversations.conversation_notes import keep_marks
         from knight.editing.forgetting import Forgetting
         from knight.learning.proposals import plan_dropping

@@ -1,7 +1,7 @@
 """Follow links: context, backlinks, recent notes, tasks."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypedDict, TypeVar
+from typing import TYPE_CHECKING, TypedDict
 
 from knight.editing.lookup import NoSuchNoteError, named, only_note
 from knight.errors import NotFoundError, UsageError
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from knight.index.graph.neighbourhood import Neighbourhood
     from knight.workspace.plan import Outcome
 
-T = TypeVar("T")
 
 BUDGET = 8000
 MIN_SHARE = 400
@@ -33,7 +32,7 @@ MAX_DEPTH = 10
 class GraphContext(TypedDict):
     """The notes at a URL, each with its surroundings."""
 
-    results: "list[Neighbourhood]"
+    results: list[Neighbourhood]
     current_page: int
     page_size: int
     total: int
@@ -205,7 +204,7 @@ class Graph(Operations):
         return self._ask(lambda view: tasks.tasks(view, closed, tasks.last_day(due, view.now)))
 
     @for_private("close tasks")
-    def close_task(self, task: str) -> "Outcome[Closed]":
+    def close_task(self, task: str) -> Outcome[Closed]:
         """Mark a task as done, named by its id or its words. A recurring one gets its next date."""
         from knight.editing.tasks import close
         from knight.hub.notes import editor_for
@@ -224,7 +223,7 @@ class Graph(Operations):
         """Each title and alias, with the paths of the notes that have it."""
         return self._ask(listings.names)
 
-    def _ask(self, question: Callable[[View], T], *, complete: bool = False) -> T:
+    def _ask[T](self, question: Callable[[View], T], *, complete: bool = False) -> T:
         def noting(view: View) -> T:
             for notice in view.notices:
                 self.hub.listener.warn(notice)

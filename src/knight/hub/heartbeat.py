@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from knight.errors import BusyError, KnightError
 from knight.hub.operations import Operations, for_user
@@ -16,8 +16,6 @@ from knight.workspace.plan import Outcome, Plan
 
 if TYPE_CHECKING:
     from knight.learning.candidates import Analysis
-
-T = TypeVar("T")
 
 
 class Heartbeat(Operations):
@@ -78,7 +76,7 @@ class Heartbeat(Operations):
                 telegram.announce(hub.workspace, report.news(), report.problems)
 
     @for_user("run the heartbeat's tasks")
-    def announce(self, analysis: "Analysis") -> None:
+    def announce(self, analysis: Analysis) -> None:
         """Send what is new in an analysis to Telegram, if that is set up. A failure only warns."""
         if telegram.is_enabled(self.hub.workspace) and not self.hub.preview:
             report = Report()
@@ -120,7 +118,7 @@ class Heartbeat(Operations):
         return self.hub.writer.commit(f"{'' if hours else 'un'}schedule the heartbeat", build)
 
     @for_user("run the heartbeat's tasks")
-    def following(self, reverse: Callable[[], Outcome[T]]) -> Outcome[T]:
+    def following[T](self, reverse: Callable[[], Outcome[T]]) -> Outcome[T]:
         """Run an undo or a rollback, and have the scheduler follow the settings it brings back."""
         from knight.upkeep.heartbeat.schedule import plan_schedule, steps_for
         from knight.workspace.writer import not_reversed
@@ -149,7 +147,7 @@ class Heartbeat(Operations):
         return None
 
 
-def _take_in(report: Report, analysis: "Analysis", tasks: list[str]) -> None:
+def _take_in(report: Report, analysis: Analysis, tasks: list[str]) -> None:
     report.candidates = [
         candidate
         for candidate in analysis.candidates

@@ -88,7 +88,7 @@ class Learning(Operations):
         return hub.writer.commit("reflect", build)
 
     @for_private("read reflections")
-    def analyse(self, min_count: int | None = None, listener: Listener | None = None) -> "Analysis":
+    def analyse(self, min_count: int | None = None, listener: Listener | None = None) -> Analysis:
         """Look for lessons and lasting facts in all the history that the caller may see.
 
         No file of the workspace is written. `listener` hears of what had to be skipped, in place
@@ -120,7 +120,7 @@ class Learning(Operations):
         return as_data(self.analyse(min_count))
 
     @for_anyone
-    def briefing(self) -> "Briefing":
+    def briefing(self) -> Briefing:
         """The rules and pitfalls of the caller's repository, and the day's line on candidates."""
         from knight.learning.briefing import Briefing, briefing
 
@@ -174,7 +174,7 @@ class Learning(Operations):
         return known_fix(hub.index, hub.viewer, command, output, save=not hub.preview)
 
     @for_private("review conversations")
-    def unreviewed(self) -> "Batch":
+    def unreviewed(self) -> Batch:
         """The next turns of the caller's repository that no review was given. They then count as
         reviewed."""
         from knight.learning.review import next_batch
@@ -205,7 +205,7 @@ class Learning(Operations):
         )
 
     @for_private("propose a change")
-    def file(self, proposal: "Proposal") -> Outcome[str]:
+    def file(self, proposal: Proposal) -> Outcome[str]:
         """Leave a proposal for the user to accept or reject. The result is its id."""
         from knight.learning.proposals import plan_proposal
 
@@ -236,7 +236,7 @@ class Learning(Operations):
     @for_user("decide on rules")
     def accept(
         self,
-        chosen: "str | Candidate",
+        chosen: str | Candidate,
         text: str | None = None,
         *,
         everywhere: bool = False,
@@ -267,7 +267,7 @@ class Learning(Operations):
         return self._decide("accept", candidate, "accepted", added, is_settled=is_in_force)
 
     @for_user("decide on rules")
-    def reject(self, chosen: "str | Candidate") -> Outcome[Decision]:
+    def reject(self, chosen: str | Candidate) -> Outcome[Decision]:
         """Turn a candidate down. It is not proposed again, in these words or others."""
         candidate, is_in_force = self._find(chosen)
         if is_in_force:
@@ -298,7 +298,7 @@ class Learning(Operations):
         ]
         return [*blocked, *synced.problems]
 
-    def _analyse(self, min_count: int | None, listener: Listener, *, download: bool) -> "Analysis":
+    def _analyse(self, min_count: int | None, listener: Listener, *, download: bool) -> Analysis:
         from knight.learning import corrections, sources, waiting
         from knight.learning.analysis import Analyser
         from knight.learning.meaning import Meaning
@@ -332,7 +332,7 @@ class Learning(Operations):
             waiting.record(workspace, {found.id: found.scope for found in analysis.candidates})
         return analysis
 
-    def _find(self, chosen: "str | Candidate") -> "tuple[Candidate, bool]":
+    def _find(self, chosen: str | Candidate) -> tuple[Candidate, bool]:
         """What an id names, and whether it is in force."""
         from knight.learning.deciding import find
 
@@ -351,9 +351,9 @@ class Learning(Operations):
     def _decide(
         self,
         verb: str,
-        candidate: "Candidate",
+        candidate: Candidate,
         verdict: Verdict,
-        guards: "Sequence[Guard]" = (),
+        guards: Sequence[Guard] = (),
         *,
         is_settled: bool = False,
     ) -> Outcome[Decision]:

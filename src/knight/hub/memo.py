@@ -2,12 +2,9 @@
 
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Memo(Generic[T]):
+class Memo[T]:
     """One answer. Threads that ask for it at once wait for the same computation."""
 
     def __init__(self) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from knight.hub import Hub
 
 
-def editor_for(hub: "Hub") -> Editor:
+def editor_for(hub: Hub) -> Editor:
     """The hub's editor, with which a change to a source from a repository becomes a candidate."""
     editor = hub.editor
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TypedDict, TypeVar
+from typing import TypedDict
 
 from knight import __version__
 from knight.context.project_list import PROJECTS, Project, read_projects
@@ -27,8 +27,6 @@ from knight.upkeep.saved_page import plan_page
 from knight.workspace import settings
 from knight.workspace.plan import Outcome
 from knight.workspace.scope import Known
-
-T = TypeVar("T")
 
 
 class Glance(TypedDict):
@@ -53,7 +51,7 @@ class Overview(Operations):
         self._doubts = Memo[dict[str, Result]]()
 
     @for_user("see the dashboard")
-    def without_sealed(self) -> "Overview":
+    def without_sealed(self) -> Overview:
         """The same operations, with nothing of a sealed repository in their answers."""
         other = Overview(self.hub)
         outside = self.hub.viewer._replace(caller=Caller.AGENT, repository=None, everywhere=True)
@@ -186,5 +184,5 @@ class Overview(Operations):
             "dashboard", lambda plan: plan_page(plan, html, output), automatic=True
         )
 
-    def _ask(self, question: Callable[[View], T]) -> T:
+    def _ask[T](self, question: Callable[[View], T]) -> T:
         return self.hub.index.ask(question, self.reader.viewer)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 __all__ = ["Index"]
 
 
-def __getattr__(name: str) -> "type[Index]":
+def __getattr__(name: str) -> type[Index]:
     """Loaded on demand, so that `dates` and `terms` can be imported alone."""
     if name != "Index":
         raise AttributeError(name)

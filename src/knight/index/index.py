@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from knight.index.embedding.model import Download, NoModelError, choose_models
 from knight.index.store.connection import Store
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from knight.index.store.background import Background
     from knight.index.store.rows import Rows
 
-T = TypeVar("T")
 
 MIN_DEAD_ROWS = 20_000
 
@@ -49,7 +48,7 @@ class Index:
         self._background: Background | None = None
         self._is_still = False
 
-    def ask(
+    def ask[T](
         self,
         question: Callable[[View], T],
         viewer: Viewer | None = None,
@@ -70,7 +69,7 @@ class Index:
 
         return self.store.use(fresh)
 
-    def peek(self, question: Callable[[View], T], viewer: Viewer) -> T | None:
+    def peek[T](self, question: Callable[[View], T], viewer: Viewer) -> T | None:
         """Answer from the index as it stands, which may be behind. None where there is no index."""
         return (
             self.store.read(lambda _: question(self.view(viewer)))
@@ -80,13 +79,13 @@ class Index:
 
     def search(
         self,
-        request: "Request",
+        request: Request,
         viewer: Viewer | None = None,
         *,
         download: bool = True,
         time_limit: float | None = None,
         fresh: bool = True,
-    ) -> "Results":
+    ) -> Results:
         """Rank passages. Without a usable model that is by keyword, with a notice.
 
         A search that follows another at once can skip the check of the files with `fresh=False`.
@@ -100,8 +99,8 @@ class Index:
         )
 
     def corpus(
-        self, view: View, meaning: "Embeddings | None" = None, history: bool = False
-    ) -> "Corpus":
+        self, view: View, meaning: Embeddings | None = None, history: bool = False
+    ) -> Corpus:
         """The passages behind a view, for use inside the question that was given it."""
         from knight.index.search.corpus import Corpus
 
@@ -150,7 +149,7 @@ class Index:
         if problem:
             raise problem
 
-    def embed(self, texts: Sequence[str], *, download: bool = False) -> "Floats | None":
+    def embed(self, texts: Sequence[str], *, download: bool = False) -> Floats | None:
         """A cached unit vector for each text, as the rows of a matrix; None with no model."""
         try:
             meaning = self.meaning("once" if download else "never")
@@ -158,14 +157,14 @@ class Index:
         except NoModelError:
             return None
 
-    def meaning(self, download: Download) -> "Embeddings | None":
+    def meaning(self, download: Download) -> Embeddings | None:
         """The part of the index of the model that reads most; None if the model is `none`."""
         meanings, problem = self.meanings(download)
         if problem and not meanings:
             raise problem
         return meanings[0] if meanings else None
 
-    def meanings(self, download: Download) -> "tuple[list[Embeddings], NoModelError | None]":
+    def meanings(self, download: Download) -> tuple[list[Embeddings], NoModelError | None]:
         """The part of each model in use, the multilingual one first, and why any is missing."""
         models, problem = choose_models(self.workspace, self.languages, download, self.listener)
         with self._choosing:
@@ -275,7 +274,7 @@ class Index:
         return view
 
     @cached_property
-    def _rows(self) -> "Rows":
+    def _rows(self) -> Rows:
         from knight.index.store.rows import Rows
 
         return Rows()

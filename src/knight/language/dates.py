@@ -10,8 +10,6 @@ A language's `dates` module has these constants, all in lower case:
 - `ASKS_WHEN` and `TELLS_WHEN` match a question about time and an answer to one.
 """
 
-from __future__ import annotations
-
 import calendar
 import datetime as dt
 import re
@@ -64,7 +62,7 @@ def find_periods(text: str, now: dt.datetime, *, ahead: bool = False) -> dict[st
                 text = text[: match.start()] + "|" * len(match[0]) + text[match.end() :]
                 try:
                     periods[match[0]] = _READERS[kind](_read(match, code, now, ahead))
-                except (ValueError, OverflowError):
+                except ValueError, OverflowError:
                     continue  # "31 February" names no day, and is searched for as words.
     return periods
 
@@ -86,7 +84,7 @@ def parse_timeframe(text: str, now: dt.datetime) -> dt.datetime:
     """
     try:
         start = _start_of(" ".join(text.split()), now)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UsageError(
             f"Cannot read the timeframe {text!r}.",
             "Use a form such as 24h, 7d, 2 weeks ago, yesterday or 2026-05-08.",

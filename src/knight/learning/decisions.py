@@ -41,7 +41,7 @@ def read_decisions(workspace: Workspace, listener: Listener) -> list[Decision]:
     for path in sorted(filter(os.path.isfile, (workspace.root / DECISIONS_DIR).glob("*.json"))):
         try:
             found.append(_parse(decode(path.read_bytes())))
-        except (OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        except OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError:
             name = f"{DECISIONS_DIR}/{path.name}"
             listener.warn(Notice("rules", f"{name} is no decision.", "Restore or delete it.", name))
     latest = {decision.id: decision for decision in sorted(found, key=lambda d: d.time)}

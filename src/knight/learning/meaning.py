@@ -44,11 +44,11 @@ _MULTILINGUAL = Bars(0.45, 0.5, 0.73)
 class Meaning:
     """Vectors by the embedding model where there is one, else by wording."""
 
-    def __init__(self, models: "Callable[[], Sequence[Embeddings]]") -> None:
+    def __init__(self, models: Callable[[], Sequence[Embeddings]]) -> None:
         """`models` gives those in use, the one that reads most first. It is asked only at need."""
         self._models = cache(models)
 
-    def suited_to(self, texts: Iterable[str]) -> "Meaning":
+    def suited_to(self, texts: Iterable[str]) -> Meaning:
         """The same with the English model if that reads all these texts, since it groups better."""
         others = self._models()[1:]
         if others and all(others[0].model.reads(language_of_advice(text)) for text in texts):
@@ -88,7 +88,7 @@ class Meaning:
     def _embedded(self, texts: Sequence[str]) -> Vectors:
         vectors = self._models()[0].embed(texts)
         assert self._common is not None
-        return _unit(vectors - np.outer(vectors @ self._common, self._common))
+        return _unit(vectors - (vectors @ self._common)[:, None] * self._common)
 
 
 def _by_wording(texts: Sequence[str], width: int) -> Vectors:

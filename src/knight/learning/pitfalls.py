@@ -119,7 +119,7 @@ def _kind(slip: Slip) -> str:
     return error if is_absent else f"{program}: {error}"
 
 
-def _pitfall(key: str, seen: list[Seen], notes: "_Notes") -> Pitfall | None:
+def _pitfall(key: str, seen: list[Seen], notes: _Notes) -> Pitfall | None:
     latest = seen[-1]
     culprit = Counter(one.slip.culprit for one in reversed(seen)).most_common(1)[0][0]
     cures = dict.fromkeys(

@@ -109,7 +109,7 @@ def read_proposals(workspace: Workspace, listener: Listener) -> list[Proposal]:
     for name in _files(workspace):
         try:
             found.append(_parse(decode((workspace.root / name).read_bytes()), workspace))
-        except (OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        except OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError:
             listener.warn(Notice("rules", f"{name} is no proposal.", "Delete it.", name))
     return found
 

@@ -68,7 +68,7 @@ class Rules(TypedDict):
     rules: list[RuleData]
 
 
-def as_data(analysis: "Analysis") -> Rules:
+def as_data(analysis: Analysis) -> Rules:
     """An analysis as JSON, through the secret filter."""
     return Rules(
         candidates=list(map(_candidate, analysis.candidates)),
@@ -76,7 +76,7 @@ def as_data(analysis: "Analysis") -> Rules:
     )
 
 
-def pitfall_data(pitfall: "Pitfall") -> PitfallData:
+def pitfall_data(pitfall: Pitfall) -> PitfallData:
     """A pitfall as JSON."""
     return PitfallData(
         command=pitfall.culprit,
@@ -90,7 +90,7 @@ def pitfall_data(pitfall: "Pitfall") -> PitfallData:
     )
 
 
-def _candidate(candidate: "Candidate") -> CandidateData:
+def _candidate(candidate: Candidate) -> CandidateData:
     offer, proposal = candidate.offer, candidate.proposal
     return CandidateData(
         id=candidate.id,
@@ -106,7 +106,7 @@ def _candidate(candidate: "Candidate") -> CandidateData:
     )
 
 
-def _rule(rule: "Rule") -> RuleData:
+def _rule(rule: Rule) -> RuleData:
     return RuleData(
         id=rule.id,
         text=rule.line.text,

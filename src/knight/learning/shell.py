@@ -73,18 +73,18 @@ def join(words: Sequence[str]) -> str:
 
 
 @cache
-def _parser() -> "Parser":
+def _parser() -> Parser:
     import tree_sitter_bash
     from tree_sitter import Language, Parser
 
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def _text(node: "Node") -> str:
+def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def _is_decisive(node: "Node") -> bool:
+def _is_decisive(node: Node) -> bool:
     while parent := node.parent:
         after = node.next_sibling
         is_last = node.next_named_sibling is None and not (after and after.type == "&")
@@ -95,12 +95,12 @@ def _is_decisive(node: "Node") -> bool:
     return True
 
 
-def _is_helper(node: "Node") -> bool:
+def _is_helper(node: Node) -> bool:
     before, parent = node.prev_sibling, node.parent
     return bool((before and before.type == "|") or (parent and "substitution" in parent.type))
 
 
-def _words(command: "Node") -> list[str]:
+def _words(command: Node) -> list[str]:
     nodes = command.children_by_field_name("name") + command.children_by_field_name("argument")
     # The grammar gives a redirection the arguments that follow it.
     for redirect in _redirects(command):
@@ -108,7 +108,7 @@ def _words(command: "Node") -> list[str]:
     return [_unquoted(node) for node in nodes]
 
 
-def _redirects(command: "Node") -> list["Node"]:
+def _redirects(command: Node) -> list[Node]:
     found, node = command.children_by_field_name("redirect"), command
     while node.parent and node.parent.type in ("list", "pipeline") and not node.next_sibling:
         node = node.parent  # It also hangs the last command's redirections on the whole list.
@@ -117,7 +117,7 @@ def _redirects(command: "Node") -> list["Node"]:
     return found
 
 
-def _unquoted(node: "Node") -> str:
+def _unquoted(node: Node) -> str:
     text = _text(node)
     if node.type in ("command_name", "concatenation"):
         return "".join(map(_unquoted, node.children))
@@ -128,7 +128,7 @@ def _unquoted(node: "Node") -> str:
     return re.sub(r"\\(.)", r"\1", text)
 
 
-def _input(command: "Node") -> str:
+def _input(command: Node) -> str:
     """The here-document, here-string or echoed text that a command reads."""
     if _is_helper(command) and (source := command.prev_named_sibling) and source.type == "command":
         program, *printed = _words(source) or [""]
@@ -143,7 +143,7 @@ def _input(command: "Node") -> str:
     return ""
 
 
-def _redirected_to(redirect: "Node") -> str:
+def _redirected_to(redirect: Node) -> str:
     is_output = any(child.type in (">", ">>", "&>", "&>>", ">|") for child in redirect.children)
     target = redirect.child_by_field_name("destination")
     return _unquoted(target) if is_output and target else ""

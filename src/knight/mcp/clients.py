@@ -38,7 +38,7 @@ class Client:
                     listed = await session.send_request(
                         types.ListRootsRequest(), types.ListRootsResult
                     )
-            except (MCPError, NoBackChannelError, TimeoutError, ValueError):
+            except MCPError, NoBackChannelError, TimeoutError, ValueError:
                 self._answers_roots = False
             else:
                 self._folder = self._choose([_folder_of(str(root.uri)) for root in listed.roots])

@@ -1,7 +1,5 @@
 """Edits to a note's text. Each does exactly what was asked, or raises and does nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Reading the YAML at the top of a note, leniently and without changing what was written."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple

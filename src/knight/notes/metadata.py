@@ -1,7 +1,5 @@
 """Writing frontmatter: one key at a time, leaving comments, order and other keys as they are."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Mapping

@@ -1,17 +1,15 @@
 """What a note is made of. Lines count from 1 and end at line feeds only."""
 
-from __future__ import annotations
-
 import datetime as dt
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from knight.workspace.notices import Notice
 
-Value: TypeAlias = "str | int | float | bool | list[Value] | dict[str, Value] | None"
+type Value = str | int | float | bool | list[Value] | dict[str, Value] | None
 """A frontmatter value. Always JSON-safe: dates stay the text they were written as."""
 
-BlockKind: TypeAlias = Literal["paragraph", "item", "heading", "code", "row", "html", "definition"]
+type BlockKind = Literal["paragraph", "item", "heading", "code", "row", "html", "definition"]
 
 LINKS_TO = "links_to"
 

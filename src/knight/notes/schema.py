@@ -1,7 +1,5 @@
 """Picoschema: reading a schema note and checking notes against it."""
 
-from __future__ import annotations
-
 import datetime as dt
 import re
 from collections.abc import Callable, Iterator

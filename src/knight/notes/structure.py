@@ -1,7 +1,5 @@
 """A body's leaf blocks, code spans and Markdown links, as the CommonMark parser finds them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Which fields a set of notes really uses: the ground for inferring a schema and for its drift."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass

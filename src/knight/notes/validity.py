@@ -25,7 +25,7 @@ def split_validity(text: str) -> tuple[Validity | None, str]:
     match = _QUALIFIER.match(text)
     try:
         return (_validity(match), text[match.end() :]) if match else (None, text)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None, text
 
 
@@ -44,7 +44,7 @@ def parse_moment(text: str) -> dt.datetime | None:
         pass
     try:
         return dt.datetime.combine(_period(text)[0], dt.time())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -55,7 +55,7 @@ class Facts:
     """The key of the session that wrote it."""
 
     @classmethod
-    def of(cls, said: Mapping[str, Any]) -> "Facts":
+    def of(cls, said: Mapping[str, Any]) -> Facts:
         """From a request."""
         names = (item.name for item in fields(cls) if item.name != "owner")
         owner = said.get("owner")

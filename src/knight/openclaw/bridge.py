@@ -166,7 +166,7 @@ def serve(lines: Iterable[bytes], out: BinaryIO) -> None:
     for line in lines:
         try:
             message = dict(json.loads(line))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             send({"id": None, "error": "A request is one JSON object on a line."})
             continue
         if message.get("method") in _QUICK:

@@ -24,7 +24,7 @@ class Settings:
     debug: bool = False
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Settings":
+    def of(cls, given: Mapping[str, Any]) -> Settings:
         """From a request."""
         names = {"".join(name.split("_")): name for name in cls.__dataclass_fields__}
         values = {names[key.lower()]: value for key, value in given.items() if key.lower() in names}

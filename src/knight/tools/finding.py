@@ -83,7 +83,7 @@ def _left_out(data: re.Match[str]) -> str:
     return mark_for(f"{len(data[0]):,} characters of inline data")
 
 
-def _cut(note: "Reading") -> str:
+def _cut(note: Reading) -> str:
     """The lines that fit. A single line that is too long is cut, and can be searched instead."""
     text = note["content"]
     text = text[: text.rfind("\n", 0, MAX_READ) + 1 or MAX_READ]

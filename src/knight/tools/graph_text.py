@@ -58,7 +58,7 @@ def render_tasks(tasks: list[Task], today: date) -> str:
     return "\n".join(lines) or "No open tasks."
 
 
-def render_closed(closed: "Closed") -> str:
+def render_closed(closed: Closed) -> str:
     """What was done, and when it is due again."""
     if closed["awaits_user"]:
         return "Every agent loads its file, so it stays open until the user accepts this candidate."
@@ -66,7 +66,7 @@ def render_closed(closed: "Closed") -> str:
     return f"Done: {closed['task']['text'].rstrip('.')}.{again}"
 
 
-def _neighbourhood(found: "Neighbourhood") -> str:
+def _neighbourhood(found: Neighbourhood) -> str:
     note, related = found["primary_result"], found["related_results"]
     links = [cast(Link, item) for item in related if item["type"] == "relation"]
     notes = [cast("Shown", item) for item in related if item["type"] == "entity"]

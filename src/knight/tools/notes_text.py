@@ -1,7 +1,5 @@
 """What was written, remembered and validated, as compact text for people and models alike."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from knight.workspace.text import plural

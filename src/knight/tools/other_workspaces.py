@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from knight.index import Index
     from knight.index.search.results import Results
 
-_OPEN: "WeakKeyDictionary[Index, dict[Path, Index]]" = WeakKeyDictionary()
+_OPEN: WeakKeyDictionary[Index, dict[Path, Index]] = WeakKeyDictionary()
 """Other projects' indexes stay open for as long as the server's own, with their models loaded."""
 
 
@@ -42,7 +42,7 @@ def every_project(hub: Hub) -> list[str]:
     return list((names | {hub.workspace.root: ""}).values())
 
 
-def search_projects(hub: Hub, names: list[str], arguments: Arguments) -> "Results":
+def search_projects(hub: Hub, names: list[str], arguments: Arguments) -> Results:
     """One page from several projects. A result from another one says which in `project`."""
     from knight.index.search.results import Result, page_of
 

@@ -59,7 +59,7 @@ class Parameter:
         return {key: value for key, value in details.items() if value}
 
     @property
-    def unlisted(self) -> "Parameter":
+    def unlisted(self) -> Parameter:
         """The same argument, left out of the schema."""
         return replace(self, listed=False)
 
@@ -86,7 +86,7 @@ class Parameter:
     def _from_text(self, text: str) -> object:
         try:
             value = json.loads(text.lower() if self.kind == "boolean" else text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = text
         if self.kind == "array" and not isinstance(value, list):
             return [item.strip() for item in text.split(",") if item.strip()]

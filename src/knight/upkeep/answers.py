@@ -148,6 +148,6 @@ def _system_zone() -> str:
 
     try:
         name = get_localzone_name()
-    except (LookupError, ValueError, OSError):  # the system's own settings disagree
+    except LookupError, ValueError, OSError:  # the system's own settings disagree
         return "UTC"
     return name if name and _passes("timezone", name) else "UTC"

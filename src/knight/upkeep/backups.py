@@ -62,7 +62,7 @@ class Backup:
             data = json.loads((self.folder / RECORD).read_bytes())
             steps = [Step(*map(str, step)) for step in data["steps"]]
             return Record(str(data["operation"]), steps)
-        except (OSError, ValueError, LookupError, TypeError):
+        except OSError, ValueError, LookupError, TypeError:
             return None
 
     def files(self) -> list[str]:
@@ -74,7 +74,7 @@ def listed(root: Path) -> list[Backup]:
     """The complete backups, newest first."""
     try:
         entries = list(os.scandir(root / BACKUPS_DIR))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
     names = [e.name for e in entries if _is_folder(e) and re.fullmatch(_NAME, e.name)]
     return [Backup(root / BACKUPS_DIR / name) for name in sorted(names, reverse=True)]

@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
 
 from knight.errors import KnightError
 from knight.workspace import settings
@@ -12,8 +11,6 @@ from knight.workspace.paths import expand, knight_home
 from knight.workspace.settings import Setting
 from knight.workspace.text import parse_json_object, read_text
 from knight.workspace.translation import _
-
-T = TypeVar("T")
 
 _TYPE_NAMES = {
     bool: "true or false",
@@ -45,7 +42,7 @@ class Config:
             for path in reversed(paths)
         ]
 
-    def __getitem__(self, setting: Setting[T]) -> T:
+    def __getitem__[T](self, setting: Setting[T]) -> T:
         origin, value = self._find(setting)
         if setting.key == settings.CAPTURE_ENABLED.key and self.capture_stopped():
             value = False
@@ -92,15 +89,15 @@ class Config:
                 found.append(Notice("config", cause, step, str(path)))
         return found
 
-    def origin(self, setting: Setting[T]) -> str:
+    def origin[T](self, setting: Setting[T]) -> str:
         """The variable or file that a setting's value comes from, for messages."""
         return self._find(setting)[0]
 
-    def is_set(self, setting: Setting[T]) -> bool:
+    def is_set[T](self, setting: Setting[T]) -> bool:
         """Whether the user gave a setting a value."""
         return self.origin(setting) != "the default"
 
-    def _find(self, setting: Setting[T]) -> tuple[str, object]:
+    def _find[T](self, setting: Setting[T]) -> tuple[str, object]:
         if setting.variable and (value := os.environ.get(setting.variable)):
             return setting.variable, value
         found = [

@@ -1,7 +1,5 @@
 """The names that OpenClaw, knight-os and Knight give to a workspace's files."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from enum import Enum

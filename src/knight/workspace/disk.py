@@ -36,7 +36,7 @@ def look(path: Path) -> Node | None:
     """What is at a path now. A link is not followed."""
     try:
         mode = os.lstat(path).st_mode
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     if stat.S_ISLNK(mode):
         return Node("link", os.fsencode(os.readlink(path)))

@@ -36,7 +36,7 @@ class Rules:
         lines: list[str],
         firm: list[str],
         vault: list[str],
-        above: "Rules | None",
+        above: Rules | None,
     ) -> None:
         self._folder, self._above = folder, above
         self._lines = lines
@@ -58,11 +58,11 @@ class Rules:
         )
 
     @cached_property
-    def _spec(self) -> "GitIgnoreSpec":
+    def _spec(self) -> GitIgnoreSpec:
         return _compile(self._lines)
 
     @cached_property
-    def _firm_spec(self) -> "GitIgnoreSpec":
+    def _firm_spec(self) -> GitIgnoreSpec:
         return _compile(self._firm)
 
     @cached_property
@@ -113,7 +113,7 @@ def _patterns(file: str | Path, left_out: frozenset[str]) -> list[str]:
     return [line for line in lines if line.rstrip("/* ").lstrip("/") not in left_out]
 
 
-def _compile(lines: list[str]) -> "GitIgnoreSpec":
+def _compile(lines: list[str]) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
     patterns: list[GitIgnoreSpecPattern] = []

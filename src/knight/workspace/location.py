@@ -101,7 +101,7 @@ def parse_zone(name: str, origin: str) -> tzinfo:
 
     try:
         return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise KnightError(
             f"{origin}: {name} is not a time zone.",
             "Use a name such as Europe/Lisbon or America/New_York.",

@@ -81,7 +81,7 @@ def _readable_config() -> object:
     """Another program's broken config must not stop work that does not depend on it."""
     try:
         return load_config()
-    except (KnightError, OSError):
+    except KnightError, OSError:
         return None
 
 

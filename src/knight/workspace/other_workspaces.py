@@ -19,7 +19,7 @@ def known_workspaces(workspace: Workspace) -> dict[str, Path]:
     file = basic_memory_home() / "config.json"
     try:
         theirs = parse_json_object(read_text(file) or "", file).get("projects")
-    except (KnightError, OSError):  # Another program's broken config must not stop this one.
+    except KnightError, OSError:  # Another program's broken config must not stop this one.
         theirs = None
     entries = (theirs if isinstance(theirs, dict) else {}) | workspace.config[settings.PROJECTS]
     places = {name: dig(entry, "path") or entry for name, entry in entries.items()}

@@ -38,7 +38,7 @@ def names_in(folder: Path) -> list[str]:
     """What a folder holds, in no order; nothing where there is no such folder."""
     try:
         return os.listdir(folder)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
 
 

@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from knight.errors import RefusedError
 from knight.workspace.disk import Node, look
 from knight.workspace.paths import name_of
 from knight.workspace.text import decode, encoding_of, encoding_warning, newline_of, with_newline
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,13 +151,13 @@ class Plan:
         """Add a step that must succeed, under the lock, before any file changes: a backup."""
         self.preludes.append((description, action))
 
-    def fork(self) -> "Plan":
+    def fork(self) -> Plan:
         """A copy to try changes on, which leaves this plan as it is."""
         copy = Plan(self.root, self.title)
         copy._seen = dict(self._seen)
         return copy
 
-    def changes_since(self, origin: "Plan") -> list[Change]:
+    def changes_since(self, origin: Plan) -> list[Change]:
         """What this fork changed, which may be to put back a file that `origin` removes."""
         return [
             change for change in self._seen.values() if change.after != origin.node(change.path)
@@ -190,7 +187,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[T]):
+class Outcome[T]:
     """A plan, what its builder returned, and whether it was carried out."""
 
     plan: Plan

@@ -139,7 +139,7 @@ def _write(folder: Path, place: Location) -> None:
     replace_private(folder / State.LOCATION, json.dumps(record).encode())
 
 
-def _journal(folder: Path) -> "Journal":
+def _journal(folder: Path) -> Journal:
     from knight.workspace.journal import Journal
     from knight.workspace.notices import Listener
 

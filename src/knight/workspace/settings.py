@@ -1,13 +1,9 @@
 """Every key of `knight.config.json`, with its default. The reference page is made from these."""
 
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
-
-SETTINGS: "list[Setting[object]]" = []
+SETTINGS: list[Setting[object]] = []
 
 
-class Setting(Generic[T]):
+class Setting[T]:
     """A dotted config key. A value must have the default's type; `variable` overrides files."""
 
     def __init__(self, key: str, default: T, meaning: str, variable: str = "") -> None:

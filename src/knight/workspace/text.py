@@ -78,7 +78,7 @@ def read_bytes(path: Path) -> bytes | None:
     """A file's bytes, or None where there is no such file."""
     try:
         return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 
@@ -98,7 +98,7 @@ def with_newline(text: str, newline: str) -> str:
     return text.replace("\r\n", "\n").replace("\n", newline)
 
 
-def shared_length(a: AnyStr, b: AnyStr) -> int:
+def shared_length[AnyStr: (bytes, str)](a: AnyStr, b: AnyStr) -> int:
     """The length of the common prefix, found by halving so that the comparing runs in C."""
     low, high = 0, min(len(a), len(b))
     while low < high:
@@ -129,7 +129,7 @@ def json_or_none(text: str | bytes) -> object:
     """The value in JSON from another program, or None where it cannot be read."""
     try:
         return json.loads(text, parse_constant=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -144,7 +144,7 @@ def parse_json_object(text: str, path: Path) -> dict[str, object]:
             file=path,
             line=error.lineno,
         ) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise KnightError(
             f"{path} is nested too deeply, or holds too long a number.", "Correct it and try again."
         ) from None

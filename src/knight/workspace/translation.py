@@ -72,7 +72,7 @@ def _catalogues(code: str) -> list[Path]:
 
 
 @cache
-def _translations(code: str) -> "NullTranslations":
+def _translations(code: str) -> NullTranslations:
     """The catalogues are compiled in memory, so there is no `.mo` file to fall behind."""
     import gettext
 

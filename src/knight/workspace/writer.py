@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from knight.errors import ChangedSinceReadError, KnightError, NotFoundError, RefusedError
 from knight.workspace import disk, merging, relocation
@@ -17,8 +16,6 @@ from knight.workspace.notices import Listener, Notice
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
-
-T = TypeVar("T")
 
 _ATTEMPTS = 5
 
@@ -36,7 +33,7 @@ class Writer:
     confirm: Callable[[Plan], bool] | None = None
     """Asked before a plan that was committed with `ask=True`."""
 
-    def commit(
+    def commit[T](
         self, title: str, build: Callable[[Plan], T], *, automatic: bool = False, ask: bool = False
     ) -> Outcome[T]:
         """Have `build` fill a plan, and apply it.
@@ -107,7 +104,7 @@ class Writer:
     def _new_plan(self, title: str) -> Plan:
         return Plan(self.workspace.root, redact(well_formed(title)).text)
 
-    def _review(self, plan: Plan, value: T) -> Outcome[T]:
+    def _review[T](self, plan: Plan, value: T) -> Outcome[T]:
         """Show a plan without holding the lock; what is then applied is that same plan."""
         if self.preview:
             self.preview(plan)
@@ -122,7 +119,7 @@ class Writer:
             entry = self._apply(journal, plan)
         return self._run_steps(Outcome(plan, value, True, entry))
 
-    def _run_steps(self, outcome: Outcome[T]) -> Outcome[T]:
+    def _run_steps[T](self, outcome: Outcome[T]) -> Outcome[T]:
         for description, action in outcome.plan.steps:
             with self.listener.busy(description):
                 action()

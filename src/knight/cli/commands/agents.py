@@ -58,7 +58,7 @@ def _chosen(args: Namespace, found: list[str]) -> list[str]:
     return [*args.agents, *found]
 
 
-def _reply(done: str, outcome: "Outcome[Connected]") -> Reply:
+def _reply(done: str, outcome: Outcome[Connected]) -> Reply:
     agents, failed = outcome.value
     for name, problem in failed.items():
         complain(f"{name} was left as it was.", problem)

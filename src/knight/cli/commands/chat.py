@@ -82,14 +82,14 @@ def _read() -> str:
             with suppress(ImportError):
                 import readline  # noqa: F401  (gives `input` editing and history)
         line = input("\n> " if sys.stdin.isatty() else "")
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         if sys.stdin.isatty():
             terminal.say("")
         return "/exit"
     return well_formed(line).strip()
 
 
-def _respond(hub: Hub, session: "Chat", screen: _Screen, line: str) -> bool:
+def _respond(hub: Hub, session: Chat, screen: _Screen, line: str) -> bool:
     """Carry out one line, and say whether that went well."""
     word, _, rest = line.partition(" ")
     try:
@@ -108,7 +108,7 @@ def _respond(hub: Hub, session: "Chat", screen: _Screen, line: str) -> bool:
     return True
 
 
-def _obey(hub: Hub, session: "Chat", word: str, rest: str) -> str:
+def _obey(hub: Hub, session: Chat, word: str, rest: str) -> str:
     from knight.tools.notes_text import render_remembered
     from knight.tools.search_text import render_results
 

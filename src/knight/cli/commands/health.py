@@ -54,7 +54,7 @@ def doctor(hub: Hub, args: Namespace) -> Reply:
     return Reply("\n".join(lines), data, int(found.failed and not (args.fix and args.plan)))
 
 
-def _as_data(finding: "Finding") -> dict[str, object]:
+def _as_data(finding: Finding) -> dict[str, object]:
     return {
         "check": finding.check,
         "severity": finding.severity,
@@ -66,7 +66,7 @@ def _as_data(finding: "Finding") -> dict[str, object]:
     }
 
 
-def _rows(found: "Diagnosis", everything: bool) -> list[str]:
+def _rows(found: Diagnosis, everything: bool) -> list[str]:
     rows = [paint(f"[-] {fact}", "dim") for fact in found.facts]
     seen: Counter[str] = Counter()
     for finding in found.findings:
@@ -86,7 +86,7 @@ def _rows(found: "Diagnosis", everything: bool) -> list[str]:
     ]
 
 
-def _verdict(found: "Diagnosis") -> str:
+def _verdict(found: Diagnosis) -> str:
     errors = sum(finding.severity == "error" for finding in found.findings)
     warnings, ignored = len(found.findings) - errors, found.ignored
     fixable = sum(finding.repair is not None for finding in found.findings)

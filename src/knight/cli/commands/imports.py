@@ -66,7 +66,7 @@ def _import_skills(hub: Hub, agents: list[str], names: list[str]) -> Reply:
     return changed(heading, outcome, skills=_records(outcome.value))
 
 
-def _offer(offered: "list[Offer]") -> list[str]:
+def _offer(offered: list[Offer]) -> list[str]:
     if not offered:
         return []
     return [
@@ -76,5 +76,5 @@ def _offer(offered: "list[Offer]") -> list[str]:
     ]
 
 
-def _records(offers: "list[Offer]") -> list[dict[str, str]]:
+def _records(offers: list[Offer]) -> list[dict[str, str]]:
     return [{"name": offer.name, "agent": offer.agent, "path": str(offer.path)} for offer in offers]

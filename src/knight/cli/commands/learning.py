@@ -121,7 +121,7 @@ def review(hub: Hub, args: Namespace) -> Reply:
     return Reply(f"\n{plural(left, 'candidate')} left." if left else "Nothing is left to review.")
 
 
-def _choice(candidate: "Candidate") -> str:
+def _choice(candidate: Candidate) -> str:
     choices = {
         "accept": "[a]ccept",
         **({"guard": "accept with the [g]uard"} if candidate.offer else {}),
@@ -140,11 +140,11 @@ def _choice(candidate: "Candidate") -> str:
                 return choice
 
 
-def _can_widen(candidate: "Candidate") -> bool:
+def _can_widen(candidate: Candidate) -> bool:
     return bool(candidate.scope) and candidate.kind != "change"
 
 
-def _carry_out(hub: Hub, candidate: "Candidate", choice: str) -> "Outcome[Decision] | None":
+def _carry_out(hub: Hub, candidate: Candidate, choice: str) -> Outcome[Decision] | None:
     try:
         if choice == "reject":
             return hub.learning.reject(candidate)
@@ -211,19 +211,19 @@ def _guards(args: Namespace) -> dict[str, Any]:
     return {"block": args.block, "block_writes": args.block_write}
 
 
-def _verdict(decision: "Decision") -> str:
+def _verdict(decision: Decision) -> str:
     text = " ".join([decision.text, *decision.guards])
     where = f", for {decision.scope}" if decision.scope else ""
     return f"{decision.verdict.capitalize()} {decision.id}{where}: {text}"
 
 
-def _decided(outcome: "Outcome[Decision]") -> Reply:
+def _decided(outcome: Outcome[Decision]) -> Reply:
     decision = outcome.value
     data = {"rule": decision.id, "verdict": decision.verdict, "text": decision.text}
     return changed(_verdict(decision), outcome, **data, repository=decision.scope or None)
 
 
-def _listing(analysis: "Analysis", args: Namespace) -> Reply:
+def _listing(analysis: Analysis, args: Namespace) -> Reply:
     from knight.hub.learning import as_data
 
     in_force = {rule.id for rule in analysis.rules}
@@ -246,7 +246,7 @@ def _listing(analysis: "Analysis", args: Namespace) -> Reply:
     return Reply("\n\n".join(parts))
 
 
-def _candidate(candidate: "Candidate") -> str:
+def _candidate(candidate: Candidate) -> str:
     count, proposal = len(candidate.evidence), candidate.proposal
     seen = f"seen {plural(count, 'time')}" + (f" in {candidate.scope}" if candidate.scope else "")
     lines = [f"{seen}, for {'that repository' if _can_widen(candidate) else candidate.target}"]
@@ -264,7 +264,7 @@ def _candidate(candidate: "Candidate") -> str:
     return f"{candidate.id}  {paint(candidate.text, 'bold')}{details}"
 
 
-def _rule(rule: "Rule") -> str:
+def _rule(rule: Rule) -> str:
     figures = []
     if rule.decision:
         since = f"{len(rule.after):,} since {rule.decision.time:%Y-%m-%d}"

@@ -310,7 +310,7 @@ def _content(given: str | None) -> str:
     return decode(sys.stdin.buffer.read())
 
 
-def _done(text: str, outcome: "Outcome[Any]") -> Reply:
+def _done(text: str, outcome: Outcome[Any]) -> Reply:
     """The operation's own result, with the journal's record of it."""
     record = changed(text, outcome).data
     assert isinstance(record, dict)

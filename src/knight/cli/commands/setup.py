@@ -121,7 +121,7 @@ def _initialise(wizard: Wizard, hub: Hub) -> Reply:
     return _finish(hub, hub.upkeep.setup(answers), _Extras())
 
 
-def _ask_telegram(wizard: Wizard, hub: Hub, answers: "Answers") -> "Answers":
+def _ask_telegram(wizard: Wizard, hub: Hub, answers: Answers) -> Answers:
     token = wizard.answer("telegram_token", _("Telegram bot token, for notifications"), hidden=True)
     chat = wizard.args.telegram_chat or ""
     if token:
@@ -131,7 +131,7 @@ def _ask_telegram(wizard: Wizard, hub: Hub, answers: "Answers") -> "Answers":
     return replace(answers, telegram_token=token, telegram_chat=chat)
 
 
-def _ask_heartbeat(wizard: Wizard, answers: "Answers") -> "Answers":
+def _ask_heartbeat(wizard: Wizard, answers: Answers) -> Answers:
     wanted = bool(wizard.args.hours)
     if not (wanted or wizard.args.no_heartbeat):
         wizard.explain(_("The heartbeat keeps the index fresh and looks for repeated mistakes."))
@@ -191,7 +191,7 @@ def _ask_import(wizard: Wizard, hub: Hub) -> bool:
     return wizard.agree(_("Import them now?"), default=not hub.workspace.data_version())
 
 
-def _finish(hub: Hub, outcome: "Outcome[Setup]", extras: _Extras) -> Reply:
+def _finish(hub: Hub, outcome: Outcome[Setup], extras: _Extras) -> Reply:
     """Seals come first, so that nothing confidential is ever open to a connected agent."""
     agents = list(extras.agents)
     data = {"workspace": str(hub.workspace.root), **outcome.value._asdict()}
@@ -227,7 +227,7 @@ def _finish(hub: Hub, outcome: "Outcome[Setup]", extras: _Extras) -> Reply:
     return Reply("\n".join(lines), reply.data, 1 if failed else 0)
 
 
-def _summary(hub: Hub, outcome: "Outcome[Setup]") -> list[str]:
+def _summary(hub: Hub, outcome: Outcome[Setup]) -> list[str]:
     plan, done = outcome.plan, outcome.value
     files = [change for change in plan.changes if change.after and change.after.kind == "file"]
     added = [c for c in files if c.action == "create" and plan.root in c.path.parents]

@@ -39,7 +39,7 @@ def why(hub: Hub, args: Namespace) -> Reply:
     return Reply(text or "No agent has been given anything in the last two weeks.", found)
 
 
-def _describe(delivery: "DeliveryData") -> Iterator[str]:
+def _describe(delivery: DeliveryData) -> Iterator[str]:
     place = f" in {name_in(delivery['repository'])}" if delivery["repository"] else ""
     what = "opening brief" if delivery["kind"] == "brief" else "a prompt that is not stored"
     what = f'"{_short(delivery["prompt"])}"' if delivery["prompt"] else what

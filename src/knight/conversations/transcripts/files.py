@@ -2,10 +2,10 @@
 
 import re
 import sqlite3
-import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -30,11 +30,6 @@ from knight.errors import KnightError
 from knight.workspace.notices import Notice
 from knight.workspace.paths import shorten
 from knight.workspace.text import UNDECODABLE, decode
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _NESTED_NAME = re.compile(r"(?i)^(?!files|dall-?e|images)")
 """An export also has archives of uploads and pictures, which are large and hold no conversation."""

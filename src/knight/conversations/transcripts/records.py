@@ -129,6 +129,6 @@ def moment(value: object) -> datetime | None:
             time = datetime.fromtimestamp(float(value) / (1000 if value > 1e11 else 1), UTC)
         else:
             return None
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return None
     return time.replace(tzinfo=time.tzinfo or UTC) if 1970 < time.year < 9000 else None

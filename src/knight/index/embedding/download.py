@@ -87,7 +87,7 @@ def _download(name: str, files: tuple[str, ...], download: Download, listener: L
     try:
         paths.private_folder(paths.cache_home())
         with locked(_record(name, "lock"), RETRY_SECONDS if download == "now" else 0):
-            return cached_folder(name, files) or _fetch(name, files, listener)
+            return cached_folder(name, files) or fetch(name, files, listener)
     except BusyError:
         raise NotDownloadedError(f"The model {name} is still being downloaded.") from None
     except Exception as error:  # The client lets through the errors of several libraries.
@@ -101,7 +101,8 @@ def _download(name: str, files: tuple[str, ...], download: Download, listener: L
         listener.progress(_TASK, 1, 1)
 
 
-def _fetch(name: str, files: tuple[str, ...], listener: Listener) -> Path:
+def fetch(name: str, files: tuple[str, ...], listener: Listener) -> Path:
+    """Download a model, with the first of these ONNX files that it has, into the hub's cache."""
     size = f" ({PINNED[name][1]} MB)" if name in PINNED else ""
     purpose = ", for languages other than English" if name == _MULTILINGUAL else ""
     announcement = f"Downloading the search model {name}{size}{purpose}. This happens once."
@@ -109,8 +110,10 @@ def _fetch(name: str, files: tuple[str, ...], listener: Listener) -> Path:
     for switch in ("TELEMETRY", "PROGRESS_BARS", "IMPLICIT_TOKEN"):
         os.environ.setdefault(f"HF_HUB_DISABLE_{switch}", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import HfApi, hf_hub_download
+    from huggingface_hub import HfApi, constants, hf_hub_download
 
+    # People write "never" as a huge number, which overflows the HTTP client's wait.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, RETRY_SECONDS)
     revision, bar = _revision(name), _progress_bar(listener)
     # Unlike a download, this is not retried, so being offline shows at once.
     listed = HfApi().model_info(name, revision=revision, timeout=5).siblings or []

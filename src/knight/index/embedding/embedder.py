@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from knight.workspace.text import well_formed
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
-Floats: TypeAlias = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 MAX_TOKENS = 256
 CODE_BITS = 128
@@ -90,7 +90,7 @@ class Embedder:
         self._runtime = Runtime(model)
 
     @property
-    def _tokenizer(self) -> "CompiledTokenizer":
+    def _tokenizer(self) -> CompiledTokenizer:
         return self._runtime.tokenizer.result()
 
     @cached_property

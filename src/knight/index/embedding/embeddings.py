@@ -33,7 +33,7 @@ LEAST = 4
 class Embeddings:
     """One model's vectors for an index. The model runs outside every lock."""
 
-    def __init__(self, store: "Store", rows: Rows, model: Model) -> None:
+    def __init__(self, store: Store, rows: Rows, model: Model) -> None:
         self._store, self._rows, self.model = store, rows, model
         self.vectors = Vectors(store.db, model.identity)
         self.encoded = 0

@@ -5,17 +5,15 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from knight.index.embedding.model import Model, NoModelError
 
 if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
-T = TypeVar("T")
 
-
-class Pending(Generic[T]):
+class Pending[T]:
     """A model's work, in a thread of its own. Both libraries free the interpreter as they work."""
 
     def __init__(self, make: Callable[[], T], failure: Callable[[str], NoModelError]) -> None:
@@ -60,7 +58,7 @@ class Runtime:
         )
 
 
-def _tokenizer(model: Model) -> "CompiledTokenizer":
+def _tokenizer(model: Model) -> CompiledTokenizer:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(model.tokenizer))

@@ -63,7 +63,7 @@ class Vectors:
         while texts < count // 4 and len(found) < _MOST_ROUNDS:
             # Ties at the limit are kept, so that the choice does not depend on the order of rows.
             # Only a text that is repeated hundreds of times gives more than there is room for.
-            limit = min(np.partition(distance, count)[count], _FAR - 1)
+            limit = min(int(np.partition(distance, count)[count]), _FAR - 1)
             rows = np.flatnonzero(distance <= limit)
             found.append(rows[np.argsort(distance[rows], kind="stable")[: 4 * count]])
             texts += len(set(keys[found[-1]].tolist()))
@@ -118,7 +118,7 @@ class Vectors:
 
 def quantise(vector: Floats) -> bytes:
     """A vector's direction in a byte a dimension."""
-    return bytes(np.rint(vector * (127 / max(np.abs(vector).max(), 1e-9))).astype(np.int8))
+    return bytes(np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8))
 
 
 def unit_vectors(stored: Sequence[bytes]) -> Floats:

@@ -57,7 +57,7 @@ class Corpus:
         self._postings: dict[str, Postings] = {}
         self._forms: dict[str, set[str]] = {}
 
-    def with_vectors(self, vectors: Vectors) -> "Corpus":
+    def with_vectors(self, vectors: Vectors) -> Corpus:
         """The same passages, as one model has embedded them."""
         other = copy.copy(self)
         other._vectors = vectors
@@ -125,6 +125,10 @@ class Corpus:
         """The passages at these rows."""
         sql = f"SELECT row, {', '.join(Text._fields)} FROM passages WHERE row IN {EACH}"
         return {row: Text(*rest) for row, *rest in self.view.db.execute(sql, each(map(int, rows)))}
+
+    def owner(self, row: int) -> int:
+        """The id of the note that a row belongs to."""
+        return int(self.rows.note[row])
 
     def notes(self, rows: Ints) -> dict[int, NoteRef]:
         """The notes that these rows belong to, by id."""

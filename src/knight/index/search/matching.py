@@ -92,7 +92,7 @@ def _leaf_rows(corpus: Corpus, leaf: Clause) -> Mask:
     phrase, candidates = f" {' '.join(wanted)} ", np.flatnonzero(rows)
     notes = corpus.notes(candidates)
     for row, text in corpus.texts(candidates).items():
-        note = notes[corpus.rows.note[row]]
+        note = notes[corpus.owner(row)]
         places = (text.content, text.headings, note.title if row == note.first_row else "")
         rows[row] = any(phrase in f" {' '.join(words(place))} " for place in places)
     return rows

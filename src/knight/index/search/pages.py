@@ -54,7 +54,7 @@ def search(lanes: list[Lane], request: Request, query: Query, language: str) -> 
             )
             if query.condition and total == len(hits) and not request.min_similarity:
                 # Such as the tagged notes of `tag:x OR word`, which have no word to be ranked by.
-                rest = allowed & ~corpus.rows_of_notes([corpus.rows.note[hit.row] for hit in hits])
+                rest = allowed & ~corpus.rows_of_notes([corpus.owner(hit.row) for hit in hits])
                 more, count = _listed(corpus, rest, statements, page.stop)
                 hits, total = hits + [Hit(hit.row, 0, 0) for hit in more], total + count
         else:
@@ -123,8 +123,8 @@ def _ties_by_path(corpus: Corpus, hits: list[Hit]) -> list[Hit]:
     scores = [round(hit.score, 5) for hit in hits]
     if len(set(scores)) == len(hits) or scores != sorted(scores, reverse=True):
         return hits
-    notes, owner = corpus.notes(np.array([hit.row for hit in hits])), corpus.rows.note
-    return sorted(hits, key=lambda hit: (-round(hit.score, 5), notes[owner[hit.row]].path, hit.row))
+    notes, owner = corpus.notes(np.array([hit.row for hit in hits])), corpus.owner
+    return sorted(hits, key=lambda hit: (-round(hit.score, 5), notes[owner(hit.row)].path, hit.row))
 
 
 def _listed(corpus: Corpus, allowed: Mask, every_row: bool, needed: int) -> tuple[list[Hit], int]:
@@ -172,7 +172,7 @@ def results_of(corpus: Corpus, hits: list[Hit]) -> list[Result]:
     rows = np.array([hit.row for hit in hits], np.intp)
     notes, texts, results = corpus.notes(rows), corpus.texts(rows), []
     for hit in hits:
-        note, text = notes[corpus.rows.note[hit.row]], texts[hit.row]
+        note, text = notes[corpus.owner(hit.row)], texts[hit.row]
         results.append(
             Result(
                 id=passage_id(note.path, text.start_line, text.end_line, text.content),

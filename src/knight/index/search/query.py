@@ -20,9 +20,9 @@ class Clause(NamedTuple):
 
     kind: Literal["word", "prefix", "phrase", "tag", "and", "or", "not", "any"]
     text: str = ""
-    parts: tuple["Clause", ...] = ()
+    parts: tuple[Clause, ...] = ()
 
-    def wanted(self) -> list["Clause"]:
+    def wanted(self) -> list[Clause]:
         """The leaves that are not under a NOT."""
         if not self.parts:
             return [self]

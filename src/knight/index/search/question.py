@@ -148,7 +148,7 @@ class Reading:
         for first, last in self.periods:
             late, early = days - last.toordinal(), first.toordinal() - days
             near = np.exp(-np.maximum(late / 7, early / 2).clip(0, 50))
-            best = np.maximum(best, np.where((late > 0) | (early > 0), 0.75 * near, 1))
+            np.maximum(best, np.where((late > 0) | (early > 0), 0.75 * near, 1), out=best)
         return best
 
     def _term(self, corpus: Corpus, text: str) -> Term:

@@ -90,7 +90,7 @@ def rank(corpus: Corpus, question: Question, allowed: Mask, limit: int) -> list[
     while found := finalists(corpus, reading, allowed, named):
         scores = order(corpus.rows.note[found.rows], weigh(found.inputs, _weights(reading)))
         scores -= max(scores.max() + 1 - lowest, 0)
-        lowest = scores.min()
+        lowest = float(scores.min())
         scores = 0.5 + 0.5 * scores / (np.abs(scores) + _HALF_WAY)
         chances = relevance(reading, found.signals)
         for at in np.argsort(-scores, kind="stable").tolist():

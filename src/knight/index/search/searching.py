@@ -24,14 +24,14 @@ class Readers(NamedTuple):
     """The models that can read a question, each to rank the passages that the next cannot."""
 
     language: str
-    meanings: "list[Embeddings]"
+    meanings: list[Embeddings]
     notice: Notice | None = None
 
 
 class Search:
     """Nothing heavy is imported before the model has begun to load."""
 
-    def __init__(self, index: "Index", request: Request, viewer: Viewer | None) -> None:
+    def __init__(self, index: Index, request: Request, viewer: Viewer | None) -> None:
         self._index, self._request, self._viewer = index, request, viewer
         self._query = parse_query(request.query) if request.syntax else Query(request.query.strip())
 

@@ -158,7 +158,7 @@ def _likeness(
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
         stress = norms @ averaging / ((directions @ directions.T).clip(0) ** 2).sum(1)
         weights[columns] *= stress / stress.mean()
-    return alike, weights / max(weights.sum(), 1e-9)
+    return alike, weights / max(float(weights.sum()), 1e-9)
 
 
 def token_spans(reading: Reading, meaning: Sense) -> dict[int, slice]:

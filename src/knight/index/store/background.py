@@ -22,7 +22,7 @@ SWEEP_SECONDS = 30.0
 class Background:
     """Works in short steps, so that a question never waits long for the index's lock."""
 
-    def __init__(self, index: "Index") -> None:
+    def __init__(self, index: Index) -> None:
         self._index = index
         self._stopping = threading.Event()
         self._next_sweep = 0.0

@@ -3,15 +3,12 @@
 import sqlite3
 import threading
 from collections.abc import Callable
-from typing import TypeVar
 
 from knight.errors import BusyError, KnightError
 from knight.index.store.database import Database, is_damage
 from knight.workspace import paths
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener, Notice
-
-T = TypeVar("T")
 
 
 class Store:
@@ -23,7 +20,7 @@ class Store:
         self._listener = listener
         self._in_use = False
 
-    def use(self, work: Callable[[Database], T]) -> T:
+    def use[T](self, work: Callable[[Database], T]) -> T:
         """Run `work` with the database open. If that proves damaged, run it on an empty one."""
         with self.lock:
             if self._in_use:  # Work that has begun must not find another database under it.
@@ -49,7 +46,7 @@ class Store:
             finally:
                 self._in_use = False
 
-    def read(self, work: Callable[[Database], T]) -> T:
+    def read[T](self, work: Callable[[Database], T]) -> T:
         """Run `work` on one state of the index."""
 
         def inside(db: Database) -> T:
@@ -58,7 +55,7 @@ class Store:
 
         return self.use(inside)
 
-    def write(self, work: Callable[[Database], T], wait: float | None = None) -> T:
+    def write[T](self, work: Callable[[Database], T], wait: float | None = None) -> T:
         """Run `work` in a write transaction."""
 
         def inside(db: Database) -> T:

@@ -41,7 +41,7 @@ class Freshness:
         self._swept: tuple[object, ...] = ()
         self._files = 0
 
-    def watch(self, watcher: "Watcher | None", folders: dict[Path, int]) -> None:
+    def watch(self, watcher: Watcher | None, folders: dict[Path, int]) -> None:
         """Rely on a watcher of these folders, once a sweep has been made with it."""
         if self.watcher:
             self.watcher.close()

@@ -1,15 +1,14 @@
 """What is known of every passage, as arrays in memory that follow the stored chunks."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knight.index.store.database import CHUNK_ROWS, Database
 
-Ints: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
+type Ints = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
 
 RECORD_TYPE = np.dtype(
     [

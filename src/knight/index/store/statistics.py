@@ -31,7 +31,7 @@ class Statistics(TypedDict):
     warnings: list[Notice]
 
 
-def statistics(index: "Index", viewer: Viewer) -> Statistics:
+def statistics(index: Index, viewer: Viewer) -> Statistics:
     """Bring keyword search up to date and count. It neither downloads nor loads the model."""
 
     def count(view: View) -> Statistics:

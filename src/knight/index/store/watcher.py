@@ -38,7 +38,7 @@ def start_watcher(roots: list[Path]) -> Watcher | None:
         if any(map(_is_silent, roots)):
             return None
         return KernelQueue() if sys.platform == "linux" else Watchfiles(roots)
-    except (OSError, RuntimeError):  # As when the system has no more watches to give.
+    except OSError, RuntimeError:  # As when the system has no more watches to give.
         return None
 
 
@@ -70,7 +70,7 @@ class Watchfiles:
         """Wait for a quiet moment. In a burst events get lost, so one counts as unknown."""
         try:
             files = {file for _, file in next(self._events)}
-        except (OSError, RuntimeError, StopIteration):
+        except OSError, RuntimeError, StopIteration:
             self.working = False
             return None
         return files if len(files) < 100 else None

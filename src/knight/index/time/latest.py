@@ -23,7 +23,7 @@ _COMPARED = 4
 
 
 def latest_first(
-    index: "Index", viewer: Viewer, question: str, hits: Sequence[Result]
+    index: Index, viewer: Viewer, question: str, hits: Sequence[Result]
 ) -> list[Result]:
     """The hits of a search just made, each behind the latest word on its subject.
 
@@ -131,7 +131,7 @@ def _is_still_needed(threads: Threads, step: Step, is_hit: bool) -> bool:
 
 
 def mark_later(
-    index: "Index", viewer: Viewer, question: str, hits: Sequence[Result], until: date | None
+    index: Index, viewer: Viewer, question: str, hits: Sequence[Result], until: date | None
 ) -> None:
     """Set `later` on each hit of a search just made that a word said by `until` outdates."""
 

@@ -29,7 +29,7 @@ _CROWD = 0.3
 """`Setting.crowd` in a usual workspace."""
 
 
-def replaceable(index: "Index", viewer: Viewer, text: str, limit: int = 5) -> list[Result]:
+def replaceable(index: Index, viewer: Viewer, text: str, limit: int = 5) -> list[Result]:
     """The current facts in notes that a new statement may replace, the likeliest first."""
     vector = _vector(index, text)
 
@@ -59,7 +59,7 @@ def replaceable(index: "Index", viewer: Viewer, text: str, limit: int = 5) -> li
     return index.ask(reading(index, find), viewer)
 
 
-def contradicted(index: "Index", viewer: Viewer, limit: int) -> list[Result]:
+def contradicted(index: Index, viewer: Viewer, limit: int) -> list[Result]:
     """The facts in notes that a recent change seems to outdate, the latest change first."""
 
     def find(threads: Threads) -> list[Result]:
@@ -100,7 +100,7 @@ def _quoted_notes(threads: Threads) -> list[int]:
     return threads.corpus.view.db.column(f"SELECT id FROM notes n WHERE {_QUOTED}")
 
 
-def _vector(index: "Index", text: str) -> Floats | None:
+def _vector(index: Index, text: str) -> Floats | None:
     """The text's vector, after the passages that were just saved have been given theirs."""
     index.refresh()
     vectors = index.embed([plain(text)])

@@ -42,9 +42,7 @@ class Neighbour(NamedTuple):
 class Neighbours:
     """Finds statements by rare words and by meaning, in a time that hardly grows with the index."""
 
-    def __init__(
-        self, corpus: Corpus, statements: Statements, meaning: "Embeddings | None"
-    ) -> None:
+    def __init__(self, corpus: Corpus, statements: Statements, meaning: Embeddings | None) -> None:
         self._corpus, self._statements = corpus, statements
         self._vectors = meaning.vectors if meaning else None
         self.calibration = calibration_of(meaning.model if meaning else None)

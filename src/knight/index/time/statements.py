@@ -75,7 +75,7 @@ class Statement(NamedTuple):
         """Whether it tells of a change."""
         return may_tell_of_change(self.text) and any(claim.changes for claim in self.claims)
 
-    def follows(self, other: "Statement") -> bool:
+    def follows(self, other: Statement) -> bool:
         """Whether it is the later of two. Where the times overlap, a statement of change is."""
         if self.first > other.last or other.first > self.last:
             return self.first > other.last
@@ -103,7 +103,7 @@ class Statements:
         if missing := [row for row in rows if row not in self._read]:
             notes = self._corpus.notes(np.array(missing))
             for row, passage in self._corpus.texts(missing).items():
-                self._read[row] = self._statement(row, notes[self._corpus.rows.note[row]], passage)
+                self._read[row] = self._statement(row, notes[self._corpus.owner(row)], passage)
         return [self._read[row] for row in rows]
 
     def on_line(self, path: str, line: int) -> Statement | None:

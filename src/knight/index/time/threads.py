@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from knight.index import Index
     from knight.index.embedding.embeddings import Embeddings
 
-T = TypeVar("T")
 
 MAX_STEPS = 8
 MOST_ASKED = 6
@@ -59,7 +58,7 @@ class Threads:
     def __init__(
         self,
         corpus: Corpus,
-        meaning: "Embeddings | None",
+        meaning: Embeddings | None,
         question: str = "",
         until: date = date.max,
     ) -> None:
@@ -269,8 +268,8 @@ def _preference(step: Step) -> tuple[object, ...]:
     )
 
 
-def reading(
-    index: "Index",
+def reading[T](
+    index: Index,
     work: Callable[[Threads], T],
     question: str = "",
     history: bool = False,

@@ -26,9 +26,9 @@ _WIDTH = 300
 class Report(Listener):
     """What one heartbeat found. As a listener, it takes warnings for problems."""
 
-    candidates: "list[Candidate]" = field(default_factory=list)
-    recurring: "list[Rule]" = field(default_factory=list)
-    due: "list[Task]" = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    recurring: list[Rule] = field(default_factory=list)
+    due: list[Task] = field(default_factory=list)
     """The tasks that are due today, or overdue."""
     problems: list[str] = field(default_factory=list)
     tasks: dict[str, bool] = field(default_factory=dict)
@@ -74,11 +74,11 @@ def _listed(noun: str, what: str, items: list[str]) -> list[str]:
     return [f"{plural(len(items), noun)} {what}:", *lines] if items else []
 
 
-def _task(task: "Task") -> str:
+def _task(task: Task) -> str:
     return f"{task['text']} ({task['due']}, {task['id']})"
 
 
-def _proposal(candidate: "Candidate") -> str:
+def _proposal(candidate: Candidate) -> str:
     if candidate.replaces:
         old, new = (
             shorten(text.lstrip("-* "), _WIDTH) for text in (candidate.replaces, candidate.text)
@@ -89,7 +89,7 @@ def _proposal(candidate: "Candidate") -> str:
     return f"{candidate.text} ({candidate.id}, seen {plural(len(candidate.evidence), 'time')})"
 
 
-def _recurrence(rule: "Rule") -> str:
+def _recurrence(rule: Rule) -> str:
     return (
         f"A rule is not working: {rule.line.text} ({rule.id}). Its failure keeps recurring, "
         f"{plural(len(rule.after), 'time')} since you accepted it; reword or retire it."

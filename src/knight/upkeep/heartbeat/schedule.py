@@ -93,7 +93,7 @@ def _describe(scheduler: str, hours: int | None) -> str:
     return f"have {scheduler} run the heartbeat every {plural(hours, 'hour')}"
 
 
-def _run(*words: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+def _run(*words: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     try:
         environment = {**os.environ, "LC_ALL": "C"}
         return subprocess.run(words, input=feed, capture_output=True, timeout=30, env=environment)
@@ -104,7 +104,7 @@ def _run(*words: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]"
         ) from error
 
 
-def _failure(done: "subprocess.CompletedProcess[bytes]") -> KnightError:
+def _failure(done: subprocess.CompletedProcess[bytes]) -> KnightError:
     reason = os.fsdecode(done.stderr).strip() or f"exit status {done.returncode}"
     return KnightError(
         f"`{' '.join(done.args[:2])}` failed: {reason}.",
@@ -235,6 +235,6 @@ def _job_path(workspace: Workspace) -> Path:
 def _read_job(path: Path) -> dict[str, object]:
     try:
         job = plistlib.loads(read_bytes(path) or b"")
-    except (ValueError, ExpatError):
+    except ValueError, ExpatError:
         return {}
     return job if isinstance(job, dict) else {}
