@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from annotationlib import Format
 from argparse import SUPPRESS
 from functools import cached_property
 from importlib import import_module
@@ -117,7 +118,9 @@ A setting comes from its variable, else `knight.config.json` in the workspace, e
 def signature(name, function):
     parameters = [
         parameter.replace(annotation=inspect.Parameter.empty)
-        for parameter in inspect.signature(function).parameters.values()
+        for parameter in inspect.signature(
+            function, annotation_format=Format.STRING
+        ).parameters.values()
         if parameter.name != "self"
     ]
     return name + re.sub(r"<(\w+\.\w+): '\w+'>", r"\1", str(inspect.Signature(parameters)))

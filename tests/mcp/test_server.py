@@ -7,6 +7,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from knight.conversations.conversation import Conversation
 from knight.tools import INSTRUCTIONS, TOOLS
 
 SERVER = [sys.executable, "-m", "knight", "mcp"]
@@ -37,12 +38,16 @@ CONVERSATION = [
     ("remember", {"text": "The printer is in room 2"}, "Remembered"),
     ("forget", {"id": "The printer is in room 2"}, "Forgot"),
     ("reflect", {"context": "deploy", "next_time": "Run the tests first"}, "memory/reflections/"),
+    ("unreviewed_turns", {}, "User: Always rebase"),
+    ("propose_rule", {"text": "Rebase first.", "quotation": "rebase before you push"}, "Proposed"),
     ("delete_note", {"identifier": "Team"}, "work/Team.md"),
 ]
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_the_official_client_drives_every_tool(root, mode):
+def test_the_official_client_drives_every_tool(root, hub, mode):
+    hub.conversations.capture(Conversation("codex", "s"), "OK.", "Always rebase before you push")
+
     async def converse():
         server = StdioServerParameters(command=SERVER[0], args=SERVER[1:], env=dict(os.environ))
         async with Client(server, mode=mode) as client:
