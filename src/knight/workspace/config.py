@@ -57,7 +57,7 @@ class Config:
             )
         if setting in _PATHS:
             try:
-                expand(str(value))
+                expand(str(value), Path.home())
             except KnightError as error:
                 problem = f"{origin}: {setting.key} cannot be used. {error.problem}"
                 raise KnightError(problem, error.next_step) from None
