@@ -16,6 +16,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}
+
+
 def command_lines(page):
     for block in blocks(page, "sh"):
         for line in block.replace("\\\n", " ").split("\n"):
@@ -39,8 +44,9 @@ def test_every_command_has_help_with_an_example(knight, name):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_commands_parse(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        linked = page.parent / target if target else page
+        assert linked.exists() and (not anchor or anchor in anchors(linked)), (target, anchor)
     for words in command_lines(page):
         assert parse(words)[0].name.split()[0] == words[0]
 
