@@ -20,6 +20,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from systems import model_folder
+
 from knight.conversations.conversation import Conversation
 from knight.hub import Caller, Hub
 from knight.index.time.statements import Statement
@@ -53,8 +55,8 @@ def groups_of(name: str) -> list[list[dict]]:
 @contextmanager
 def scratch_copy(workspace: Path | None) -> Iterator[Hub]:
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["KNIGHT_CACHE_DIR"] = f"{scratch}/cache"
-        os.environ["XDG_STATE_HOME"] = f"{scratch}/state"
+        os.environ["KNIGHT_MODEL"] = os.environ.get("KNIGHT_MODEL") or str(model_folder())
+        os.environ["HOME"] = scratch
         root = Path(scratch, "notes")
         shutil.copytree(workspace, root) if workspace else root.mkdir()
         hub = Hub(root, caller=Caller.AGENT)

@@ -261,3 +261,14 @@ def test_index_says_how_many_attachments_it_passed_over(knight, root):
     files = ["a.pdf", "b/c.PDF", "d.png", "ignored/e.pdf", ".hidden/f.pdf", "script.py"]
     put(root, dict.fromkeys(files, "x") | {"note.md": "Hi", ".gitignore": "ignored/\n"})
     assert "Passed over 2 PDFs, 1 image" in knight("index").out
+
+
+def test_reference_prose_is_no_later_word(root, hub):
+    history = (
+        "When the canal company was founded in 1824, the harbour of Velden was moved to the east "
+        "bank, and the old quay was replaced by warehouses that served the grain trade of the "
+        "valley for most of the following century."
+    )
+    put(root, {"a.md": "The harbour of Velden is on the west bank.\n", "b.md": history})
+    hits = hub.search.search("Where is the harbour of Velden?")["results"]
+    assert len(hits) == 2 and not any(hit.get("later") for hit in hits)

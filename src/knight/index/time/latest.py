@@ -123,7 +123,7 @@ class _Arrangement:
 
 def _is_still_needed(threads: Threads, step: Step, is_hit: bool) -> bool:
     """Whether the statement before a step may still hold, or says what the step is about."""
-    if step.link is Link.REPLACES:
+    if step.link is Link.REPLACES and (step.statement.day or step.claim.personal):
         asked = step.earlier.words & threads.judge.asked.words
         is_told = step.earlier.tastes or (step.chance >= SURE and asked <= step.claim.words)
         return is_hit and not is_told

@@ -21,6 +21,7 @@ MINUTE, DAY = 60, 86_400
 UNDATED_DAYS = 365
 """A line without a date is taken to be up to this much older than the last save of its file."""
 
+_LINE = 200
 _SPEAKER = re.compile(r"- (?:\[[^\]\n]+\] (?:@\S+ )?)?([\w.-]+): ")
 _OWN = re.compile(r" \(User\)$")
 _NO_STATEMENT = re.compile(
@@ -74,6 +75,17 @@ class Statement(NamedTuple):
     def changes(self) -> bool:
         """Whether it tells of a change."""
         return may_tell_of_change(self.text) and any(claim.changes for claim in self.claims)
+
+    @property
+    def announces(self) -> bool:
+        """Whether it tells of a change as news. Reference prose has words of change too.
+
+        A sentence needs two of three signs: "I" or "we", an unmistakable word, a short passage.
+        """
+        is_line = len(self.said) <= _LINE
+        return self.changes and any(
+            claim.changes and claim.personal + claim.plainly + is_line >= 2 for claim in self.claims
+        )
 
     def follows(self, other: Statement) -> bool:
         """Whether it is the later of two. Where the times overlap, a statement of change is."""

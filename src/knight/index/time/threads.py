@@ -249,7 +249,7 @@ def _may_follow(old: Statement, new: Statement) -> bool:
         return (
             new.passage.start_line > old.passage.end_line + 2
         )  # One turn does not outdate itself.
-    if not (new.day or new.changes):
+    if not (new.day or new.announces):
         return False
     scopes = {old.note.scope, new.note.scope} - {EVERYWHERE}
     return len(scopes) < 2 and new.follows(old)
