@@ -79,6 +79,8 @@ def test_a_workspace_its_journal_and_its_connections_open(released, knight, root
     assert "room 5" in hook(**asked, session_id="two", cwd=str(code))
     assert "room 5" not in hook(**asked, session_id="three", cwd=str(repository(home / "other")))
 
+    knight("upgrade", "--yes")
+    assert "memory/.retracted merge=union" in (root / ".gitattributes").read_text()
     knight("sync")
     assert "Run the migrations first" in (home / ".claude/rules/knight.md").read_text()
     assert not [f for f in knight("doctor", "--json").json["findings"] if f["severity"] == "error"]

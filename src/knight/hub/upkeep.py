@@ -106,9 +106,7 @@ class Upkeep(Operations):
             ]
             plan.remarks += [*upgrade.outlook(version, items), *adopt.remarks(items, "manual")]
             upgrade.plan_launchers(plan, replace_knight_os=replace_scripts)
-            for name in gitfiles.LINES:
-                if plan.node(name) is None:
-                    gitfiles.plan_lines(plan, name)
+            gitfiles.plan_upgrade(plan)
             rollback.plan_restore(plan, lost if restore else [], None)
             plan.remarks += [
                 f"{name} is missing, and a backup has it: knight rollback --restore {name}"

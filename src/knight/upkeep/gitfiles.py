@@ -105,3 +105,11 @@ def plan_lines(plan: Plan, name: str, more: Sequence[str] = ()) -> None:
         wanted += [pattern for pattern in not_ignored(text) if pattern not in wanted]
     if wanted:
         plan.append(name, "".join(f"{line}\n" for line in wanted))
+
+
+def plan_upgrade(plan: Plan) -> None:
+    """Create a missing file, and add newer merge rules where Knight wrote the earlier ones."""
+    for name in LINES:
+        node = plan.node(name)
+        if node is None or f"{conventions.DELETED_TURNS} merge=union".encode() in node.data:
+            plan_lines(plan, name)
