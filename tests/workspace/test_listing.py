@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
+from knight.workspace import ignoring
 from knight.workspace.listing import Scanner
 from knight.workspace.location import Workspace, locate
 from tests.files import put
@@ -86,3 +89,16 @@ def test_a_note_in_a_legacy_encoding_is_found_and_read(knight, root, text, word,
     put(root, {"old.md": f"{text}\n".encode(encoding)})
     assert text in knight("search", word).out
     assert "read as" in knight("doctor", status=None).out
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")  # from pathspec, on "[[" in a pattern
+@example(["[b-a]", "b"], ["b"], False)
+@given(
+    st.lists(st.text("ab/*?![]\\ #-", max_size=6), max_size=4),
+    st.lists(st.text("ab !#", min_size=1, max_size=3), min_size=1, max_size=3),
+    st.booleans(),
+)
+def test_the_quick_test_before_pathspec_changes_no_verdict(lines, names, is_folder):
+    path = "/".join(names) + "/" * is_folder
+    rules = ignoring.Rules("", lines, lines, [], None)
+    assert rules.ignore(path, own=False) == bool(ignoring.spec_of(lines).check_file(path).include)

@@ -29,7 +29,7 @@ def undated(view: View) -> Iterator[tuple[str, Quote]]:
         is_step = task.kind != "note" and task.note.type.casefold() == "task"
         return task.note.scope in scopes and not task.schedule.due and not is_step
 
-    for task in islice(filter(wanted, tasks.find_tasks(view)), _MOST_OPEN):
+    for task in islice(tasks.find_tasks(view, only=wanted), _MOST_OPEN):
         yield "Open tasks:", _quoted(view, task)
 
 

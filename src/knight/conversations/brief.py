@@ -18,6 +18,7 @@ from knight.index.graph import listings, tasks
 from knight.index.store.view import NoteRef, View
 from knight.notes.names import slug, without_suffix
 from knight.workspace.conventions import PROJECTS_DIR
+from knight.workspace.patterns import regex
 
 BUDGET = 3_200
 """In characters. A repository's rules come on top, and are never cut."""
@@ -26,7 +27,7 @@ _RULES_NOTICE = "The user's own rules for this repository. Follow them."
 _LONGEST = 240
 _MOST_NOTES = 12
 _MOST_STATEMENTS = 8
-_DAILY = re.compile(r"(?:^|/)\d{4}-\d\d-\d\d[^/]*\.md$")
+_DAILY = regex(r"(?:^|/)\d{4}-\d\d-\d\d[^/]*\.md$")
 
 Offers = Iterator[tuple[str, Quote]]
 

@@ -19,6 +19,7 @@ from knight.errors import RefusedError
 from knight.notes.scopes import scope_line
 from knight.workspace.conventions import CONVERSATIONS_DIR, DELETED_TURNS, RECORD_MARK
 from knight.workspace.paths import names_in
+from knight.workspace.patterns import regex
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import Repository
 from knight.workspace.scope import KEY
@@ -33,8 +34,8 @@ NO_PROMPT = short_digest("", 6)
 Links = Callable[[str, Repository | None], list[str]]
 """Gives the wikilinks of the notes that a text mentions, among those seen from a repository."""
 
-_MARK = re.compile(rf"^{RECORD_MARK}turn (\w+) (\w+) ([\w-]+)( imported)? -->", re.M)
-_NAME = re.compile(r"\d{4}-\d\d-\d\d-(.+-[0-9a-f]{10})(?:-(\d+))?\.md")
+_MARK = regex(rf"^{RECORD_MARK}turn (\w+) (\w+) ([\w-]+)( imported)? -->", re.M)
+_NAME = regex(r"\d{4}-\d\d-\d\d-(.+-[0-9a-f]{10})(?:-(\d+))?\.md")
 _UNIQUE_ID = 20  # An id this long is unique beyond its conversation, so forks share it.
 
 

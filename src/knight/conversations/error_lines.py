@@ -2,6 +2,8 @@
 
 import re
 
+from knight.workspace.patterns import regex
+
 MAX_ERROR = 240
 
 _READ = 6000
@@ -31,7 +33,7 @@ _SUMMARY = (
     r"^(?:\[\S+\] )?(?:\$ |ERROR task failed|ok\s|\(pass\)|✓|(?:--- )?PASS|=== |hint:|warning\b)"
     r"|exited with code|\b0 (?:fail|error)|Command failed with exit code|^Traceback \("
 )
-_MARKUP = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>|^Output: ", re.M)
+_MARKUP = regex(r"\x1b\[[0-9;?]*[A-Za-z]|</?tool_use_error>|^Output: ", re.M)
 
 
 def error_line(output: str) -> str:

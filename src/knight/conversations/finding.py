@@ -1,6 +1,5 @@
 """The passages that bear on a prompt: which searches are made, and which hits are kept."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from knight.language.terms import content_terms, terms, words
 from knight.workspace import settings
 from knight.workspace.conventions import IMPORTED_DIR
 from knight.workspace.notices import Notice
+from knight.workspace.patterns import regex
 from knight.workspace.scope import Viewer
 
 PAGE = 40
@@ -25,11 +25,11 @@ _INDEXING_SECONDS = 0.15
 _CONTEXT_CHARACTERS = 200
 _MONTHS = 3
 _SAME_ERROR = 0.7
-_HOW_TO_WORK = re.compile(
+_HOW_TO_WORK = regex(
     r"(?:AGENTS|CLAUDE|GEMINI|HEARTBEAT|BOOT|BOOTSTRAP)(?:\.\w+)?\.md"
     r"|memory/(?:templates/|TEMPLATE|repositories/[^/]+/ai-patterns\.md).*"
 )
-_QUOTED = re.compile(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,60})['"`’”]""")
+_QUOTED = regex(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,60})['"`’”]""")
 
 
 class Found(NamedTuple):

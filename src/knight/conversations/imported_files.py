@@ -13,6 +13,7 @@ from knight.notes.names import slug
 from knight.workspace.conventions import IMPORTED_DIR, RECORD_MARK
 from knight.workspace.location import Workspace
 from knight.workspace.paths import shorten
+from knight.workspace.patterns import regex
 from knight.workspace.plan import Plan
 from knight.workspace.repositories import Repository, slug_of
 from knight.workspace.scope import Known, stated_scope
@@ -20,7 +21,7 @@ from knight.workspace.secrets import is_private
 
 MAX_CHARACTERS = 2_000_000
 
-_MARK = re.compile(rf"^{RECORD_MARK}lines ([0-9a-f ]+) -->", re.M)
+_MARK = regex(rf"^{RECORD_MARK}lines ([0-9a-f ]+) -->", re.M)
 
 
 def note_prefix(conversation: Conversation, repository: Repository | None) -> str:

@@ -1,14 +1,11 @@
 """The existing notes that a text names, as wikilinks."""
 
-import json
 import re
 from contextlib import suppress
-from functools import cached_property
-from typing import NamedTuple
 
 from knight.errors import KnightError
 from knight.index import Index
-from knight.index.graph import listings
+from knight.index.graph.mentionable import WORD, Name, starting_with
 from knight.workspace import conventions
 from knight.workspace.repositories import Repository
 from knight.workspace.scope import Viewer
@@ -17,17 +14,10 @@ from knight.workspace.text import read_text
 
 MAX_LINKS = 8
 
-_WORD = re.compile(r"[^\W_\u3400-\u9fff]+[+#]*|[\u3400-\u9fff]")
 _GENERIC = """about agent agents archive changelog config context daily draft error errors files
 general heartbeat ideas identity inbox index issues links main memory notes overview plan project
 projects readme redlines soul summary task tasks template test tests the this today todo tools
 untitled user"""
-
-
-class _Name(NamedTuple):
-    text: str
-    path: str
-    title: str
 
 
 class Mentions:
@@ -50,55 +40,36 @@ class _Names:
 
     def __init__(self, index: Index, viewer: Viewer) -> None:
         self._index, self._viewer, self._workspace = index, viewer, index.workspace
-        self._tables: dict[str, dict[str, list[_Name]]] = {}
+        self._tables: dict[str, dict[str, set[Name]]] = {}
+        """For each word that was looked up, the names that start with it, by their words."""
 
     def links(self, text: str) -> list[str]:
-        if not self._by_first_word:
-            return []
-        words = _WORD.findall(text)
+        words = WORD.findall(text)
         lowered = [word.lower() for word in words]
+        self._look_up(set(lowered) - self._tables.keys())
         links: dict[str, str] = {}
         at = 0
         while at < len(words) and len(links) < MAX_LINKS:
             length, names = self._longest(lowered, at)
-            if len({name.path for name in names}) == 1 and _is_meant(names[0], words[at], length):
-                links.setdefault(names[0].path, _link(names[0]))
+            if len({name.path for name in names}) == 1 and _is_meant(words[at], length):
+                links.setdefault(min(names).path, _link(min(names)))
             at += length
         return [link for path, link in links.items() if link and self._is_open(path)]
 
-    def _longest(self, words: list[str], at: int) -> tuple[int, list[_Name]]:
-        if words[at] in self._by_first_word:
-            table = self._table(words[at])
+    def _longest(self, words: list[str], at: int) -> tuple[int, set[Name]]:
+        if table := self._tables[words[at]]:
             for length in range(min(12, len(words) - at), 0, -1):
                 if names := table.get(" ".join(words[at : at + length])):
                     return length, names
-        return 1, []
+        return 1, set()
 
-    def _table(self, first: str) -> dict[str, list[_Name]]:
-        """Most names start with a word that the text lacks, and are never split into words."""
-        if first not in self._tables:
-            table = self._tables[first] = {}
-            for name in map(_Name._make, self._by_first_word[first]):
-                table.setdefault(" ".join(_WORD.findall(name.text.lower())), []).append(name)
-        return self._tables[first]
-
-    @cached_property
-    def _by_first_word(self) -> dict[str, list[tuple[str, str, str]]]:
-        found: dict[str, list[tuple[str, str, str]]] = {}
-        for path, title, aliases in self._rows():
-            names = [title] if aliases == "[]" else [title, *json.loads(aliases)]
-            if path.endswith("/main.md") and path.startswith(conventions.PROJECTS_DIR):
-                names.append(path.split("/")[-2])
-            for name in names:
-                if first := _WORD.search(name):
-                    found.setdefault(first[0].lower(), []).append((name, path, title))
-        return found
-
-    def _rows(self) -> list[tuple[str, str, str]]:
-        # A turn without its links is still worth storing.
-        with suppress(KnightError, OSError):
-            return self._index.peek(listings.linkable_names, self._viewer) or []
-        return []
+    def _look_up(self, new: set[str]) -> None:
+        self._tables |= {word: {} for word in new}
+        with suppress(KnightError, OSError):  # A turn without its links is still worth storing.
+            found = new and self._index.peek(lambda view: starting_with(view, new), self._viewer)
+            for name in found or ():
+                if (words := name.words) and words[0] in new:
+                    self._tables[words[0]].setdefault(" ".join(words), set()).add(name)
 
     def _is_open(self, path: str) -> bool:
         """The index may be behind on a note that was deleted or made private."""
@@ -111,7 +82,7 @@ class _Names:
         return text is not None and not is_private(text)
 
 
-def _is_meant(name: _Name, written: str, length: int) -> bool:
+def _is_meant(written: str, length: int) -> bool:
     """A short word is a name only with its capital: `Go`, but not `go`."""
     if length > 1:
         return True
@@ -120,7 +91,7 @@ def _is_meant(name: _Name, written: str, length: int) -> bool:
     return len(written) >= 5 or (len(written) >= 3 and not written.islower())
 
 
-def _link(name: _Name) -> str:
+def _link(name: Name) -> str:
     target, label = name.title, ""
     if name.title == "main":
         target, label = name.path.removesuffix(".md"), name.text

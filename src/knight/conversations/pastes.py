@@ -10,22 +10,23 @@ from collections.abc import Iterator
 from knight.conversations import quoting
 from knight.conversations.quoting import Piece
 from knight.language.cues import pattern
+from knight.workspace.patterns import regex
 
 MOST_TYPED_LINES = 40
 _TYPED_AFTER_A_COLON = 150
 _TYPED_LAST_LINE = 300
 
-_MARKED = re.compile(
+_MARKED = regex(
     r'(?s)<pasted_content\b[^<>]*>(.*?)(?:</pasted_content\b[^<>]*>|\Z)|"""(.*?\n.*?)"""'
 )
-_OUTPUT = re.compile(
+_OUTPUT = regex(
     r"""[⏺⎿●❯│┃|$✓✗×{}^]|\[[^\]]{2,40}\] |\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d"""
     r"""|\w{3} +\d+ \d\d:\d\d:|at \S+ ?\(?\S*:\d+|File ".*", line \d|\S+\.\w+:\d+[: ]|"\w+": """
     r"""|\S+@\S+.{0,60}[%$] |(?:\w*Error|error|ERROR|WARN\w*|[Ww]arning|fatal|hint|panic)\b[:\[ ]"""
     r"""(?<![a-z] )|--- (?:FAIL|PASS)|Traceback |npm (?:ERR|error)|diff --git|@@ """
 )
-_COLON = re.compile(r"([^:：`]{1,200}(?:\s[^\s:]{1,30}:(?= )|：))\s*(.+)")
-_DOCUMENT = re.compile(r"#{1,6} \S|(?:From|Subject): \S|-+ ?(?:Forwarded|Original) [Mm]essage")
+_COLON = regex(r"([^:：`]{1,200}(?:\s[^\s:]{1,30}:(?= )|：))\s*(.+)")
+_DOCUMENT = regex(r"#{1,6} \S|(?:From|Subject): \S|-+ ?(?:Forwarded|Original) [Mm]essage")
 
 
 def split_prompt(prompt: str) -> list[tuple[Piece, bool]]:

@@ -1,6 +1,5 @@
 """Reading a prompt for recall: what to search for, and what kind of request it is."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from knight.conversations import quoting
 from knight.language.cues import pattern, word_set
 from knight.language.terms import content_terms, terms
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import without_marks
 
 _QUERY_CHARACTERS = 600
@@ -19,20 +19,20 @@ _MOST_FILES = 20
 _TERSE = 3
 """A prompt with no more terms of its own than this may lean on what was said before it."""
 
-_ERROR = re.compile(
+_ERROR = regex(
     r"\b[A-Z]\w{2,40}(?:Error|Exception)\b|\b(?:E[A-Z]{4,12}:|ERR[!_]|ERROR\b|FATAL\b|FAIL(?:ED)?\b)"
     r"|(?i:\b(?:error(?:\[\w+\]| \w+\d)?|fatal|panic|exception):"
     r"|(?:\S{1,60}: )?(?:command not found|no such file|permission denied|connection refused)"
     r"|\b(?:segmentation fault|undefined reference|cannot find|failed to|unable to|could not) )"
     r"|(?<=\d:\d: )\S|(?<=\d:\d\d: )(?<!\d\d:\d\d:\d\d: )\S"  # after a compiler's line and column
 )
-_COUNT_OR_HASH = re.compile(r"[0-9a-f]*\d[0-9a-f]*")
-_NO_SUBJECT = re.compile(
+_COUNT_OR_HASH = regex(r"[0-9a-f]*\d[0-9a-f]*")
+_NO_SUBJECT = regex(
     r"https?://\S+|^/[\w:-]+(?!\S)|(?<![\w.-])\d{1,2}(?![\w-]|\.\d)|(?<!\S)(?:[^\s/]*+/){3,}+"
 )
 """Addresses, slash commands, the numbers of a list's items, and the folders of a long path."""
-_SOURCE_CODE = re.compile(r"^\W*(?:return|raise|throw|except|catch|if)\b|%[svwd]\b")
-_FILE = re.compile(r"(?<![\w./@-])@?((?:[\w.@-]*+/)*+[\w.-]*\w\.[A-Za-z]\w{0,9})\b")
+_SOURCE_CODE = regex(r"^\W*(?:return|raise|throw|except|catch|if)\b|%[svwd]\b")
+_FILE = regex(r"(?<![\w./@-])@?((?:[\w.@-]*+/)*+[\w.-]*\w\.[A-Za-z]\w{0,9})\b")
 
 
 class Prompt(NamedTuple):

@@ -9,18 +9,19 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
 
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
-_FENCE = re.compile(r"[ \t]*+(`{3,}+|~{3,}+)[ \t]*+([^`]*+)")
+_UNPRINTABLE = regex(r"\x1b\[[0-9;?]{0,20}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
+_FENCE = regex(r"[ \t]*+(`{3,}+|~{3,}+)[ \t]*+([^`]*+)")
 _CODE_SPAN = r"(?<![`\\])`[^`\n]{1,300}+`(?!`)"
-_ACTIVE = re.compile(
+_ACTIVE = regex(
     rf"({_CODE_SPAN})"
     r"|\\(?=[!-/:-@\[-`{-~])|`|(?<=[\[!])\[|\[(?=\[)|<(?=[A-Za-z/!?])"
     r"|(?<=\])\((?!https?://[^\s`()<>\\]{1,500}+\))|(?<!\S)#(?=\S)|^@"
 )
-_ESCAPED = re.compile(rf"({_CODE_SPAN})|\\([\\`\[<(#@])")
+_ESCAPED = regex(rf"({_CODE_SPAN})|\\([\\`\[<(#@])")
 
 
 class Piece(NamedTuple):

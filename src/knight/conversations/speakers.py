@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from knight.conversations import injected, quoting
 from knight.conversations.conversation import Author, Conversation, Turn
+from knight.workspace.patterns import regex
 from knight.workspace.text import dig, json_or_none
 
 MAX_PROMPT = 16_000
@@ -35,7 +36,7 @@ _FORMAT = (
 _TEMPLATE = 600
 """People also open with "You are…", but they do not type this many characters after it."""
 
-_REFUSAL = re.compile(
+_REFUSAL = regex(
     r"(?:Error: )?(?:The user (?:doesn't want to (?:proceed|take this action)|rejected )"
     r"|Permission for this tool use was denied|Plan rejected)"
     r"(?:.{0,400}?(?:the user said|following (?:feedback|reason[^:]*)|[Uu]ser feedback):(.*))?",

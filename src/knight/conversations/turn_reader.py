@@ -1,6 +1,5 @@
 """A conversation note's text as typed turns. People edit these notes, so any text is accepted."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import time
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from knight.conversations import quoting
 from knight.conversations.work import Call, Failure, Work
 from knight.workspace.conventions import RECORD_MARK
+from knight.workspace.patterns import regex
 
 Kind = Literal[
     "user", "pasted", "plan", "program", "refused", "asked", "reply", "changed", "failed", "left"
@@ -27,10 +27,10 @@ _KINDS: dict[str, Kind] = {
 }
 _SPAN = r"(?:`[^`]++`|(?P<{0}>``++) .+? (?P={0})(?!`))"
 _CALL = r"(?:[^\s`]++ )?" + _SPAN
-_HEADING = re.compile(rf"## ([01]\d|2[0-3]):([0-5]\d)(?: on (?P<branch>{_SPAN.format('a')}))?")
-_ITEM = re.compile(r"- (?:([\w.-]+): ?(.*)|\[(\w+)\] (.*) \(User\))")
-_FILE = re.compile(_SPAN.format("a"))
-_FAILURE = re.compile(
+_HEADING = regex(rf"## ([01]\d|2[0-3]):([0-5]\d)(?: on (?P<branch>{_SPAN.format('a')}))?")
+_ITEM = regex(r"- (?:([\w.-]+): ?(.*)|\[(\w+)\] (.*) \(User\))")
+_FILE = regex(_SPAN.format("a"))
+_FAILURE = regex(
     rf"(?P<call>{_CALL.format('a')}) → (?P<error>{_SPAN.format('b')})"
     rf"(?: → (?:worked: (?P<worked>{_CALL.format('c')})|(?P<passed>passed later)))?"
 )

@@ -20,6 +20,7 @@ from knight.notes.frontmatter import as_text
 from knight.notes.model import Value
 from knight.notes.parse import parse_head, parse_note
 from knight.workspace.conventions import is_note_path, is_quoted
+from knight.workspace.patterns import regex
 
 _PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_TABLES
@@ -30,11 +31,11 @@ _PARSER = pyromark.Markdown(
 )
 _BLOCKS = frozenset(("Paragraph", "Item", "Heading", "CodeBlock", "TableHead", "TableRow"))
 _BLOCK_TAGS = ("p", "li", "pre", "tr", *(f"h{level}" for level in range(1, 7)))
-_BLOCK = re.compile(rf"<({'|'.join(_BLOCK_TAGS)})>")
-_IMAGE = re.compile(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
-_LINK = re.compile(r'<a href="([^"]*)"')
-_CATEGORY = re.compile(r"(<li [^>]*>(?:\n<p [^>]*>)?)\[([\w -]{2,40})\] (@effective\[[\d,-]*\) )?")
-_SPEAKER = re.compile(r"(<li [^>]*>(?:\n<p [^>]*>)?)([A-Z][\w.-]*:)(?=\s)")
+_BLOCK = regex(rf"<({'|'.join(_BLOCK_TAGS)})>")
+_IMAGE = regex(r'<img src="([^"]*)" alt="([^"]*)"[^>]*>')
+_LINK = regex(r'<a href="([^"]*)"')
+_CATEGORY = regex(r"(<li [^>]*>(?:\n<p [^>]*>)?)\[([\w -]{2,40})\] (@effective\[[\d,-]*\) )?")
+_SPEAKER = regex(r"(<li [^>]*>(?:\n<p [^>]*>)?)([A-Z][\w.-]*:)(?=\s)")
 _COMMENT_OR_TAG = re.compile(rb"(?s)<!--.*?-->|<")
 _SANITISER = nh3.Cleaner(
     tags={*_BLOCK_TAGS, "a", "blockquote", "br", "code", "del", "em", "hr", "input", "ol", "span"}

@@ -3,18 +3,18 @@
 import base64
 import json
 import posixpath
-import re
 import secrets
 from functools import cache
 from pathlib import Path
 from string import Template
 
 from knight.workspace.conventions import DASHBOARD_MARK
+from knight.workspace.patterns import regex
 from knight.workspace.translation import messages, spoken
 
 _ASSETS = Path(__file__).with_name("assets")
 _STYLES = ("base.css", "parts.css", "screens.css")
-_RELATIVE_IMPORT = re.compile(r'(?<= from ")\.\.?/[^"]+')
+_RELATIVE_IMPORT = regex(r'(?<= from ")\.\.?/[^"]+')
 
 
 def render(snapshot: object = None) -> str:

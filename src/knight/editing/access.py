@@ -15,6 +15,7 @@ from knight.workspace.conventions import Caller, is_note_path
 from knight.workspace.listing import Scanner, every_file
 from knight.workspace.location import Workspace
 from knight.workspace.paths import expand
+from knight.workspace.patterns import regex
 from knight.workspace.repositories import slug_of
 from knight.workspace.scope import EVERYWHERE, Viewer
 from knight.workspace.secrets import is_private
@@ -24,7 +25,7 @@ _AT_THE_ROOT = (
     *("SOUL.md", "USER.md", "REDLINES.md", "IDENTITY.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
     *("TOOLS.md", "HEARTBEAT.md", "BOOT.md", "BOOTSTRAP.md", "HERMES.md", "CONTEXT.md"),
 )
-_ANYWHERE = re.compile(
+_ANYWHERE = regex(
     r"(?:agents|claude|gemini)(?:\.(?:local|override))?\.md|skill\.md|.*\.knight\.md"
     r"|(?:.*\.|copilot-)instructions\.md|(?:knight-)?(?:ai|user)-patterns\.md"
 )

@@ -14,6 +14,7 @@ from knight.language.cues import word_set
 from knight.language.terms import content_terms, terms
 from knight.notes.facts import claim
 from knight.workspace.conventions import RECORD_MARK
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import without_marks
 from knight.workspace.text import digest, well_formed
 
@@ -24,15 +25,15 @@ _DIGITS_ALONE = 6
 _MOST = 0.75
 _SHORT = 4
 """In a long line, so few words can meet by chance. So they must share a sentence."""
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=[。！？])")
-_QUESTION = re.compile(r"(?:, | [-–—] |; |，)[^,.!?;，。]*+[?？]")
-_SPEAKER = re.compile(r"^[\w.-]+: (?:• )?| \(User\)$")
-_RECORD = re.compile(r"\s|<!--|- (?:Pasted|Plan|Program|Refused|Asked|Changed|Failed|Left): ")
-_REPLY = re.compile(r"- (?!User: )[\w-]+: ")
-_CODE = re.compile(r"`[^`]* [^`]*`")
+_SENTENCE_END = regex(r"(?<=[^\W\d_]{3}[.!?])\s+|(?<=[。！？])")
+_QUESTION = regex(r"(?:, | [-–—] |; |，)[^,.!?;，。]*+[?？]")
+_SPEAKER = regex(r"^[\w.-]+: (?:• )?| \(User\)$")
+_RECORD = regex(r"\s|<!--|- (?:Pasted|Plan|Program|Refused|Asked|Changed|Failed|Left): ")
+_REPLY = regex(r"- (?!User: )[\w-]+: ")
+_CODE = regex(r"`[^`]* [^`]*`")
 _OPENING = 2
 """How many lines of a reply may be its acknowledgement."""
-_MARKUP = re.compile(r"\\(?=\W)|\*\*")
+_MARKUP = regex(r"\\(?=\W)|\*\*")
 
 Digests = frozenset[str]
 

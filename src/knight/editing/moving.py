@@ -18,11 +18,12 @@ from knight.index.graph.resolver import bare
 from knight.notes.names import without_suffix
 from knight.notes.parse import parse_head
 from knight.workspace.conventions import is_note_path
+from knight.workspace.patterns import regex
 from knight.workspace.plan import Outcome, Plan
 from knight.workspace.secrets import redact
 
 _LITTER = ".DS_Store"
-_RECORDS = re.compile(r"memory/(?:reflections|rule-[^/]+)(?:/|$)")
+_RECORDS = regex(r"memory/(?:reflections|rule-[^/]+)(?:/|$)")
 """Refused whatever they hold, so that the answer says nothing of another repository's."""
 
 

@@ -35,16 +35,15 @@ class Conversations(Capturing):
         if again:
             record.take_back(None)
         known = record.known if source == "resume" else []
-        learned = hub.viewing(viewer).learning.briefing()
-        if recalls(hub.workspace, conversation):
-            lessons = brief.Lessons(learned.rules, learned.pitfalls, learned.waiting)
-            handed = hub.index.ask(
-                lambda view: brief.brief(view, conversation, source, lessons, known),
-                viewer,
-                time_limit=INDEXING_SECONDS,
-            )
-        else:
-            handed = brief.rules_block(learned.rules, known)
+        with hub.index.still(INDEXING_SECONDS):
+            learned = hub.viewing(viewer).learning.briefing()
+            if recalls(hub.workspace, conversation):
+                lessons = brief.Lessons(learned.rules, learned.pitfalls, learned.waiting)
+                handed = hub.index.ask(
+                    lambda view: brief.brief(view, conversation, source, lessons, known), viewer
+                )
+            else:
+                handed = brief.rules_block(learned.rules, known)
         keep = record.add if source == "resume" else record.start
         keep(self._delivery(None, handed), handed.digests)
         self._save(record, viewer)
@@ -67,14 +66,18 @@ class Conversations(Capturing):
         the agent is taken to have kept nothing that was recalled before. `again` says that the
         last answer never arrived. `event` is the hook's whole input.
         """
-        from knight.agents.loaded_context import LoadedContext
-        from knight.conversations.recall import recall
+        from knight.language.terms import is_courtesy
 
         hub = self.hub
         # This comes first, so that a failed search loses no turn.
         words = self._hear(conversation, prompt, turn, keep=keep, event=event)
         if not (words and recalls(hub.workspace, conversation)):
             return ""
+        if not is_courtesy(words):
+            hub.index.expect(words)  # The model loads while the rest is imported.
+        from knight.agents.loaded_context import LoadedContext
+        from knight.conversations.recall import recall
+
         viewer, mark = self._viewer(conversation), short_digest(words, 6)
         record = Given.of(hub.workspace, conversation)
         if again:

@@ -77,6 +77,14 @@ class Index:
             else None
         )
 
+    def expect(self, question: str) -> None:
+        """Start to load the model for a question that is about to be searched."""
+        from knight.index.search.filters import Filters
+        from knight.index.search.results import Request
+        from knight.index.search.searching import Search
+
+        Search(self, Request(question, Filters(), syntax=False), None).start_loading()
+
     def search(
         self,
         request: Request,
@@ -112,10 +120,10 @@ class Index:
         self.store.use(lambda _: self.catch_up(None, complete=True))
 
     @contextmanager
-    def still(self) -> Iterator[None]:
+    def still(self, time_limit: float | None = None) -> Iterator[None]:
         """Catch up with the files once, for many questions in a row. Other threads wait."""
         with self.store.lock:
-            self.refresh()
+            self.store.use(lambda _: self.catch_up(time_limit, complete=time_limit is None))
             was_still, self._is_still = self._is_still, True
             try:
                 yield

@@ -9,32 +9,33 @@ from knight.language.cue_lists import CueList
 from knight.language.cues import ENGLISH, cues, word_set
 from knight.language.identify import language_of
 from knight.language.terms import content_terms, fold, terms
+from knight.workspace.patterns import regex
 
 MAX_SENTENCE = 400
 MAX_SENTENCES = 8
 _SHORT, _PARSED = 250, 2
 
-_SENTENCE_END = re.compile(
+_SENTENCE_END = regex(
     r"(?<=[.!?])(?<!\b[DM]r\.)(?<! [A-Z]\.)(?<!\bMrs\.)(?<!\.\w\.)\s+"
     r"|(?<=[。！？])|\n"
 )
 _UNSPACED = "\u3400"
 """From here on, a token may be a whole clause."""
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?<!\w)['"`‘“](?P<quoted>[^\s'"`‘’“”]{1,40}?)[.,]?['"`’”](?!\w)"""
     r"|(?:\b[djlmnst]')?(?P<word>[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+(?:[.:/@-]\w+)*[+#]*)(?:'\w+)?|[,;:.!?()—–，。]"
 )
-_CLAUSE_END = re.compile(
+_CLAUSE_END = regex(
     r"[,;:!?()—–，。]|(?<! \w)\.(?!\w)| - "
     r"|\b(?:but|because|so|although|though|when|while|aber|pero|mais)\b"
 )
-_MAIN_CLAUSE_END = re.compile(r";|, (?:but|so|and) ")
-_LEFT_END = re.compile(rf"{_CLAUSE_END.pattern}|\b(?:to|for|with|into|and|zu|auf|nach)\b")
-_ADDRESSED = re.compile(
+_MAIN_CLAUSE_END = regex(r";|, (?:but|so|and) ")
+_LEFT_END = regex(rf"{_CLAUSE_END.pattern}|\b(?:to|for|with|into|and|zu|auf|nach)\b")
+_ADDRESSED = regex(
     r"(?:(?<=^\w\w )|(?<=^\w\w\w )|(?<=^Yeah )|(?<=^Thanks )|(?<=, ))[A-Z][a-z]+(?:!|,(?! [A-Z]\w))"
 )
 """The name of whoever is spoken to, as in "Thanks, Ann!"."""
-_SUBJECT = re.compile(
+_SUBJECT = regex(
     r"([A-Z]\w+)(?: [A-Z]\w+| and [A-Z]\w+)?(?:'s \w+)? (?:now |just |also |has |have )?"
     r"(?:is|was|are|went|got|broke|left|took|quit|[a-z]+(?:s|ed))\b"
 )
@@ -208,6 +209,11 @@ def may_tell_of_change(text: str) -> bool:
     """A quick test, which any text passes that has a claim of a change or of something done."""
     cue = _cue("CHANGE", "LASTING", "HINT", "ENDED", "ACTS")
     return bool(cue.occurs(_folded(text[: 2 * MAX_SENTENCE].replace("’", "'"))))
+
+
+def is_personal(text: str) -> bool:
+    """Whether a text speaks of its speaker."""
+    return _cue("SELF").occurs(_folded(text))
 
 
 def asks_about_the_past(question: str) -> bool:

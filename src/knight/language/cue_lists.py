@@ -8,9 +8,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-_SEPARATOR = re.compile(r", |\s*\n\s*")
-_INNERMOST_GROUP = re.compile(r"\([^()]*\)")
-_NOT_LITERAL = re.compile(r"\[[^\]]*\]|\\.|\{[^}]*\}|.(?=[?*{])|[?*+.^$]")
+from knight.workspace.patterns import regex
+
+_SEPARATOR = regex(r", |\s*\n\s*")
+_INNERMOST_GROUP = regex(r"\([^()]*\)")
+_NOT_LITERAL = regex(r"\[[^\]]*\]|\\.|\{[^}]*\}|.(?=[?*{])|[?*+.^$]")
 
 
 class CueList:

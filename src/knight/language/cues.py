@@ -11,9 +11,11 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from knight.workspace.patterns import regex
+
 ENGLISH = "en"
 
-_MODULE = re.compile(r"([a-z]{2})(\.py)?")
+_MODULE = regex(r"([a-z]{2})(\.py)?")
 
 
 def codes() -> list[str]:

@@ -28,6 +28,7 @@ _STAMPS = (
     rf"(?:📅|📆|🗓|⏳|⌛|🛫|➕|✅|❌|\b(?:due|scheduled|start|created|completion)::?|@due\(){_DAY}"
 )
 _RULE = r"🔁|\brepeat::"
+_LEAP_YEAR = dt.datetime(2024, 1, 1)
 _RECENT = dt.timedelta(90)
 
 
@@ -92,6 +93,13 @@ def read_schedule(text: str, day: dt.date, *, is_exact: bool = True) -> Schedule
         first, last = min(periods)
         return Schedule(first if first > since else last, last, recurrence)
     return Schedule(day, day, recurrence) if recurrence else Schedule()
+
+
+def names_a_time(text: str) -> bool:
+    """Whether a task has a schedule when it is read on some day. Most have none on any."""
+    if has_task_syntax(text) or re.search(_STAMPS, text) or _recurrence(text):
+        return True
+    return bool(find_periods(text, _LEAP_YEAR, ahead=True))
 
 
 def with_next_dates(text: str, due: dt.date, following: dt.date) -> str:

@@ -1,9 +1,10 @@
 """The one spelling by which words are compared."""
 
-import re
 import unicodedata
 
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d]")
+from knight.workspace.patterns import regex
+
+_ACCENTS = regex("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d]")
 _PLAIN_LETTERS = str.maketrans("øłđı’", "oldi'")
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from knight.language import cues
 from knight.language.fillers import cue_words, is_filler, language_of_advice, spaced
 from knight.language.terms import fold, stem
+from knight.workspace.patterns import regex
 
-_TOKEN = re.compile(r"\w+(?:['’]\w+)?[+#]*|[,;:.!?](?=\s|$)|[—–(]")
+_TOKEN = regex(r"\w+(?:['’]\w+)?[+#]*|[,;:.!?](?=\s|$)|[—–(]")
 # A project has one of each, so advice that names one is never advice for another.
 _RIVALS = tuple(
     frozenset(map(stem, names.split()))

@@ -20,12 +20,13 @@ from functools import cache
 from knight.language.cues import cues, pattern
 from knight.language.identify import possible_languages
 from knight.language.terms import words
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import has_mark
 
 MAX_SENTENCE = 400
 
-_SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]++(?![”’」）])\s*")
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t]+")
+_SENTENCE_END = regex(r"[.!?]\s+|[。！？]++(?![”’」）])\s*")
+_BULLET = regex(r"(?:[-*+•]|\d{1,3}[.)])[ \t]+")
 
 
 def category_of(sentence: str) -> str | None:

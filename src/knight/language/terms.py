@@ -1,6 +1,5 @@
 """Text to search terms: folded, stemmed, and whole where punctuation is part of a name."""
 
-import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
@@ -12,6 +11,7 @@ from knight.language import en
 from knight.language.cues import ENGLISH, cues, word_set
 from knight.language.identify import language_of
 from knight.language.spelling import fold as fold
+from knight.workspace.patterns import regex
 
 STOP_WORDS = frozenset(en.STOP_WORDS.split())
 """Those of English. They are indexed, and never stemmed, but seldom looked up."""
@@ -21,15 +21,15 @@ OWN_STEM = "~"
 """Opens a term of `own_stems`, before the code of its language."""
 
 # Scripts that are written without spaces, and Hangul, whose particles join their word.
-_UNSPACED = re.compile(
+_UNSPACED = regex(
     "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U0002ebef]+)"
 )
 _WORD = r"(?:[^\W_]|[\u0900-\u0963\u0970-\u0dff])++(?:(?:\+\+|#)(?!\w))?"
-_WORDS = re.compile(_WORD)
-_NAMES = re.compile(rf"{_WORD}(?:(?:[-./@]|_++|::?){_WORD})*+")
-_HUMPS = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_HAS_HUMP = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_WORDS = regex(_WORD)
+_NAMES = regex(rf"{_WORD}(?:(?:[-./@]|_++|::?){_WORD})*+")
+_HUMPS = regex(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_HAS_HUMP = regex(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 
 _stemming = threading.Lock()
 

@@ -12,6 +12,7 @@ from knight.conversations.conversation import short_digest
 from knight.conversations.work import Call
 from knight.learning.reflections import Row, Stored
 from knight.notes.model import Block
+from knight.workspace.patterns import regex
 from knight.workspace.scope import EVERYWHERE, KEY
 from knight.workspace.secrets import redact
 from knight.workspace.text import well_formed
@@ -21,9 +22,9 @@ PREFERENCE = "preference"
 CORRECTION = "correction"
 ID_LENGTH = 8
 
-_NOTHING = re.compile(r"(?:n ?a|no(?:ne|thing)?(?: \w+)?|nil|null|same|ok|tbd|无|没有)?")
-_LEAD = re.compile(r"(?i)(?:(?:no+|nope|actually|wait|again|ok|okay)\s*+[,.!:;—–-]++\s*+)++")
-_MARKER = re.compile(r"(?:\s*+(?:[-*+]|\d{1,9}[.)])\s++)*+")
+_NOTHING = regex(r"(?:n ?a|no(?:ne|thing)?(?: \w+)?|nil|null|same|ok|tbd|无|没有)?")
+_LEAD = regex(r"(?i)(?:(?:no+|nope|actually|wait|again|ok|okay)\s*+[,.!:;—–-]++\s*+)++")
+_MARKER = regex(r"(?:\s*+(?:[-*+]|\d{1,9}[.)])\s++)*+")
 _LONGEST_READ = 2_000
 
 

@@ -8,6 +8,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from knight.workspace.patterns import regex
+
 RED_LINES = "REDLINES.md"
 RULES_NAME = "ai-patterns.md"
 
@@ -23,7 +25,7 @@ _SYNONYMS = {
 }
 """Arguments that mean the same to a command. A guard on one stops them all."""
 
-_CLAUSE = re.compile(r"\s*\(blocks\s+(writes\s+to\s+)?`([^`]+)`\)")
+_CLAUSE = regex(r"\s*\(blocks\s+(writes\s+to\s+)?`([^`]+)`\)")
 
 
 class Guard:

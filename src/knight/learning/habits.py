@@ -5,7 +5,6 @@ step that keeps being added to other work, a detail that keeps being spelt out, 
 that keep being asked for together.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
@@ -18,13 +17,14 @@ from knight.learning.findings import Finding, occasion, once_each, worded
 from knight.learning.history import Talk
 from knight.learning.steps import Step, steps_in
 from knight.workspace.location import Workspace
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import has_mark
 
 _LONGEST_REQUEST = 400
 _SKILL_STEPS = 3
 _SKILL_OWN_STEPS = 2
 """So many must be more than a commit or a push. A single one makes a rule."""
-_DETAIL = re.compile(r"\b[A-Z][a-z]+: ?[A-Z][\w-]*|`[^`]{2,40}`|(?<= )--[a-z][\w-]+")
+_DETAIL = regex(r"\b[A-Z][a-z]+: ?[A-Z][\w-]*|`[^`]{2,40}`|(?<= )--[a-z][\w-]+")
 """A setting that is spelt out, such as `Team: Core`, a name in backticks, or an option."""
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from glob import iglob
@@ -14,13 +13,15 @@ from knight.learning import shell
 from knight.learning.guards import Guard, spellings
 from knight.learning.programs import resolve
 from knight.learning.shell import Command
+from knight.workspace.ignoring import spec_of
+from knight.workspace.patterns import regex
 from knight.workspace.repositories import checkout_top
 
 _MOST_MATCHED = 200
 _PLAIN = ("rm", "git")
 """To these, nothing after `--` is an option. Others hand it on to a script."""
 _TAKE_TEXT = ("-m", "-am", "--message", "--grep", "--title", "--body")
-_TAKES_NO_VALUE = re.compile(r"=|^--(?:silent|quiet|verbose|global|yes|no-.*)$|^-[sqgy]$")
+_TAKES_NO_VALUE = regex(r"=|^--(?:silent|quiet|verbose|global|yes|no-.*)$|^-[sqgy]$")
 
 
 def stops(guard: Guard, command: Command) -> bool:
@@ -51,17 +52,13 @@ def offences(guard: Guard, command: Command, rule: str | None = None) -> Iterato
 
 def _is_covered(path: Path, pattern: str) -> bool:
     """A pattern reads as in `.gitignore`, from the top of the checkout that the path is in."""
-    from pathspec import GitIgnoreSpec
-
     pattern = os.path.expanduser(pattern.removeprefix("./"))
     top = None if pattern.startswith("/") else checkout_top(path.parent)
     name = path.relative_to(top or path.anchor).as_posix()
     if top is None and not pattern.startswith("/"):
         pattern = f"**/{pattern}"
-    with suppress(ValueError):  # a pattern written by hand that git would ignore too
-        spec = GitIgnoreSpec.from_lines([re.sub(r"^[#!]", r"\\\g<0>", pattern)])
-        return spec.match_file(name) or spec.match_file(f"{name}/")
-    return False
+    spec = spec_of([re.sub(r"^[#!]", r"\\\g<0>", pattern)])
+    return spec.match_file(name) or spec.match_file(f"{name}/")
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,6 @@ changes. The cache is derived, and is deleted by a purge.
 
 import json
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ from knight.workspace import disk
 from knight.workspace.listing import UNSETTLED, Scanner
 from knight.workspace.location import Workspace
 from knight.workspace.paths import private_folder
+from knight.workspace.patterns import regex
 from knight.workspace.repositories import slug_of
 from knight.workspace.text import json_or_none, plural, read_bytes, read_text
 
@@ -28,7 +28,7 @@ MOST_NOTES = 300
 CONVERSATIONS = 2
 """In so many conversations, a slip becomes a pitfall."""
 
-_OTHER_ENVIRONMENT = re.compile(r"(?:^|[;&] *)(?:source|\.) |\bactivate\b|\bnvm use\b|\bPATH=")
+_OTHER_ENVIRONMENT = regex(r"(?:^|[;&] *)(?:source|\.) |\bactivate\b|\bnvm use\b|\bPATH=")
 """That a command works after one of these does not show that it works without."""
 _FORMAT = f"{__version__} 3"
 

@@ -7,29 +7,28 @@ from datetime import date, datetime, time, tzinfo
 from knight.learning.evidence import PREFERENCE, Evidence, said_in, statement
 from knight.notes import inline
 from knight.notes.model import Block, Note
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import has_mark
 
 DAYS = 3
 """On this many different days, a statement becomes a candidate."""
 
 _PASSING = frozenset(("task", "todo", "status", "question", "event", "done", "log", "command"))
-_ACTIVITY_HEADING = re.compile(r"(?i)\W*+(?:done|next|to-?dos?|tasks?|tomorrow|agenda|heartbeat)\b")
-_CLOCK = re.compile(r"\[?\d\d?:\d\d(?::\d\d)?\]?[\s:—–-]*+")
-_LABEL = re.compile(r"(?i)\**+(lesson|learned|fact|preference|decision|note)\**+:\**+\s++")
-_PREFERS = re.compile(
-    r"(?i)\b(?:prefer|(?:dis)?likes?\b|loves?\b|hates?\b|favou?rite|would rather)"
-)
-_ACTIVITY = re.compile(
+_ACTIVITY_HEADING = regex(r"(?i)\W*+(?:done|next|to-?dos?|tasks?|tomorrow|agenda|heartbeat)\b")
+_CLOCK = regex(r"\[?\d\d?:\d\d(?::\d\d)?\]?[\s:—–-]*+")
+_LABEL = regex(r"(?i)\**+(lesson|learned|fact|preference|decision|note)\**+:\**+\s++")
+_PREFERS = regex(r"(?i)\b(?:prefer|(?:dis)?likes?\b|loves?\b|hates?\b|favou?rite|would rather)")
+_ACTIVITY = regex(
     r"(?i)(?:(?:i|we) )?(?:\w{2,}(?<!e)ed|ran|did|had|went|sent|wrote|read|met|made|took|woke|got"
     r"|spent|nothing|no (?:new|changes?|updates?))\b"
 )
-_LASTING_PAST = re.compile(r"(?i)(?:(?:i|we) )?(?:decided|learned|agreed|noticed|moved|based)\b")
-_COMMAND = re.compile(
+_LASTING_PAST = regex(r"(?i)(?:(?:i|we) )?(?:decided|learned|agreed|noticed|moved|based)\b")
+_COMMAND = regex(
     r"`[^`]*+`\W*+$|[$>#] |[.~]?/|.*?(?:\s--?[a-z]|\s(?:&&|\|\||\||>>?)\s)"
     r"|(?:sudo|git|npm|pnpm|npx|yarn|pip3?|uv|python3?|node|cd|ls|cat|rm|cp|mv|grep|curl|ssh|make"
     r"|docker|kubectl|brew|apt|cargo|pytest|export|echo|knight)\s(?!is\b|has\b)"
 )
-_KNIGHTS_OWN = re.compile(r"HEARTBEAT_OK|knight rules|\bscore\s?[=:]|\.md[:#]L?\d")
+_KNIGHTS_OWN = regex(r"HEARTBEAT_OK|knight rules|\bscore\s?[=:]|\.md[:#]L?\d")
 
 
 def from_note(note: Note, zone: tzinfo | None, today: date) -> Iterator[Evidence]:

@@ -11,9 +11,10 @@ from knight.conversations.work import Failure
 from knight.learning import guards, shell
 from knight.learning.guards import Guard
 from knight.learning.matching import stops
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import has_mark
 
-_ENVIRONMENT = re.compile(
+_ENVIRONMENT = regex(
     r"(?i)flag provided but not defined|no matches found|no task \S+ found|does not contain recipe"
     r"|externally.managed|bad interpreter|not a git repository|is not installed|no module named \w"
     r"|cannot connect to the docker|configured to use \w+|unsupported (?:engine|url type|option)"
@@ -23,20 +24,20 @@ _ENVIRONMENT = re.compile(
     r"|executable file not found|bad (?:option|flag)|unknown (?:json field|tool|target|task)"
 )
 """Beside the usage errors, how programs say that they cannot work like this on this machine."""
-NO_FILE = re.compile(r"(?i)does not exist|no such file|file not found")
-_MISSING = re.compile(r"(?i)does not exist|no such file|not found|unknown|permission denied")
-_CODE_AT_FAULT = re.compile(
+NO_FILE = regex(r"(?i)does not exist|no such file|file not found")
+_MISSING = regex(r"(?i)does not exist|no such file|not found|unknown|permission denied")
+_CODE_AT_FAULT = regex(
     r"(?i)assert|\bfail(?:ed|ing)?\b.*\btests?\b|\btests?\b.*\bfail|^\W*fail\b|\.\w{1,4}[:(]\d+"
     r"|conflict|exit(?:ed with)? (?:code|status)|task failed|\d+ (?:errors?|problems?|issues?)"
     r"|sibling tool call"
 )
-_FROM_A_TEST = re.compile(r"(?i)assert|expected .* (?:got|to )|(?:_test|\.test|\.spec)\.\w+:\d+")
-_BYPASS = re.compile(
+_FROM_A_TEST = regex(r"(?i)assert|expected .* (?:got|to )|(?:_test|\.test|\.spec)\.\w+:\d+")
+_BYPASS = regex(
     r"(?:^| )(?:sudo|--force\S*|--no-verify|--insecure|--break-system-packages|--dangerously\S*"
     r"|--hard|push -f|commit -n|curl -k|HUSKY=0|SKIP=\S+)(?: |$)"
 )
 """Getting past a check by switching it off is never passed on as a fix."""
-_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
+_SUBCOMMAND = regex(r"[a-z][\w:-]*")
 _SCENERY = frozenset(("cd", "pushd", "echo", "export", "source", ".", "set", "true", "sleep"))
 _TAKE_OPERANDS = frozenset(
     ("install", "uninstall", "i", "add", "remove", "rm", "push", "pull", "checkout", "merge")

@@ -1,12 +1,11 @@
 """The id of a passage: what a search result carries, and what `forget` and `supersedes` take."""
 
-import re
 import zlib
 from typing import NamedTuple
 
-_ID = re.compile(
-    r"(?P<note>.+):(?P<start>\d{1,9})(?:-(?P<end>\d{1,9}))?(?:@(?P<digest>[0-9a-f]{8}))?"
-)
+from knight.workspace.patterns import regex
+
+_ID = regex(r"(?P<note>.+):(?P<start>\d{1,9})(?:-(?P<end>\d{1,9}))?(?:@(?P<digest>[0-9a-f]{8}))?")
 
 
 class Address(NamedTuple):

@@ -11,6 +11,7 @@ from knight.notes.model import Block, Value
 from knight.notes.parse import parse_headings
 from knight.notes.splice import Splice, line_starts
 from knight.notes.structure import read_structure
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import redact
 from knight.workspace.text import newline_of, with_newline
 
@@ -24,8 +25,8 @@ OPERATIONS = (
     "metadata",
 )
 _LONG = 20_000
-_BLOCK_START = re.compile(r"\n\r?\n(?=\S)")
-_BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*+")
+_BLOCK_START = regex(r"\n\r?\n(?=\S)")
+_BLANK_LINES = regex(r"(?:[ \t]*\r?\n)*+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,12 @@ from knight.notes.model import Block, Note
 from knight.notes.parse import parse_note
 from knight.notes.splice import Splice, apply_splices
 from knight.notes.validity import format_range, split_validity
+from knight.workspace.patterns import regex
 
 DEFAULT_CATEGORY = "fact"
 
-_BLANK = re.compile(r"\r?\n")
-_MARKERS = re.compile(r"(?:[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]++)*+[ \t]*+")
+_BLANK = regex(r"\r?\n")
+_MARKERS = regex(r"(?:[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]++)*+[ \t]*+")
 
 
 def fact_line(text: str, category: str | None, tags: list[str]) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from knight.notes.model import Value
 from knight.workspace.notices import Notice
+from knight.workspace.patterns import regex
 
 if TYPE_CHECKING:
     import yaml
@@ -14,12 +15,12 @@ MAX_DEPTH = 32
 MAX_VALUES = 50_000
 MAX_ALIASED_CHARACTERS = 1_000_000
 
-_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
-_KEY = re.compile(
+_OPENING = regex(r"\ufeff?---[ \t]*\r?\n")
+_CLOSING = regex(r"^(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.MULTILINE)
+_KEY = regex(
     r"""^(?:"([^"\n]*)"[ \t]*|'([^'\n]*)'[ \t]*|([^\s#:"'\[{-][^:\n]*)):(?=\s|\Z)""", re.MULTILINE
 )
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?")
+_NUMBER = regex(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?")
 _WORDS: dict[str, Value] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),

@@ -12,22 +12,23 @@ from urllib.parse import unquote
 from knight.notes.model import LINKS_TO, Checkbox, Observation, Relation
 from knight.notes.validity import split_validity
 from knight.workspace.conventions import is_note_path
+from knight.workspace.patterns import regex
 
 BLANK = "\x00"
 UNTYPED_MARK = "#bm:links_to"
 
-CATEGORY = re.compile(r"\[([^\[\]()\n]{1,100})\]\s+")
-_NOT_CATEGORY = re.compile(r"[\d:.,\s-]*|[xX\W_]|\^.*|\d\d?:\d\d.*")
-_CHECKBOX = re.compile(r"\[([xX_]|[^\w\[\]\n])\](?:\s+|\Z)")
-_TAGS = re.compile(r"(?<!\S)#[^\s\x00]+")
-_WIKILINK = re.compile(r"\[\[((?:[^\[\]\n\x00]|\[[^\[\]\n]{0,100}\]){1,500}+)\]\]")
-_TYPE = re.compile(r"""(?:"([^"\n]+)"|'([^'\n]+)'|([^\W\d_][\w.-]*+)):{0,2}[ \t]+""")
-_CONTEXT_ONLY = re.compile(r"\s*+(?:\(((?:[^()]|\([^()]*+\))*+)\))?\s*")
-_HEADING_MARK = re.compile(r"#(?=[^\s#])")
-_DESTINATION = re.compile(r"\s*(?:<([^<>\n]*)>|((?:\\.|[^\s()\\]|\([^\s()]*+\))++))")
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
-_FILE_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
-_MEDIA = re.compile(
+CATEGORY = regex(r"\[([^\[\]()\n]{1,100})\]\s+")
+_NOT_CATEGORY = regex(r"[\d:.,\s-]*|[xX\W_]|\^.*|\d\d?:\d\d.*")
+_CHECKBOX = regex(r"\[([xX_]|[^\w\[\]\n])\](?:\s+|\Z)")
+_TAGS = regex(r"(?<!\S)#[^\s\x00]+")
+_WIKILINK = regex(r"\[\[((?:[^\[\]\n\x00]|\[[^\[\]\n]{0,100}\]){1,500}+)\]\]")
+_TYPE = regex(r"""(?:"([^"\n]+)"|'([^'\n]+)'|([^\W\d_][\w.-]*+)):{0,2}[ \t]+""")
+_CONTEXT_ONLY = regex(r"\s*+(?:\(((?:[^()]|\([^()]*+\))*+)\))?\s*")
+_HEADING_MARK = regex(r"#(?=[^\s#])")
+_DESTINATION = regex(r"\s*(?:<([^<>\n]*)>|((?:\\.|[^\s()\\]|\([^\s()]*+\))++))")
+_SCHEME = regex(r"[A-Za-z][A-Za-z0-9+.-]*:|//|www\.")
+_FILE_SUFFIX = regex(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
+_MEDIA = regex(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|m4a|wav|ogg|flac|mov|mkv|webm"
     r"|canvas|base|csv|docx|xlsx|pptx|zip)\Z"
 )

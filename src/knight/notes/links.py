@@ -11,14 +11,15 @@ from knight.notes.model import LINKS_TO, Note, Relation
 from knight.notes.names import stem, without_suffix
 from knight.notes.splice import Splice, line_starts
 from knight.workspace.conventions import is_note_path
+from knight.workspace.patterns import regex
 
-_BREAKS_WIKILINK = re.compile(r"[\[\]|`]|#[^\s#]")
-_BREAKS_DESTINATION = re.compile(r"[%#?<>\\()\s\"']")
+_BREAKS_WIKILINK = regex(r"[\[\]|`]|#[^\s#]")
+_BREAKS_DESTINATION = regex(r"[%#?<>\\()\s\"']")
 _CODE_OR_COMMENT = r"`[^`\n]*+`|<!--.*?-->"
-_HTML = re.compile(
+_HTML = regex(
     rf"""(?is){_CODE_OR_COMMENT}|<[a-z]++\s(?:[^<>]{{0,500}}?\s)?(?:href|src)=(["'])(?P<to>[^<>\n]+?)\1"""
 )
-_MEMORY = re.compile(
+_MEMORY = regex(
     rf"""(?s){_CODE_OR_COMMENT}|memory://(?P<to>[^\s<>()\[\]|#"'`]*[^\s<>()\[\]|#"'`.,;:!?])"""
 )
 

@@ -8,11 +8,12 @@ from knight.errors import RefusedError, UsageError
 from knight.notes.frontmatter import Entry, entries, read_frontmatter
 from knight.notes.model import Value
 from knight.notes.splice import Splice, apply_splices
+from knight.workspace.patterns import regex
 from knight.workspace.text import newline_of, with_newline
 
 _LEADING_KEYS = ("title", "type", "permalink", "tags")
-_BLOCK_LIST = re.compile(r"[ \t]*(?:#.*)?\r?\n( *)- ")
-_BROKEN_VALUE = re.compile(r"[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*")
+_BLOCK_LIST = regex(r"[ \t]*(?:#.*)?\r?\n( *)- ")
+_BROKEN_VALUE = regex(r"[^\r\n]*(?:\r?\n[ \t]+[^\r\n]*)*")
 
 
 def metadata_splices(path: str, text: str, changes: Mapping[str, Value]) -> list[Splice]:

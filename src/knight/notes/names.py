@@ -4,13 +4,14 @@ import re
 import unicodedata
 
 from knight.workspace.conventions import is_note_path
+from knight.workspace.patterns import regex
 
 MAX_STEM_BYTES = 180  # File systems allow 255; the rest is for suffixes and temporary names.
 
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ebef"
-_WINDOWS_DEVICES = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
-_CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_NOT_SLUG = re.compile(r"[^a-z0-9/.\x80-\U0010ffff]+")
+_WINDOWS_DEVICES = regex(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
+_CAMEL = regex(r"(?<=[a-z0-9])(?=[A-Z])")
+_NOT_SLUG = regex(r"[^a-z0-9/.\x80-\U0010ffff]+")
 
 
 def without_suffix(path: str) -> str:

@@ -10,10 +10,11 @@ from knight.notes.model import Block, Note, Relation
 from knight.notes.names import permalink_for, stem
 from knight.notes.structure import Leaf, read_structure
 from knight.notes.validity import date_in_name, parse_moment
+from knight.workspace.patterns import regex
 
-_DEFINITION = re.compile(r"[ \t>]*\[(\^?)[^\]\n]+\]:")
-_FENCE = re.compile(r"^---(?=[ \t]*\r?$)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script)\b.*?(?:</\1>|\Z)", re.DOTALL)
+_DEFINITION = regex(r"[ \t>]*\[(\^?)[^\]\n]+\]:")
+_FENCE = regex(r"^---(?=[ \t]*\r?$)", re.MULTILINE)
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)|<(pre|code|script)\b.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def parse_note(path: str, text: str) -> Note:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from knight.errors import KnightError
 from knight.notes.frontmatter import as_list, as_text
 from knight.notes.model import Note, Relation, Value
+from knight.workspace.patterns import regex
 
 SCALARS = ("string", "integer", "number", "boolean", "any")
 
 TypeOf = Callable[[Note, Relation], str | None]
 """The type of the note that a relation leads to, or None while there is no such note."""
 
-_KEY = re.compile(r"([^?()]+)(\?)?\s*(?:\(\s*(array|enum|object)\s*(?:,.*)?\))?(\?)?")
+_KEY = regex(r"([^?()]+)(\?)?\s*(?:\(\s*(array|enum|object)\s*(?:,.*)?\))?(\?)?")
 _SPELLINGS = {
     "integer": re.compile(r"[+-]?[0-9]+"),
     "number": re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"),

@@ -1,6 +1,5 @@
 """A body's leaf blocks, code spans and Markdown links, as the CommonMark parser finds them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple, cast
 import pyromark
 
 from knight.notes.model import BlockKind
+from knight.workspace.patterns import regex
 
 _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _LEAVES: dict[str, BlockKind] = {
@@ -19,7 +19,7 @@ _LEAVES: dict[str, BlockKind] = {
     "TableRow": "row",
 }
 _CONTAINERS = frozenset(("Item", "List", "BlockQuote", "Table"))
-_LONE_CR = re.compile(r"\r(?!\n)")
+_LONE_CR = regex(r"\r(?!\n)")
 _NEUTRAL = bytes.maketrans(b"?\x00\x0b\x0c", b"%%%%")
 _NEUTRAL_AND_BRACKETS = bytes.maketrans(b"?\x00\x0b\x0c[]", b"%%%%%%")
 

@@ -4,15 +4,16 @@ import datetime as dt
 import re
 
 from knight.notes.model import Validity
+from knight.workspace.patterns import regex
 
 TIME_KINDS = ("effective", "valid", "occurred", "due", "mentioned")
 _KINDS = "|".join(TIME_KINDS)
-_QUALIFIER = re.compile(
+_QUALIFIER = regex(
     rf"@(?:(?P<ranged>{_KINDS})?:?(?P<open>[\[(])(?P<start>[^,\n]{{0,40}}),"
     r"(?P<end>[^\])\n]{0,40})(?P<close>[\])])"
     rf'|(?:(?P<kind>{_KINDS}):)?(?:"(?P<quoted>[^"\n]{{1,40}})"|(?P<point>\d\S{{3,40}})))(?:\s+|\Z)'
 )
-_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
+_IN_NAME = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 _PERIODS = {
     "day": ("%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y", "%Y/%m/%d"),
     "month": ("%Y-%m", "%B %Y", "%b %Y"),

@@ -7,12 +7,13 @@ from enum import Enum
 from typing import Any
 
 from knight.workspace.conventions import Caller
+from knight.workspace.patterns import regex
 from knight.workspace.text import dig
 
 _OPERATOR_CHANNELS = ("", "webchat", "internal", "heartbeat")
-_OPERATOR_SESSION = re.compile(r"(?:dashboard:|explicit:|tui-)")
-_GROUP = re.compile(r"(?:^|:)(?:group|channel|room):|@g\.us")
-_DIRECT = re.compile(r"(?:([^:]+):(?:[^:]+:)?)?(?:direct|dm):(.+?)(?::(?:thread|topic):.*)?")
+_OPERATOR_SESSION = regex(r"(?:dashboard:|explicit:|tui-)")
+_GROUP = regex(r"(?:^|:)(?:group|channel|room):|@g\.us")
+_DIRECT = regex(r"(?:([^:]+):(?:[^:]+:)?)?(?:direct|dm):(.+?)(?::(?:thread|topic):.*)?")
 _KEPT = 2000
 
 

@@ -11,12 +11,13 @@ from knight.learning import guards
 from knight.openclaw.audience import Audience
 from knight.openclaw.request import Request
 from knight.workspace import conventions, settings
+from knight.workspace.patterns import regex
 from knight.workspace.repositories import known_folders
 from knight.workspace.text import read_text
 
 _CLOSED = "Private memory is closed in a shared conversation. bm_search finds shared notes."
 _SCOPED = "Some of these notes belong to one repository only. Use bm_search and bm_read instead."
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.M)
+_PATCHED = regex(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.M)
 
 
 def reason_to_stop(request: Request) -> str:

@@ -17,6 +17,7 @@ from knight.tools.tool import (
     Tool,
 )
 from knight.workspace.notices import Notice
+from knight.workspace.patterns import regex
 from knight.workspace.secrets import mark_for
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ MAX_READ = 60_000
 """Clients cut a longer result, so it is cut here, at a line, with a word on how to go on."""
 
 _COMPACT_CHARS = 160
-_INLINE_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{1000,}")
+_INLINE_DATA = regex(r"(?<=;base64,)[A-Za-z0-9+/=]{1000,}")
 
 _TYPE = Parameter("note_type", required=True, aliases=("type",))
 

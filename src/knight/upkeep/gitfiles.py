@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from knight.agents import NAMES, agents_named
 from knight.workspace import conventions
 from knight.workspace.disk import Node
-from knight.workspace.ignoring import literal
+from knight.workspace.ignoring import literal, spec_of
 from knight.workspace.plan import Plan
 from knight.workspace.translation import _
 
@@ -68,12 +68,7 @@ def lacking(name: str, text: str) -> list[str]:
 
 def not_ignored(text: str) -> list[str]:
     """The private patterns that a `.gitignore` does not cover, however it words its own."""
-    from pathspec import GitIgnoreSpec
-
-    try:
-        spec = GitIgnoreSpec.from_lines(text.splitlines())
-    except ValueError:  # git passes over a pattern that it cannot read
-        return [line for line in lacking(IGNORE, text) if line in PRIVATE]
+    spec = spec_of(text.splitlines())
     return [pattern for pattern, sample in PRIVATE.items() if not spec.match_file(sample)]
 
 

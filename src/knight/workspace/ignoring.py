@@ -49,7 +49,7 @@ class Rules:
     def ignore(self, path: str, *, own: bool) -> bool:
         """Whether a path is left out. A folder's ends in a slash."""
         inside, verdict = path[len(self._folder) :], None
-        if self._firm if own else self._lines:
+        if any(clue in inside for clue in self._clues):
             verdict = (self._firm_spec if own else self._spec).check_file(inside).include
         if not own and any(pattern.search(inside) for pattern in self._excluded):
             return True
@@ -58,12 +58,22 @@ class Rules:
         )
 
     @cached_property
+    def _clues(self) -> set[str]:
+        """For each pattern, some text that every path which it matches has.
+
+        Most paths have none of them, and then `pathspec` is neither asked nor imported.
+        """
+        patterns = (line for line in self._lines if line.strip() and line[0] != "#")
+        plain = (re.split(r"[\[\\]", line.strip().lstrip("!"))[0] for line in patterns)
+        return {max(re.split(r"[*?/]", text), key=len) for text in plain}
+
+    @cached_property
     def _spec(self) -> GitIgnoreSpec:
-        return _compile(self._lines)
+        return spec_of(self._lines)
 
     @cached_property
     def _firm_spec(self) -> GitIgnoreSpec:
-        return _compile(self._firm)
+        return spec_of(self._firm)
 
     @cached_property
     def _excluded(self) -> list[re.Pattern[str]]:
@@ -113,13 +123,14 @@ def _patterns(file: str | Path, left_out: frozenset[str]) -> list[str]:
     return [line for line in lines if line.rstrip("/* ").lstrip("/") not in left_out]
 
 
-def _compile(lines: list[str]) -> GitIgnoreSpec:
+def spec_of(lines: list[str]) -> GitIgnoreSpec:
+    """Patterns as `.gitignore` has them, compiled."""
     from pathspec import GitIgnoreSpec
 
     patterns: list[GitIgnoreSpecPattern] = []
     for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns
-        except ValueError:  # Git passes over a malformed pattern too.
+        except ValueError, re.error:  # Git passes over a malformed pattern too.
             continue
     return GitIgnoreSpec(patterns, backend="simple")

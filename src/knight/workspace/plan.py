@@ -42,6 +42,8 @@ class Plan:
         self.preludes: list[tuple[str, Callable[[], object]]] = []
         self.steps: list[tuple[str, Callable[[], object]]] = []
         self._seen: dict[Path, Change] = {}
+        self._found: dict[str | Path, Change] = {}
+        """What the disk had at each path as it was given. Forks share it."""
 
     @property
     def changes(self) -> list[Change]:
@@ -154,14 +156,13 @@ class Plan:
     def fork(self) -> Plan:
         """A copy to try changes on, which leaves this plan as it is."""
         copy = Plan(self.root, self.title)
-        copy._seen = dict(self._seen)
+        copy._seen, copy._found = dict(self._seen), self._found
         return copy
 
     def changes_since(self, origin: Plan) -> list[Change]:
         """What this fork changed, which may be to put back a file that `origin` removes."""
-        return [
-            change for change in self._seen.values() if change.after != origin.node(change.path)
-        ]
+        touched = (it for path, it in self._seen.items() if origin._seen.get(path) is not it)
+        return [change for change in touched if change.after != origin.node(change.path)]
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
@@ -178,12 +179,14 @@ class Plan:
         self.steps.append((description, action))
 
     def _entry(self, path: str | Path) -> Change:
-        full = self.root / path
-        full = full.parent.resolve() / full.name  # two routes to one file make one change
-        if full not in self._seen:
-            found = look(full)
-            self._seen[full] = Change(full, found, found)
-        return self._seen[full]
+        if (found := self._found.get(path)) is None:
+            folder, name = os.path.split(self.root / path)
+            full = Path(os.path.realpath(folder), name)  # two routes to one file make one change
+            if (found := self._found.get(full)) is None:
+                node = look(full)
+                found = self._found[full] = Change(full, node, node)
+            self._found[path] = found
+        return self._seen.setdefault(found.path, found)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 from knight.agents.openclaw.command import value_of
 from knight.workspace import openclaw_config, other_workspaces
 from knight.workspace.conventions import is_note_path
+from knight.workspace.ignoring import spec_of
 from knight.workspace.listing import Scanner
 from knight.workspace.location import Workspace
 from knight.workspace.paths import expand, shorten
@@ -68,9 +69,7 @@ def _extra_paths() -> dict[str, str]:
 
 
 def _matches(pattern: str, path: Path) -> bool:
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines([f"/{pattern}"]).match_file(path)
+    return spec_of([f"/{pattern}"]).match_file(path)
 
 
 def plan_mirror(plan: Plan, workspace: Workspace, originals: Mapping[str, Path]) -> list[str]:

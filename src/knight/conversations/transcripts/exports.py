@@ -12,9 +12,10 @@ from knight.conversations.conversation import Conversation
 from knight.conversations.messages import Message
 from knight.conversations.transcripts import records as read
 from knight.conversations.transcripts.records import JsonObject
+from knight.workspace.patterns import regex
 from knight.workspace.text import dig, json_or_none
 
-_SPAN = re.compile("\ue200([^\ue200\ue201]{0,1000})\ue201|【[^【】\n]{0,40}†[^【】\n]{0,200}】")
+_SPAN = regex("\ue200([^\ue200\ue201]{0,1000})\ue201|【[^【】\n]{0,40}†[^【】\n]{0,200}】")
 _KEYS = ("mapping", "chat_messages", "conversations_memory", "project_memories", "prompt_template")
 _CLAUDE = Conversation("claude-ai", "")
 

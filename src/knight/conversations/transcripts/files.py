@@ -1,6 +1,5 @@
 """Telling what a file is from its content, and streaming its messages."""
 
-import re
 import sqlite3
 import zipfile
 import zlib
@@ -29,11 +28,12 @@ from knight.conversations.transcripts.records import JsonObject, Warn, as_text, 
 from knight.errors import KnightError
 from knight.workspace.notices import Notice
 from knight.workspace.paths import shorten
+from knight.workspace.patterns import regex
 from knight.workspace.text import UNDECODABLE, decode
 
-_NESTED_NAME = re.compile(r"(?i)^(?!files|dall-?e|images)")
+_NESTED_NAME = regex(r"(?i)^(?!files|dall-?e|images)")
 """An export also has archives of uploads and pictures, which are large and hold no conversation."""
-_EXPORT_NAME = re.compile(r"(?:conversations[\w-]*|memories|projects)\.json")
+_EXPORT_NAME = regex(r"(?:conversations[\w-]*|memories|projects)\.json")
 
 _READERS = (gemini, codex, copilot, opencode, exports, claude)
 _MOST_NESTED = 2

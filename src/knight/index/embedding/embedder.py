@@ -1,8 +1,10 @@
 """Text to vectors, with an ONNX sentence model on the CPU."""
 
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +14,8 @@ from numpy.typing import NDArray
 from knight.index.embedding.model import Model, NoModelError
 from knight.index.embedding.runtime import Pending, Runtime
 from knight.language.terms import STOP_WORDS, is_unspaced, terms
+from knight.workspace.disk import replace_private
+from knight.workspace.paths import cache_home, private_folder
 from knight.workspace.text import well_formed
 
 if TYPE_CHECKING:
@@ -145,6 +149,21 @@ class Embedder:
 
     @cached_property
     def _traits(self) -> Traits:
+        """Measuring them would be a tenth of a hook's work, so they are kept beside the models."""
+        path = cache_home() / "models" / f"{self.model.identity}.traits"
+        with suppress(OSError, ValueError):
+            floor, nonsense, has_states = json.loads(path.read_bytes())
+            return Traits(floor, np.array(nonsense, np.float32), has_states)
+        traits = self._measure()
+        with suppress(OSError):
+            private_folder(private_folder(cache_home()) / "models")
+            replace_private(
+                path,
+                json.dumps([traits.floor, traits.nonsense.tolist(), traits.has_states]).encode(),
+            )
+        return traits
+
+    def _measure(self) -> Traits:
         vectors, states = zip(*map(self._encode, _UNRELATED), strict=True)
         cosines = np.array(vectors) @ np.array(vectors).T
         floor = cosines[np.triu_indices(len(vectors), 1)].mean().clip(0, 0.95)

@@ -22,6 +22,7 @@ from knight.language.identify import code_of
 from knight.workspace import paths, settings
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener
+from knight.workspace.patterns import regex
 from knight.workspace.settings import Setting
 from knight.workspace.text import parse_json_object, read_text
 
@@ -39,7 +40,7 @@ _OPTIONS = (
     *(settings.MODEL_FILE, settings.MODEL_POOLING),
     *(settings.QUERY_PREFIX, settings.PASSAGE_PREFIX),
 )
-_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_NAME = regex(r"\w[\w.-]*/\w[\w.-]*")
 
 
 class NoRuntimeError(NoModelError):

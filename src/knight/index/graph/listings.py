@@ -136,11 +136,3 @@ def changed_since(
     order = f"ORDER BY n.modified DESC, n.path LIMIT {page.stop - page.start} OFFSET {page.start}"
     total = view.db.value(f"SELECT count(*) FROM notes n WHERE {view.visible} AND {where}", *given)
     return view.notes(f"{where} {order}", *given), total
-
-
-def linkable_names(view: View) -> list[tuple[str, str, str]]:
-    """The path, title and JSON list of aliases of each note that a conversation may mention."""
-    return view.db.execute(
-        f"""SELECT path, title, aliases FROM notes n WHERE {view.visible} AND markdown
-        AND type NOT IN ('conversation', 'imported') AND title NOT GLOB '[12][0-9][0-9][0-9]-*'"""
-    ).fetchall()

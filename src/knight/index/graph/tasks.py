@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypedDict
 
 from knight.errors import UsageError
@@ -15,6 +15,7 @@ from knight.notes.address import digest
 from knight.notes.frontmatter import as_text
 from knight.notes.validity import parse_moment
 from knight.workspace.conventions import is_daily_note, is_quoted
+from knight.workspace.patterns import regex
 
 CLOSED = frozenset(
     ("done", "completed", "complete", "finished", "closed", "abandoned", "cancelled", "canceled")
@@ -25,9 +26,9 @@ SOON = dt.timedelta(7)
 _LAPSE = dt.timedelta(14)
 """A task that was only said lapses this long after it was due or, if undated, was said."""
 _MOST_REPORTS = 200
-_SENTENCE = re.compile(r"(?<=[.!?。！？])\s*|;|,? but ")
-_USERS_LINE = re.compile(r"- User: (.*)|- \[(?!task\])\w+\] (.*) \(User\)")
-_OWN_LINE = re.compile(r"\s*[-*+] (?!\[(?:.|task|todo)\])(?:\[\w+\] )?(.*)")
+_SENTENCE = regex(r"(?<=[.!?。！？])\s*|;|,? but ")
+_USERS_LINE = regex(r"- User: (.*)|- \[(?!task\])\w+\] (.*) \(User\)")
+_OWN_LINE = regex(r"\s*[-*+] (?!\[(?:.|task|todo)\])(?:\[\w+\] )?(.*)")
 
 
 class Task(TypedDict):
@@ -120,9 +121,18 @@ def last_day(due: str | bool, now: dt.datetime) -> dt.date | None:
     )
 
 
-def find_tasks(view: View, closed: bool = False, until: dt.date | None = None) -> Iterator[Found]:
-    """Tasks by due date, then the undated ones, newest note first. Take only as many as needed."""
-    written = [*_notes_and_checkboxes(view, closed), *_observations(view, closed)]
+def find_tasks(
+    view: View,
+    closed: bool = False,
+    until: dt.date | None = None,
+    only: Callable[[Found], bool] | None = None,
+) -> Iterator[Found]:
+    """Tasks by due date, then the undated ones, newest note first.
+
+    Each costs a search for word that it was done, so narrow them with `only`, and take no more
+    than are needed.
+    """
+    written = [*filter(only, [*_notes_and_checkboxes(view, closed), *_observations(view, closed)])]
     # A recurring task's date only moves on, so one that is written for later is not due.
     written = [t for t in written if not until or (t.schedule.due or dt.date.max) <= until]
     dated = [_as_of_today(view, task) for task in written if task.schedule.due]
@@ -138,9 +148,9 @@ def _notes_and_checkboxes(view: View, closed: bool) -> Iterator[Found]:
     notes = of_types(view, ["task"])
     order = "ORDER BY n.modified DESC, n.path, x.line"
     boxes = view.parts(
-        "checkboxes", "x.text, x.line, x.done", f"({int(closed)} OR NOT x.done) {order}"
+        "checkboxes", "x.text, x.line, x.done, x.timed", f"({int(closed)} OR NOT x.done) {order}"
     )
-    steps = {note.id: text for note, (text, _, done) in reversed(boxes) if not done}
+    steps = {note.id: text for note, (text, _, done, _) in reversed(boxes) if not done}
     for note in notes:
         values = view.metadata(note)
         due = parse_moment(as_text(values.get("due") or values.get("scheduled")))
@@ -149,9 +159,9 @@ def _notes_and_checkboxes(view: View, closed: bool) -> Iterator[Found]:
         task = _found(view, "note", note, 1, text, note.status or "active")
         yield task._replace(text=note.title, next_step=steps.get(note.id))
     finished = {note.id for note in notes if note.status in CLOSED}
-    for note, (text, line, done) in boxes:
+    for note, (text, line, done, timed) in boxes:
         if text.strip() and not _is_template(note.path) and (closed or note.id not in finished):
-            yield _found(view, "checkbox", note, line, text, "done" if done else "open")
+            yield _found(view, "checkbox", note, line, text, "done" if done else "open", timed)
 
 
 def _observations(view: View, closed: bool) -> Iterator[Found]:
@@ -171,9 +181,13 @@ def _observations(view: View, closed: bool) -> Iterator[Found]:
             yield task
 
 
-def _found(view: View, kind: str, note: NoteRef, line: int, text: str, status: str) -> Found:
+def _found(
+    view: View, kind: str, note: NoteRef, line: int, text: str, status: str, timed: bool = True
+) -> Found:
     written = _day_of(view, note)
-    schedule = schedules.read_schedule(text, written, is_exact=bool(note.date))
+    schedule = (
+        schedules.read_schedule(text, written, is_exact=bool(note.date)) if timed else Schedule()
+    )
     return Found(kind, note, line, text, status, written, schedule)
 
 
@@ -200,7 +214,7 @@ def _day_reported_done(view: View, task: Found) -> dt.date | None:
     subject = schedules.subject_terms(task.text)
     rows = view.rows_with_rarest(subject[1:] or subject)[-_MOST_REPORTS:]
     days = []
-    for note, line, content in view.passages_at(rows):
+    for note, line, content in view.dated_passages_at(rows):
         if not note.date or (task.note.scope and note.scope not in (task.note.scope, "")):
             continue
         day = dt.date.fromisoformat(note.date)

@@ -3,16 +3,16 @@
 Whatever does not parse as that is searched for as plain words, so no query is an error.
 """
 
-import re
 from typing import Literal, NamedTuple
 
 from knight.language.terms import words
+from knight.workspace.patterns import regex
 
 MAX_DEPTH = 20
 SENTENCE_WORDS = 5
 _OPERATORS = ("AND", "OR", "NOT")
-_TOKEN = re.compile(r'"[^"]*"|“[^“”]*”|[()]|[^\s()]+')
-_TAG = re.compile(r"(?<!\S)tag:([^\s()\"]+)(?!\S)")
+_TOKEN = regex(r'"[^"]*"|“[^“”]*”|[()]|[^\s()]+')
+_TAG = regex(r"(?<!\S)tag:([^\s()\"]+)(?!\S)")
 
 
 class Clause(NamedTuple):

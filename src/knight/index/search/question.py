@@ -1,7 +1,6 @@
 """A question as ranking reads it: weighted terms, identifiers and the days it names."""
 
 import datetime as dt
-import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from knight.language.cues import ENGLISH, pattern
 from knight.language.dates import Period, find_periods
 from knight.language.identify import is_guess
 from knight.language.terms import fold, is_unspaced, query_terms, stem, terms, words
+from knight.workspace.patterns import regex
 
 MAX_CORRECTIONS = 2
 MAX_LOOKUPS = 128
@@ -26,7 +26,7 @@ ABSENT_PAIR, LOOSE_CHARACTER = 0.25, 0.5
 VAGUE_QUESTION = {False: 0.22, True: 0.36}
 """A question this near to made-up words is not understood, by whether the model is multilingual."""
 
-_IDENTIFIER = re.compile(
+_IDENTIFIER = regex(
     r"[^\W\d]\d|\d[^\W\d]{3}|\w-\d|(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}"  # Digits, but not a year.
     r"|\w(?:_|::|@)\w|\w\w[./]\w\w|[a-z][A-Z]"
 )

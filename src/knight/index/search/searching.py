@@ -35,12 +35,16 @@ class Search:
         self._index, self._request, self._viewer = index, request, viewer
         self._query = parse_query(request.query) if request.syntax else Query(request.query.strip())
 
+    def start_loading(self) -> None:
+        """Have the models that it will need load in the background."""
+        for meaning in self._readers("never").meanings:
+            meaning.load()
+
     def run(self, download: Download, time_limit: float | None, fresh: bool) -> Results:
         """The page that was asked for."""
         index = self._index
         if fresh:
-            for meaning in self._readers("never").meanings:
-                meaning.load()  # In the background, while the files are checked.
+            self.start_loading()  # In the background, while the files are checked.
 
         def answer(db: Database) -> Results:
             if fresh:

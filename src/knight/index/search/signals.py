@@ -1,7 +1,5 @@
 """What can be measured of how well each candidate passage answers a question."""
 
-import re
-
 import numpy as np
 
 from knight.index.embedding.embedder import CODE_BITS, Floats, Sense
@@ -11,6 +9,7 @@ from knight.index.search.question import Reading
 from knight.index.store.rows import Ints, among
 from knight.language.cues import pattern
 from knight.language.terms import is_unspaced, terms
+from knight.workspace.patterns import regex
 
 Signals = dict[str, Floats]
 
@@ -26,8 +25,8 @@ LENGTHS = (5, 100)
 """Between these counts of terms, a longer passage has more chances to resemble any question."""
 
 # I, my, we or our. A pattern that starts with `\b` would be tried at every character.
-_FIRST_PERSON = re.compile(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])|(?<=[Mm])y|(?<=[Ww])e|(?<=[Oo])ur)\b")
-_LABEL = re.compile(r"[\W\d_]{0,12}([^:|\]\n]{1,40}?)[*_` ]{0,3}[:|\]]")
+_FIRST_PERSON = regex(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])|(?<=[Mm])y|(?<=[Ww])e|(?<=[Oo])ur)\b")
+_LABEL = regex(r"[\W\d_]{0,12}([^:|\]\n]{1,40}?)[*_` ]{0,3}[:|\]]")
 
 
 class Pool:

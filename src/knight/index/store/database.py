@@ -15,7 +15,7 @@ from knight.errors import BusyError
 from knight.workspace.lock import locked
 from knight.workspace.secrets import FILTER_VERSION
 
-FORMAT = 6
+FORMAT = 7
 """Raise it when tables, terms or passages change: the index is built anew."""
 
 _SCHEMA = """
@@ -50,7 +50,8 @@ CREATE TABLE observations (
     note INTEGER, line INTEGER, category TEXT, text TEXT, tags TEXT, context TEXT,
     kind TEXT, starts INTEGER, ends INTEGER, until INTEGER, passage INTEGER);
 CREATE INDEX observations_note ON observations (note);
-CREATE TABLE checkboxes (note INTEGER, line INTEGER, text TEXT, mark TEXT, done INTEGER);
+CREATE TABLE checkboxes (
+    note INTEGER, line INTEGER, text TEXT, mark TEXT, done INTEGER, timed INTEGER);
 CREATE INDEX checkboxes_note ON checkboxes (note);
 """
 

@@ -10,6 +10,7 @@ from knight.language.identify import language_of
 from knight.language.terms import STOP_WORDS, is_unspaced, own_stems, terms, words
 from knight.notes.model import Block, Note
 from knight.workspace.conventions import CONVERSATIONS_DIR, RECORD_MARK, is_quoted
+from knight.workspace.patterns import regex
 
 CONTEXT = "^"
 """Opens a term that comes from a title, alias, tag or heading rather than the passage itself."""
@@ -29,12 +30,12 @@ _TELLING_BLOCKS = 20
 """A note's language is told from this many blocks at its start."""
 _BOOKKEEPING = frozenset(("title", "type", "permalink", "tags", "aliases", "created", "modified"))
 _BOOKKEEPING |= {"date", "shareable", "private", "repository"}
-_MARKUP = re.compile(
+_MARKUP = regex(
     r"^[ \t]*(?:[-*+>]|\d+[.)]|#+)\s+|(?<=\])\([^()\s]*\)|</?[a-z][^<>]*>"
     r"|(?<=^- )\[fact\]|@(?:effective|valid)\[[\d,-]*\)",
     re.M,
 )
-_PIECE = re.compile(
+_PIECE = regex(
     rf".{{1,{PIECE}}}$|.{{{PIECE // 2},{PIECE}}}(?:[.!?]\s|[。！？])|.{{1,{PIECE}}}\s|.{{{PIECE}}}"
 )
 

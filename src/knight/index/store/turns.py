@@ -5,10 +5,10 @@ later lines of long replies. Those are asked for by their exact words, if at all
 to keyword search. A question in other words finds the exchange by the prompt or the reply's start.
 """
 
-import re
 from collections import Counter
 
 from knight.notes.model import Block
+from knight.workspace.patterns import regex
 
 USER = "User"
 USERS_CHARACTERS = 2000
@@ -16,8 +16,8 @@ USERS_CHARACTERS = 2000
 OTHERS_CHARACTERS = 400
 """How much of a reply, or of anything else in a turn, such as a paste or a plan."""
 
-_STATEMENT = re.compile(rf"\[\w+\] (.*?)(?: \({USER}\))?")
-_SPEAKER = re.compile(r"([A-Z][\w.-]{0,20}(?: [A-Z]\w{0,10})?): (?:• )?")
+_STATEMENT = regex(rf"\[\w+\] (.*?)(?: \({USER}\))?")
+_SPEAKER = regex(r"([A-Z][\w.-]{0,20}(?: [A-Z]\w{0,10})?): (?:• )?")
 _LISTS_FILES = "Changed"
 
 

@@ -12,6 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 
 from knight.errors import explain
+from knight.index.graph import mentionable
 from knight.index.graph.resolver import facet, tail_of
 from knight.index.store.database import (
     APPEND_POSTINGS,
@@ -23,6 +24,7 @@ from knight.index.store.database import (
 )
 from knight.index.store.documents import Document, read_document
 from knight.index.store.passages import prose
+from knight.language.schedules import names_a_time
 from knight.notes.model import Observation
 from knight.workspace.conventions import is_note_path
 from knight.workspace.listing import UNSETTLED, Scanner
@@ -168,6 +170,7 @@ class Batch:
         ).lastrowid
         assert number
         names = {facet("type", note.type), facet("status", note.status or ""), *document.names}
+        names |= mentionable.keys_of(note.path, note.title, note.aliases)
         for tag in note.tags:
             parts = tag.split("/", 8)  # `#work/acme` is also `#work`.
             names.update(facet("tag", "/".join(parts[: at + 1])) for at in range(len(parts)))
@@ -188,8 +191,11 @@ class Batch:
             ),
         )
         db.many(
-            "INSERT INTO checkboxes VALUES (?, ?, ?, ?, ?)",
-            ((number, box.line, box.text, box.mark, box.done) for box in note.checkboxes),
+            "INSERT INTO checkboxes VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (number, box.line, box.text, box.mark, box.done, names_a_time(box.text))
+                for box in note.checkboxes
+            ),
         )
         self._add_passages(document, number, touched, self._add_observations(document, number))
 

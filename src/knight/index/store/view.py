@@ -140,11 +140,11 @@ class View:
         found = (self.db.column(f"SELECT rows {where}", buckets, term) for term in rarest)
         return sorted({*array("i", b"".join(chain.from_iterable(found)))})
 
-    def passages_at(self, rows: Iterable[int]) -> list[tuple[NoteRef, int, str]]:
-        """The note, first line and text of the visible passages among these rows."""
+    def dated_passages_at(self, rows: Iterable[int]) -> list[tuple[NoteRef, int, str]]:
+        """The note, first line and text of the visible passages of dated notes among these rows."""
         sql = f"""SELECT {_COLUMNS}, start_line, content FROM passages p JOIN notes n ON n.id =
             (SELECT id FROM notes WHERE first_row <= p.row AND rows ORDER BY first_row DESC LIMIT 1)
-            WHERE p.row IN {EACH} AND {self.visible}"""
+            WHERE p.row IN {EACH} AND n.date IS NOT NULL AND {self.visible}"""
         return [(NoteRef._make(r[:-2]), r[-2], r[-1]) for r in self.db.execute(sql, each(rows))]
 
     def filtered_files(self) -> dict[str, bool]:

@@ -97,7 +97,7 @@ class Neighbours:
             if not later:
                 return it.own
             if not it.day:
-                return it.own and is_alike and may_tell_of_change(it.text)
+                return it.own and is_alike and it.may_announce
             return it.own and (is_alike or may_tell_of_change(it.text))
 
         chosen = [r for r in chosen if share_of.get(r, 0) >= _SOME or cosines.get(r, 0) >= related]

@@ -10,27 +10,28 @@ import numpy as np
 
 from knight.index.search.corpus import Corpus, Text
 from knight.index.store.view import NoteRef
-from knight.language.claims import Claim, claims_in, may_tell_of_change
+from knight.language.claims import Claim, claims_in, is_personal, may_tell_of_change
 from knight.notes import inline
 from knight.notes.facts import claim
 from knight.notes.validity import date_in_name, split_validity
 from knight.workspace import settings
 from knight.workspace.conventions import CONVERSATIONS_DIR, is_quoted
+from knight.workspace.patterns import regex
 
 MINUTE, DAY = 60, 86_400
 UNDATED_DAYS = 365
 """A line without a date is taken to be up to this much older than the last save of its file."""
 
 _LINE = 200
-_SPEAKER = re.compile(r"- (?:\[[^\]\n]+\] (?:@\S+ )?)?([\w.-]+): ")
-_OWN = re.compile(r" \(User\)$")
-_NO_STATEMENT = re.compile(
+_SPEAKER = regex(r"- (?:\[[^\]\n]+\] (?:@\S+ )?)?([\w.-]+): ")
+_OWN = regex(r" \(User\)$")
+_NO_STATEMENT = regex(
     r"\s*(?:\||- \[(?:[ x]|task|todo|plan|idea|question|event)\]|- (?:\w+ )?\[\[[^\]]+\]\]\s*$)"
 )
 """A table, a task, something not yet or no longer so, or a bare relation."""
-_MARKUP = re.compile(r"\\(?=\W|_)|\*\*|\[\[|\]\]|(?<!\w)\*|\*(?!\w)")
-_DATED = re.compile(r" \(\d{4}-\d\d-\d\d\)\.?$|^\d{4}-\d\d-\d\d:? ")
-_CLOCK = re.compile(r"^(\d\d):(\d\d)\b", re.M)
+_MARKUP = regex(r"\\(?=\W|_)|\*\*|\[\[|\]\]|(?<!\w)\*|\*(?!\w)")
+_DATED = regex(r" \(\d{4}-\d\d-\d\d\)\.?$|^\d{4}-\d\d-\d\d:? ")
+_CLOCK = regex(r"^(\d\d):(\d\d)\b", re.M)
 
 
 class Statement(NamedTuple):
@@ -75,6 +76,11 @@ class Statement(NamedTuple):
     def changes(self) -> bool:
         """Whether it tells of a change."""
         return may_tell_of_change(self.text) and any(claim.changes for claim in self.claims)
+
+    @property
+    def may_announce(self) -> bool:
+        """A quick test that every statement which `announces` passes."""
+        return (len(self.said) <= _LINE or is_personal(self.text)) and may_tell_of_change(self.text)
 
     @property
     def announces(self) -> bool:

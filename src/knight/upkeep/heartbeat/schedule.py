@@ -15,6 +15,7 @@ from knight.workspace import settings
 from knight.workspace.launcher import launcher_path, plan_launcher
 from knight.workspace.location import Workspace
 from knight.workspace.paths import folder_key
+from knight.workspace.patterns import regex
 from knight.workspace.plan import Plan
 from knight.workspace.relocation import former_places
 from knight.workspace.text import plural, read_bytes
@@ -22,7 +23,7 @@ from knight.workspace.text import plural, read_bytes
 LOG_NAME = "heartbeat.log"
 
 _LABEL = "ai.knight.heartbeat"
-_KNIGHT_OS_LINE = re.compile(r"0 \*/\d+ \* \* \* '[^']+' '(.+?)/scripts/heartbeat\.py' >> ")
+_KNIGHT_OS_LINE = regex(r"0 \*/\d+ \* \* \* '[^']+' '(.+?)/scripts/heartbeat\.py' >> ")
 
 
 class Schedule(NamedTuple):

@@ -1,11 +1,10 @@
 """Leaving sealed repositories out of a heartbeat's report, which agents and Telegram are given."""
 
-import re
-
 from knight.index.store.scopes import scope_of_text
 from knight.upkeep.heartbeat.report import Report
 from knight.workspace import conventions, settings
 from knight.workspace.location import Workspace
+from knight.workspace.patterns import regex
 from knight.workspace.scope import Known, folder_for
 from knight.workspace.text import read_text
 
@@ -13,7 +12,7 @@ _SCOPED_FOLDERS = (
     *(conventions.CONVERSATIONS_DIR, conventions.IMPORTED_DIR),
     *(conventions.REPOSITORIES_DIR, conventions.PROJECTS_DIR),
 )
-_SCOPED_FILE = re.compile(rf"(?:{'|'.join(_SCOPED_FOLDERS)})/.*?(?:\.md|\.jsonl?|$)")
+_SCOPED_FILE = regex(rf"(?:{'|'.join(_SCOPED_FOLDERS)})/.*?(?:\.md|\.jsonl?|$)")
 
 
 def leave_out_sealed(report: Report, workspace: Workspace) -> None:
