@@ -66,7 +66,7 @@ class _Names:
     def _look_up(self, new: set[str]) -> None:
         self._tables |= {word: {} for word in new}
         with suppress(KnightError, OSError):  # A turn without its links is still worth storing.
-            found = new and self._index.peek(lambda view: starting_with(view, new), self._viewer)
+            found = self._index.peek(lambda view: starting_with(view, new), self._viewer)
             for name in found or ():
                 if (words := name.words) and words[0] in new:
                     self._tables[words[0]].setdefault(" ".join(words), set()).add(name)

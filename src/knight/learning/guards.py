@@ -8,8 +8,6 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from knight.workspace.patterns import regex
-
 RED_LINES = "REDLINES.md"
 RULES_NAME = "ai-patterns.md"
 
@@ -25,7 +23,7 @@ _SYNONYMS = {
 }
 """Arguments that mean the same to a command. A guard on one stops them all."""
 
-_CLAUSE = regex(r"\s*\(blocks\s+(writes\s+to\s+)?`([^`]+)`\)")
+_CLAUSE = re.compile(r"\s*\(blocks\s+(writes\s+to\s+)?`([^`]+)`\)")
 
 
 class Guard:

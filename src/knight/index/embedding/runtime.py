@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from knight.index.embedding.model import Model, NoModelError
@@ -43,19 +44,26 @@ class Runtime:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.tokenizer = Pending(lambda: _tokenizer(model), self._failure)
+        self.tokenizer = tokenizer_of(model)
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         # Importing holds the interpreter, so another thread would only slow it down.
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
-        self.session = Pending(lambda: _session(model), self._failure)
+        self.session = Pending(lambda: _session(model), partial(_failure, model))
 
-    def _failure(self, cause: str) -> NoModelError:
-        return NoModelError(
-            f"The model at {self.model.weights} does not load: {cause[:200]}",
-            "Delete it and run `knight index`, or choose another.",
-        )
+
+@lru_cache(maxsize=2)
+def tokenizer_of(model: Model) -> Pending[CompiledTokenizer]:
+    """Start to load a model's tokenizer. It can do so while numpy is imported."""
+    return Pending(lambda: _tokenizer(model), partial(_failure, model))
+
+
+def _failure(model: Model, cause: str) -> NoModelError:
+    return NoModelError(
+        f"The model at {model.weights} does not load: {cause[:200]}",
+        "Delete it and run `knight index`, or choose another.",
+    )
 
 
 def _tokenizer(model: Model) -> CompiledTokenizer:

@@ -3,6 +3,7 @@
 The bits of all rows are scanned in memory. The bytes are read only for the nearest few.
 """
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -58,12 +59,17 @@ class Vectors:
             part = distance[number * CHUNK_ROWS : (number + 1) * CHUNK_ROWS]
             np.add.reduce(np.bitwise_count(signs ^ words), 0, np.uint16, out=part)
         distance[~usable] = _FAR
+
+        def within(limit: int) -> int:
+            """Distances are small numbers, so a few counts are quicker than a partition."""
+            return int(np.count_nonzero(distance <= limit))
+
         found: list[Ints] = []
         texts = 0
         while texts < count // 4 and len(found) < _MOST_ROUNDS:
             # Ties at the limit are kept, so that the choice does not depend on the order of rows.
             # Only a text that is repeated hundreds of times gives more than there is room for.
-            limit = min(int(np.partition(distance, count)[count]), _FAR - 1)
+            limit = bisect_right(range(64 * len(words)), count, key=within)
             rows = np.flatnonzero(distance <= limit)
             found.append(rows[np.argsort(distance[rows], kind="stable")[: 4 * count]])
             texts += len(set(keys[found[-1]].tolist()))

@@ -91,6 +91,16 @@ class Corpus:
             self._postings[term] = Postings(rows[live], (starts[1:] - starts[:-1])[live])
         return self._postings[term]
 
+    def frequency(self, term: str, exact_up_to: int) -> int:
+        """How many rows hold a term. Far past `exact_up_to`, it is only an estimate."""
+        if term not in self._postings:
+            sql = (
+                f"SELECT total(length(rows)) / 4 FROM postings WHERE {self.in_buckets} AND term = ?"
+            )
+            if (stored := int(self.view.db.value(sql, term))) > 2 * exact_up_to:
+                return stored
+        return len(self.postings(term).rows)
+
     def completions(self, prefix: str, limit: int = MAX_COMPLETIONS) -> list[str]:
         """The shortest terms that start with a prefix and occur in a visible row."""
         sql = (

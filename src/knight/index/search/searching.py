@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from knight.index.embedding.model import Download, NoModelError, NoRuntimeError
+from knight.index.embedding.model import Download, NoModelError, NoRuntimeError, choose_models
+from knight.index.embedding.runtime import tokenizer_of
 from knight.index.search.query import Query, parse_query
 from knight.index.search.results import Request, Results
 from knight.index.store.database import Database
@@ -34,9 +35,17 @@ class Search:
     def __init__(self, index: Index, request: Request, viewer: Viewer | None) -> None:
         self._index, self._request, self._viewer = index, request, viewer
         self._query = parse_query(request.query) if request.syntax else Query(request.query.strip())
+        is_literal = request.search_type in ("text", "title", "permalink")
+        self._is_by_meaning = bool(self._query.text) and not is_literal
 
     def start_loading(self) -> None:
         """Have the models that it will need load in the background."""
+        index = self._index
+        if self._is_by_meaning:
+            for model in choose_models(index.workspace, index.languages, "never", index.listener)[
+                0
+            ]:
+                tokenizer_of(model)
         for meaning in self._readers("never").meanings:
             meaning.load()
 
@@ -62,7 +71,7 @@ class Search:
         language = language_of(
             self._query.text, max(counts, key=counts.__getitem__, default=ENGLISH)
         )
-        if not self._query.text or self._request.search_type in ("text", "title", "permalink"):
+        if not self._is_by_meaning:
             return Readers(language, [])
         meanings, problem = self._index.meanings(download)
         able = [meaning for meaning in meanings if meaning.model.reads(language)]

@@ -29,6 +29,7 @@ CREATE TABLE notes (
     first_row INTEGER, rows INTEGER, aliases TEXT, metadata TEXT, scope TEXT);
 CREATE INDEX notes_scope ON notes (scope) WHERE scope != '';
 CREATE INDEX notes_first_row ON notes (first_row);
+CREATE INDEX notes_date ON notes (date) WHERE date IS NOT NULL;
 CREATE INDEX notes_modified ON notes (modified);
 CREATE TABLE names (name INTEGER, note INTEGER, PRIMARY KEY (name, note)) WITHOUT ROWID;
 CREATE INDEX names_note ON names (note);

@@ -54,6 +54,7 @@ class Rows:
         self.embed = np.zeros(0, np.bool_)
         """Whether the row is worth a vector."""
         self._languages: dict[str, int] | None = None
+        self._written_in: dict[frozenset[str], Mask] = {}
         self._visible: tuple[tuple[int, int], Mask] | None = None
 
     def __len__(self) -> int:
@@ -77,6 +78,7 @@ class Rows:
             for field in fields:
                 getattr(self, field)[start : start + CHUNK_ROWS] = records[field]
             self._visible = self._languages = None
+            self._written_in = {}
         self.version = version
 
     def languages(self) -> dict[str, int]:
@@ -90,11 +92,12 @@ class Rows:
         return self._languages
 
     def written_in(self, codes: Iterable[str]) -> Mask:
-        """The rows in any of some languages."""
-        found = np.zeros(len(self), np.bool_)
-        for code in codes:
-            found |= self.language == number_of(code)
-        return found
+        """The rows in any of some languages. Do not change it."""
+        if (wanted := frozenset(codes)) not in self._written_in:
+            found = self._written_in[wanted] = np.zeros(len(self), np.bool_)
+            for code in wanted:
+                found |= self.language == number_of(code)
+        return self._written_in[wanted]
 
     def visible(self, audience: int, day: int) -> Mask:
         """The live rows for an audience that were not superseded by a day. Do not change it."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -49,6 +49,7 @@ class Neighbours:
         # Among a few passages, every word is rare.
         self._passages = max(int(np.count_nonzero(corpus.visible)), 1000)
         self.weight = cache(self._weight)
+        self._frequency = cache(partial(corpus.frequency, exact_up_to=COMMON))
 
     def vector(self, statement: Statement) -> Floats | None:
         """A statement's vector, if it has one."""
@@ -140,7 +141,7 @@ class Neighbours:
         for subject in claim.subjects:
             for term in subject_terms(subject):
                 weights[term] = max(weights.get(term, 0), _MUCH * total)
-        lists = {t: rows for t in weights if 0 < len(rows := corpus.postings(t).rows) <= COMMON}
+        lists = {t: corpus.postings(t).rows for t in weights if 0 < self._frequency(t) <= COMMON}
         if not lists:
             return {}
         every = np.concatenate(list(lists.values()))
@@ -183,5 +184,5 @@ class Neighbours:
 
     def _weight(self, term: str) -> float:
         """How rare a term is, from 0 to 1."""
-        count = max(len(self._corpus.postings(term).rows), 1)
+        count = min(max(self._frequency(term), 1), self._passages)
         return math.log(1 + self._passages / count) / math.log(1 + self._passages)

@@ -48,8 +48,8 @@ _WHICH = rf"(?P<which>{'|'.join(OFFSETS)})"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _DURING = r"(?:in|during|of|from|since|early|late|mid)[ -]"
 
-HINT = r"\d|day|week|month|year|night|morning|noon|evening|tomorrow|jan|feb|ma[ry]|apr|ju[nl]|aug"
-HINT += "|sep|oct|nov|dec"
+HINT = r"\d|day|week|month|year|night|morning|noon|evening|tomorrow"
+HINT += rf"|(?<![a-z]){_MONTH}(?![a-su-z])"
 BOUNDS = r"(?<![a-z0-9_\u00c0-\u024f])", r"(?![a-su-z0-9\u00c0-\u024f]|t\D|t$)"
 # "May" and "march" are also verbs, so a month alone needs a word before it.
 FORMS = (
