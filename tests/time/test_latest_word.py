@@ -96,6 +96,7 @@ def test_a_taste_that_was_taken_back_is_left_out_and_others_stay(said, ask):
         ("Room 2 is on the ground floor.", "Room 5 is on the ground floor."),
         ("Ran 5 km, slowly.", "Ran 12 km with no pain, in the new shoes."),
         ("I'm allergic to peanuts.", "I'm allergic to cats."),
+        ("I work at Siemens as a test engineer.", "I moved to Munich."),
         ("I live in Berlin.", "Anna moved to Paris."),
         ("I live in Berlin.", "What if I moved to Paris?"),
         ("I live in Berlin.", "The meeting has been moved to Friday."),

@@ -63,6 +63,9 @@ class Judge(NamedTuple):
         is_news = new.changes or new.acts or new.tastes or new.rule or new.subjects
         if _is_about_another(old, new) or not (is_news or new.values or len(new.words) <= 6):
             return Link.NONE
+        is_apart = old.subjects.isdisjoint(new.subjects) and old.names.isdisjoint(new.words)
+        if old.subjects and new.subjects and is_apart:
+            return Link.NONE  # A new home says nothing of a job.
         if (old.tastes or new.tastes) and (on_taste := self._taste(old, new)):
             return on_taste
         is_named = any(it.words & old.names for it in old.tastes)
