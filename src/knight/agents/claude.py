@@ -26,6 +26,7 @@ _SIGNPOST = (
 class Claude(Agent):
     name = "claude"
     title = "Claude Code"
+    lists_skills_early = True
     adapter = "CLAUDE.md"
     fallback = "CLAUDE.knight.md"
     companions = (_RULE,)
