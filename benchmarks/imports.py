@@ -57,7 +57,11 @@ def chatgpt() -> Iterator[str]:
 def run(folder: Path, history: Path) -> str:
     """One whole process in a scratch home."""
     command = [sys.executable, "-m", "knight", "import", str(history), "--json"]
-    environment = {"HOME": str(folder), "KNIGHT_WORKSPACE": str(folder / "workspace")}
+    environment = {
+        "KNIGHT_MODEL": "none",
+        "HOME": str(folder),
+        "KNIGHT_WORKSPACE": str(folder / "workspace"),
+    }
     start = time.perf_counter()
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as child:
         assert child.stdout
