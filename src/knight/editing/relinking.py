@@ -1,18 +1,20 @@
 """Keeping links whole through a move: each leads to the same note afterwards as before."""
 
 from collections.abc import Iterator, Mapping
+from html import unescape
+from unicodedata import normalize
+from urllib.parse import unquote
 
 from knight.editing.access import Access
 from knight.errors import RefusedError
 from knight.index.graph.links import Edges
-from knight.index.graph.resolver import Resolver
+from knight.index.graph.resolver import OTHER_LINKS, Resolver
 from knight.index.store.view import NoteRef, View
 from knight.notes.frontmatter import read_frontmatter
 from knight.notes.inline import is_attachment
 from knight.notes.links import (
     html_links,
     is_path,
-    may_have_others,
     memory_links,
     names_file,
     path_from,
@@ -20,7 +22,7 @@ from knight.notes.links import (
     spellings,
 )
 from knight.notes.model import Note, Relation
-from knight.notes.names import permalink_for, without_suffix
+from knight.notes.names import permalink_for, stem, without_suffix
 from knight.notes.parse import parse_note
 from knight.notes.splice import Splice, apply_splices
 from knight.workspace.conventions import is_note_path
@@ -63,12 +65,19 @@ def _candidates(
     view: View, access: Access, moves: Mapping[str, str], arrived: Mapping[str, Note]
 ) -> list[str]:
     """The notes that move, those that may link to them, and those with links of unindexed kinds."""
-    every = [note.path for note in view.every_note(hidden=True)]
     if len(arrived) < len(moves):  # Links to attachments are not indexed.
+        every = (note.path for note in view.every_note(hidden=True))
         return sorted({*filter(is_note_path, moves), *every})
     names = [name for note in arrived.values() for name in (note.path, note.title)]
-    unindexed = (p for p in every if may_have_others(read_text(access.scanner.file_of(p)) or ""))
-    return sorted({*moves, *Edges(view).possible_sources(moves, names), *unindexed})
+    files = [normalize("NFC", stem(path)).casefold() for path in moves]
+
+    def may_link(path: str) -> bool:
+        text = read_text(access.scanner.file_of(path)) or ""
+        plain = normalize("NFC", unquote(unescape(text))).casefold()
+        return "memory://" in text or any(name in plain for name in files)
+
+    others = (note.path for note in Resolver(view).named(OTHER_LINKS) if may_link(note.path))
+    return sorted({*moves, *Edges(view).possible_sources(moves, names), *others})
 
 
 class _Relinker:

@@ -26,7 +26,9 @@ _MEMORY = regex(
 
 def may_have_others(text: str) -> bool:
     """Whether a text may have HTML links or memory:// URLs, which the index does not record."""
-    return "memory://" in text or re.search(r"""(?i)(?:href|src)=["']""", text) is not None
+    return (
+        "memory://" in text or re.search(r"""=["'](?i:(?<=href..)|(?<=src..))""", text) is not None
+    )
 
 
 def html_links(note: Note, text: str) -> Iterator[Relation]:

@@ -9,8 +9,8 @@ from knight.index.store.database import EACH, each
 from knight.index.store.view import NoteRef, View
 from knight.workspace.conventions import is_note_path
 
-_FEW = 10
-"""With fewer links to follow than one for so many notes, names are looked up one at a time."""
+_MANY = 10_000
+"""With more different targets than this to follow, all names are read at once."""
 
 
 class Link(TypedDict):
@@ -85,11 +85,8 @@ class Edges:
         """The ids at the two ends of each link from one note to another."""
         plain, doubtful = self._sorted_out()
         followed = self._shown(f"x.rowid IN {EACH}", each(doubtful))
-        pairs = {*plain, *((e.source.id, e.destination.id) for e in followed if e.destination)}
-        hidden = set(
-            self._view.db.column(f"SELECT id FROM notes n WHERE NOT ({self._view.visible})")
-        )
-        return {pair for pair in pairs if pair[0] != pair[1] and hidden.isdisjoint(pair)}
+        ends = ((e.source.id, e.destination.id) for e in followed if e.destination)
+        return self._visible([*plain, *ends])
 
     def among(self, notes: list[NoteRef]) -> set[tuple[int, int]]:
         """The ids at the two ends of each link from one of these notes to another."""
@@ -112,10 +109,22 @@ class Edges:
 
     def orphans(self) -> list[NoteRef]:
         """The notes that are joined to no other."""
-        alone = set(self._view.db.column("SELECT id FROM notes")).difference(
-            *zip(*self.pairs(), strict=True)
-        )
-        return self._view.notes(f"n.markdown AND n.id IN {EACH} ORDER BY n.path", each(alone))
+        plain, doubtful = self._sorted_out()
+        alone = set(self._view.db.column("SELECT id FROM notes WHERE markdown"))
+        alone = alone.difference(*zip(*self._visible(plain), strict=True))
+        # Only a link from or to one of these can change the answer.
+        notes = self._view.notes(f"n.id IN {EACH} ORDER BY n.path", each(alone))
+        where = f"x.rowid IN {EACH} AND (+x.note IN {EACH} OR +x.tail IN {EACH})"
+        followed = self._shown(where, each(doubtful), each(alone), self._tails(notes))
+        pairs = self._visible((e.source.id, e.destination.id) for e in followed if e.destination)
+        alone = alone.difference(*zip(*pairs, strict=True))
+        return [note for note in notes if note.id in alone]
+
+    def _visible(self, pairs: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
+        """The pairs that join two different notes, both of which the caller may see."""
+        sql = f"SELECT id FROM notes n WHERE NOT ({self._view.visible})"
+        hidden = set(self._view.db.column(sql))
+        return {pair for pair in pairs if pair[0] != pair[1] and hidden.isdisjoint(pair)}
 
     def _sorted_out(self) -> tuple[list[tuple[int, int]], list[int]]:
         """The two ends of each link whose destination is plain, and the row ids of the others.
@@ -141,8 +150,6 @@ class Edges:
                 plain.append((note, destination))
             else:
                 doubtful.append(row)
-        if len(doubtful) > len(files) // _FEW:
-            self._resolver.load_all()
         return plain, doubtful
 
     def possible_sources(self, paths: Iterable[str], new_names: Iterable[str]) -> list[str]:
@@ -167,6 +174,8 @@ class Edges:
     def _shown(self, where: str, *parameters: object) -> Iterator[Edge]:
         sql = f"SELECT note, line, type, target, context, markdown FROM links x WHERE {where}"
         rows = self._view.db.execute(f"{sql} ORDER BY rowid", *parameters).fetchall()
+        if len({row[3] for row in rows}) > _MANY:
+            self._resolver.load_all()
         linking = self._view.notes(f"n.id IN {EACH}", each({row[0] for row in rows}))
         sources = {note.id: note for note in linking}
         rows = sorted((row for row in rows if row[0] in sources), key=lambda r: sources[r[0]].path)

@@ -20,6 +20,9 @@ from knight.notes.names import permalink_for, slug, without_suffix
 from knight.workspace.conventions import NOTE_SUFFIXES, is_note_path
 from knight.workspace.other_workspaces import known_workspaces
 
+OTHER_LINKS = "links=other"
+"""The name under which notes are found that may have HTML links or memory:// URLs."""
+
 _NAMED = "n.id IN (SELECT note FROM names WHERE name = ?)"
 
 
@@ -74,6 +77,7 @@ class Resolver:
         self._found: dict[str, list[NoteRef]] = {}
         self._added: dict[str, list[NoteRef]] = {}
         self._followed: dict[tuple[str, str, bool], list[NoteRef]] = {}
+        self._elsewhere: dict[tuple[str, str], bool] = {}
         self._every: dict[int, list[NoteRef]] | None = None
         for path, note in self._changes.items():
             if note:
@@ -103,7 +107,7 @@ class Resolver:
 
     def follow(self, source: str, target: str, markdown: bool = False) -> NoteRef | None:
         """Where a link in the note at `source` leads. It may be a note the caller cannot see."""
-        key = (source.rpartition("/")[0], target, markdown)
+        key = (_base(source, target), target, markdown)
         if key not in self._followed:
             self._followed[key] = self._fitting(source, target, markdown)
         found = self._followed[key]
@@ -141,6 +145,11 @@ class Resolver:
 
     def leads_elsewhere(self, source: NoteRef, target: str) -> bool:
         """Whether a link names a folder, a file that is not indexed, or another project."""
+        if (key := (_base(source.path, target), target)) not in self._elsewhere:
+            self._elsewhere[key] = self._leads_elsewhere(source, target)
+        return self._elsewhere[key]
+
+    def _leads_elsewhere(self, source: NoteRef, target: str) -> bool:
         project = slug(re.split("::|/", target, maxsplit=1)[0])
         if project != slug(target) and project in self._projects.keys() - self._own_names:
             return True
@@ -200,6 +209,11 @@ class Resolver:
             path = f"{source.partition('/')[0]}/{path}"
         yield from _exact_paths(path)
         yield f"loose:{_loose(path)}"
+
+
+def _base(source: str, target: str) -> str:
+    """The folder on which a link's destination depends; one from the root depends on none."""
+    return "" if target[:1] == "/" and source[:1] != "@" else source.rpartition("/")[0]
 
 
 def _plain_names(text: str) -> Iterator[str]:

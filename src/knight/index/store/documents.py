@@ -4,10 +4,11 @@ import io
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knight.index.graph.resolver import names_of
+from knight.index.graph.resolver import OTHER_LINKS, names_of
 from knight.index.store.database import OWN, PRIVATE, SHAREABLE
 from knight.index.store.passages import Passage, split_lines, split_note
 from knight.index.store.scopes import scope_of
+from knight.notes.links import may_have_others
 from knight.notes.model import Note
 from knight.notes.names import permalink_for, stem
 from knight.notes.parse import parse_note
@@ -55,7 +56,7 @@ def read_document(
         document = Document(
             note,
             split_note(note, text),
-            names_of(note),
+            names_of(note) | ({OTHER_LINKS} if may_have_others(text) else set()),
             audience,
             bool(held),
             scope_of(workspace, path, note.metadata),
