@@ -10,7 +10,7 @@ from knight.index.search.results import Later, Result, asked_day
 from knight.index.time.links import POSSIBLE, SURE, Link
 from knight.index.time.statements import Statement
 from knight.index.time.threads import Step, Threads, reading
-from knight.language.claims import asks_about_the_past
+from knight.language.claims import asks_about_the_past, is_personal
 from knight.workspace.scope import Viewer
 
 if TYPE_CHECKING:
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _MOST_UNDATED = 3
 """Only so many hits in undated notes below the top folder are followed: most are reference."""
+_FACT = 120
+"""A longer passage in such a note is prose, unless it is an observation or speaks of the user."""
 _COMPARED = 4
 """A hit can pass so many of the leading ones by being later."""
 
@@ -136,13 +138,22 @@ def mark_later(
     """Set `later` on each hit of a search just made that a word said by `until` outdates."""
 
     def mark(threads: Threads) -> None:
-        for hit in hits:
+        for place, hit in enumerate(hits):
+            if not hit["date"] and "/" in hit["file_path"] and not _is_worth_following(place, hit):
+                continue
             origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
             if origin and (step := threads.contradiction(origin)):
                 hit["later"] = as_later(result_of(threads, step.statement))
 
     if hits:
         index.peek(reading(index, mark, question, until=until), viewer)
+
+
+def _is_worth_following(place: int, hit: Result) -> bool:
+    """To follow every hit in reference notes would triple the time of a search."""
+    text = hit["content"]
+    is_fact = len(text) <= _FACT
+    return text.startswith("- [") or (place < _MOST_UNDATED and (is_fact or is_personal(text)))
 
 
 def result_of(threads: Threads, statement: Statement, like: Result | None = None) -> Result:
