@@ -14,6 +14,7 @@ import pytest
 
 from knight.hooks import relay
 from knight.hooks.server import answering_hooks
+from knight.index.store import freshness
 from tests.files import captured, put
 
 KNIGHT = [sys.executable, "-m", "knight"]
@@ -136,3 +137,24 @@ def test_the_socket_of_a_killed_server_is_cleared_away(hook, home):
         process.kill()
     assert "room 5" in hook("UserPromptSubmit", prompt=QUESTION)[0]
     assert not list(home.glob(".knight/servers/*"))
+
+
+def test_a_command_on_a_large_workspace_has_a_server_catch_up(knight, home, root, monkeypatch):
+    sweeps, sweep = [], freshness.Freshness.sweep
+    monkeypatch.setattr(freshness, "MANY_FILES", 3)
+    monkeypatch.setattr(freshness.Freshness, "sweep", lambda *a: sweeps.append(1) or sweep(*a))
+
+    def sweeps_to_find(room, *words):
+        put(root, {"office.md": f"- The plotter is in room {room}.\n"})
+        sweeps.clear()
+        knight(*words or ["recent"])
+        count = len(sweeps)
+        assert f"room {room}." in knight("search", "plotter").out
+        return count
+
+    with server(home) as process:
+        assert not all(sweeps_to_find(room) for room in range(10, 30))
+        assert sweeps_to_find(31, "index") == 1
+        assert not relay.catch_up(str(root), "another index, or other folders")
+        process.send_signal(signal.SIGSTOP)
+        assert sweeps_to_find(34) == 1

@@ -16,6 +16,7 @@ from knight.index.search.filters import Filters
 from knight.index.search.results import Request
 from knight.index.store import background, freshness
 from knight.index.store.watcher import Watchfiles
+from knight.workspace import listing
 from tests.files import git, put
 
 KNIGHT = [sys.executable, "-m", "knight"]
@@ -257,3 +258,23 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, steps):
     updated = everything(hub)
     hub.index.discard()
     assert everything(Hub(root)) == updated
+
+
+def test_a_folders_totals_give_away_renames_and_files_indexed_too_soon(root, hub, monkeypatch):
+    signature = listing._signature
+
+    def without_change_time(name, status, salt):
+        return signature(name, os.stat_result((0, status.st_ino, *[0] * 8)), salt)
+
+    put(root, {"a/one.md": "first", "a/two.md": "second", "b/gone.md": "third"})
+    time.sleep(0.05)
+    monkeypatch.setattr(listing, "_signature", without_change_time)
+    hub.index.refresh()
+    for old, new in (("one", "spare"), ("two", "one"), ("spare", "two")):
+        (root / f"a/{old}.md").rename(root / f"a/{new}.md")
+    shutil.rmtree(root / "b")
+    assert [hit["file_path"] for hit in hub.search.search("first")["results"]] == ["a/two.md"]
+    put(root, {"a/new.md": "fourth"})
+    hub.index.refresh()  # Too soon for a signature.
+    (root / "a/new.md").unlink()
+    assert sorted(note.path for note in hub.graph.notes()) == ["a/one.md", "a/two.md"]

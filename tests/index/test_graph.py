@@ -2,6 +2,7 @@ import json
 import os
 import time
 import unicodedata
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -173,17 +174,18 @@ def test_a_task_that_was_only_said_lapses(root, hub):
     assert {task["status"] for task in hub.graph.tasks(closed=True)} == {"open", "lapsed"}
 
 
-NAMES = st.sampled_from(["a", "A", "b_c", "b-c", "é", "e\u0301", "a.md", "d"])
+NAMES = st.sampled_from(["a", "A", "b_c", "b-c", "é", "e\u0301", "a.md", "d", "x/a", "./d"])
+FILE_NAMES = NAMES.filter(lambda name: "/" not in name)
 
 
 @given(
     st.dictionaries(
-        st.tuples(st.sampled_from(["", "x/", "x/y/"]), NAMES),
+        st.tuples(st.sampled_from(["", "x/", "x/y/"]), FILE_NAMES),
         st.tuples(st.sampled_from(["", "private: true", "title: d"]), st.lists(NAMES, max_size=3)),
         max_size=6,
     )
 )
-def test_the_whole_graph_agrees_with_each_notes_own_links(tmp_path_factory, notes):
+def test_the_whole_graph_agrees_with_the_resolver(tmp_path_factory, notes):
     root = tmp_path_factory.mktemp("graph")
     for (folder, name), (head, targets) in notes.items():
         links = " ".join(f"[[{target}]]" for target in targets)
@@ -192,12 +194,21 @@ def test_the_whole_graph_agrees_with_each_notes_own_links(tmp_path_factory, note
     def compare(view):
         edges = Edges(view)
         own = [edge for note in view.every_note() for edge in edges.outgoing(note)]
-        ends = {(e.source.id, e.destination.id) for e in own if e.destination}
-        assert Edges(view).pairs() == {(a, b) for a, b in ends if a != b}
+        sql = "x.target, x.markdown"
+        led = [
+            (note, Resolver(view).follow(note.path, *link))
+            for note, link in view.parts("links", sql, "1")
+        ]
+        shown = [(note, to) for note, to in led if not to or view.sees(to)]
+        assert Counter((e.source, e.destination) for e in own) == Counter(shown)
+        pairs = {(note.id, to.id) for note, to in shown if to and to != note}
+        assert Edges(view).pairs() == pairs
+        linked = {end for pair in pairs for end in pair}
+        assert Edges(view).orphans() == [n for n in view.every_note() if n.id not in linked]
         lost = [
             e
             for e in own
-            if not e.destination and not (root / e.source.path).with_name(e.target).exists()
+            if not e.destination and not ((root / e.source.path).parent / e.target).exists()
         ]
         assert set(lost) <= set(Edges(view).unresolved()) <= {e for e in own if not e.destination}
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from knight.cli import terminal
 from knight.cli.command import Command, Reply
 from knight.cli.parser import parse
+from knight.cli.progress import TerminalListener
 from knight.errors import KnightError, UsageError, explain
 from knight.hub import Hub
 from knight.workspace.text import to_json
@@ -54,9 +55,11 @@ def _execute(command: Command, args: Namespace) -> Reply:
     assert command.run is not None
     plans: list[Plan] = []
     planning = getattr(args, "plan", False)
+    listener = TerminalListener()
     hub = Hub(
         args.workspace,
-        listener=terminal.TerminalListener(),
+        listener=listener,
+        catch_up_elsewhere=_ask_server,
         preview=plans.append if planning else None,
         confirm=None if getattr(args, "yes", False) else terminal.confirm_plan,
     )
@@ -68,8 +71,15 @@ def _execute(command: Command, args: Namespace) -> Reply:
         with suppress(KnightError):  # A command that needs the broken file says so itself.
             for notice in hub.workspace.config.notices():
                 hub.listener.warn(notice)
-    reply = command.run(hub, args)
+    with listener.showing():
+        reply = command.run(hub, args)
     return _preview(plans, reply) if plans else reply
+
+
+def _ask_server(root: str, setting: str) -> bool:
+    from knight.hooks.relay import catch_up
+
+    return catch_up(root, setting)
 
 
 def _preview(plans: list[Plan], reply: Reply) -> Reply:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import chain, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from typing import NamedTuple
 
 from knight.conversations import agenda
@@ -127,12 +127,13 @@ def _day(view: View, notes: list[NoteRef], label: str) -> Offers:
 
 
 def _statements(view: View, notes: list[NoteRef]) -> Offers:
-    for note in notes:
-        if conversation_key(note.path):
-            for seen in reversed(listings.observations(view, (), note)):
-                is_statement = seen["context"] == USER and seen["category"] != "task"
-                if is_statement and (passage := passage_on(view, note, seen["line"])):
-                    yield dated(note.path, note.date), quote(note.path, *passage, _LONGEST)
+    talks = {note.path: note for note in notes if conversation_key(note.path)}
+    found = listings.observations(view, (), talks.values())
+    for path, own in groupby(found, lambda seen: seen["file_path"]):
+        for seen in reversed(list(own)):
+            is_statement = seen["context"] == USER and seen["category"] != "task"
+            if is_statement and (passage := passage_on(view, talks[path], seen["line"])):
+                yield dated(path, talks[path].date), quote(path, *passage, _LONGEST)
 
 
 def _lines(

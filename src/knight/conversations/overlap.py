@@ -26,7 +26,7 @@ class Subject:
 
     @cached_property
     def _weights(self) -> dict[str, float]:
-        passages = max(int(self._corpus.visible.sum()), 1)
+        passages = max(self._corpus.shared.count, 1)
         counts = {term: len(self._corpus.postings(term).rows) for term in self._terms}
         return {
             term: math.log(1 + passages / (1 + count)) / math.log(1 + passages)

@@ -14,6 +14,8 @@ import sys
 from knight import __version__
 
 READY, GO = b"ready", b"go"
+COMMAND = ""
+"""In place of an agent's name, for a command that only wants the index brought up to date."""
 
 _READY_SECONDS = 0.15
 _ANSWER_SECONDS = 2.0
@@ -130,6 +132,14 @@ def ask_server(root: str, agent: str, event: bytes) -> bytes | None:
     except OSError:
         return None
     return None
+
+
+def catch_up(root: str, setting: str) -> bool:
+    """Whether a running server has indexed every change so far. See `Index.catch_up_for`."""
+    try:
+        return bool(ask_server(root, COMMAND, setting.encode()))
+    except InterruptedAnswerError:
+        return False
 
 
 def _exchange(channel: Channel, root: str, agent: str, event: bytes) -> bytes | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from knight.errors import explain
+from knight.errors import KnightError, explain
 from knight.hooks import relay
 from knight.hooks.hook import Hook
 from knight.hub import Hub
@@ -63,7 +63,13 @@ def _answer(hub: Hub, connection: socket.socket, identity: bytes) -> None:
             return
         agent, *variables = os.fsdecode(channel.receive(_PATIENCE_SECONDS)).split("\0")
         channel.send(relay.READY)
-        if channel.receive(_PATIENCE_SECONDS) == relay.GO:
+        if channel.receive(_PATIENCE_SECONDS) != relay.GO:
+            return
+        request = channel.receive(_PATIENCE_SECONDS)
+        if agent == relay.COMMAND:
+            with suppress(KnightError):  # The command meets the same problem, and reports it.
+                channel.send(b"done" * hub.index.catch_up_for(request.decode()))
+        else:
             environment = dict(variable.split("=", 1) for variable in variables)
             hook = Hook(agent, hub=hub, environment=environment)
-            channel.send(hook.respond(channel.receive(_PATIENCE_SECONDS)).encode(errors="replace"))
+            channel.send(hook.respond(request).encode(errors="replace"))

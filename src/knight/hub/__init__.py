@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from knight.hub.search import Search
     from knight.hub.upkeep import Upkeep
     from knight.index import Index
+    from knight.index.store.freshness import Elsewhere
     from knight.workspace.plan import Plan
     from knight.workspace.writer import Writer
 
@@ -41,6 +42,7 @@ class Hub:
     With `preview`, nothing is written: it is given each plan instead. `confirm` is asked before
     the few plans that need a yes. `timeout` is the longest wait for a lock, in seconds. An agent
     sees what holds everywhere; `working_in` adds the repository of its working folder.
+    `catch_up_elsewhere` can spare a large workspace the check of every file.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class Hub:
         preview: Callable[[Plan], None] | None = None,
         confirm: Callable[[Plan], bool] | None = None,
         timeout: float = 30,
+        catch_up_elsewhere: Elsewhere | None = None,
     ) -> None:
         self.workspace = workspace if isinstance(workspace, Workspace) else locate(workspace)
         self.viewer = Viewer(self.workspace, caller)
@@ -59,6 +62,7 @@ class Hub:
         self.preview = preview
         self.confirm = confirm
         self.timeout = timeout
+        self._elsewhere = catch_up_elsewhere
         self._owner: Hub | None = None
         """The hub whose index this one shares."""
 
@@ -110,9 +114,11 @@ class Hub:
         """The derived index of the notes."""
         from knight.index import Index
 
-        return (
-            self._owner.index if self._owner else Index(self.workspace, self.listener, self.timeout)
-        )
+        if self._owner:
+            return self._owner.index
+        index = Index(self.workspace, self.listener, self.timeout)
+        index.freshness.elsewhere = self._elsewhere
+        return index
 
     @property
     def editor(self) -> Editor:

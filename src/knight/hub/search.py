@@ -138,7 +138,8 @@ class Search(Operations):
             problem = Notice.of(error)
         with suppress(BusyError):
             index.tidy()
-        counts, is_user = self.statistics(), self.hub.caller is Caller.USER
+        counts = index.peek(statistics(index), self.hub.viewer) or self.statistics()
+        is_user = self.hub.caller is Caller.USER
         counts["model_problem"] = problem or counts["model_problem"]
         return IndexReport(
             **counts,
@@ -150,4 +151,4 @@ class Search(Operations):
     @for_anyone
     def statistics(self) -> Statistics:
         """What the index holds, and what is wrong with files or the model."""
-        return statistics(self.hub.index, self.hub.viewer)
+        return self.hub.index.ask(statistics(self.hub.index), self.hub.viewer)

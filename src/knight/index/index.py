@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knight.index.embedding.model import Download, NoModelError, choose_models
+from knight.index.embedding.runtime import tokenizer_of
 from knight.index.store.connection import Store
-from knight.index.store.database import Database
+from knight.index.store.database import Database, count_languages
 from knight.index.store.freshness import SHARED_SECONDS, Freshness
 from knight.index.store.view import View
 from knight.workspace.listing import Scanner
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 
 MIN_DEAD_ROWS = 20_000
+LENT_SECONDS = 0.5
 
 
 class Index:
@@ -117,7 +119,7 @@ class Index:
 
     def refresh(self) -> None:
         """Make keyword search and the graph current, however long that takes."""
-        self.store.use(lambda _: self.catch_up(None, complete=True))
+        self.store.use(lambda _: self.catch_up(None, complete=True, alone=True))
 
     @contextmanager
     def still(self, time_limit: float | None = None) -> Iterator[None]:
@@ -172,11 +174,18 @@ class Index:
             raise problem
         return meanings[0] if meanings else None
 
-    def meanings(self, download: Download) -> tuple[list[Embeddings], NoModelError | None]:
-        """The part of each model in use, the multilingual one first, and why any is missing."""
+    def meanings(
+        self, download: Download, *, loading: bool = False
+    ) -> tuple[list[Embeddings], NoModelError | None]:
+        """The part of each model in use, the multilingual one first, and why any is missing.
+
+        `loading` says that a model is about to be run.
+        """
         models, problem = choose_models(self.workspace, self.languages, download, self.listener)
         with self._choosing:
             if models != [meaning.model for meaning in self._meanings]:
+                for model in models if loading else ():
+                    tokenizer_of(model)  # It loads while numpy is imported.
                 from knight.index.embedding.embeddings import Embeddings
 
                 kept = {meaning.model: meaning for meaning in self._meanings}
@@ -187,12 +196,8 @@ class Index:
 
     def languages(self) -> dict[str, int]:
         """How many passages each language has, by its code, in the index as it stands."""
-
-        def count(db: Database) -> dict[str, int]:
-            # Not from `Rows`, which needs numpy: a model can load while that is being imported.
-            return dict(db.execute("SELECT code, passages FROM languages WHERE passages"))
-
-        return self.store.read(count) if self.store.db.path.exists() else {}
+        # Not from `Rows`, which needs numpy: a model can load while that is being imported.
+        return self.store.read(count_languages) if self.store.db.path.exists() else {}
 
     def purge(self) -> None:
         """Remove all that remains of text that is no longer in any file."""
@@ -262,13 +267,28 @@ class Index:
             time_limit = SHARED_SECONDS
         return None if time_limit is None else time.monotonic() + time_limit
 
-    def catch_up(self, time_limit: float | None, complete: bool = False) -> None:
-        """Index the files that changed, inside `store.use`."""
+    def catch_up(
+        self, time_limit: float | None, complete: bool = False, alone: bool = False
+    ) -> None:
+        """Index the files that changed, inside `store.use`. See `Freshness.notice` for `alone`."""
         if self._is_still:
             return
         self.workspace.require_folder()
         deadline = None if complete else self.deadline(time_limit)
+        with self.listener.busy("the check of the files"):
+            self.freshness.notice(alone=alone)
         self.freshness.catch_up(deadline, self.listener, complete)
+
+    def catch_up_for(self, setting: str) -> bool:
+        """Catch up for another process. False if it must check the files itself."""
+
+        def work(_: Database) -> bool:
+            if not self.freshness.is_watching(setting):
+                return False
+            self.catch_up(LENT_SECONDS)
+            return self.freshness.is_watching(setting) and not self.freshness.stale
+
+        return self.store.use(work)
 
     def view(self, viewer: Viewer | None) -> View:
         """What a viewer may see, inside a read transaction."""

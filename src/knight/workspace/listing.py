@@ -1,13 +1,14 @@
 """The one way to list a workspace's files, with a cheap signature that changes when one does."""
 
 import os
-import posixpath
 import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
 
 from knight.errors import KnightError
 from knight.workspace import conventions, ignoring, openclaw_config, paths, settings
@@ -31,7 +32,19 @@ _OWN_TREES = tuple(
         conventions.REPOSITORIES_DIR,
     )
 )
+_SPARE_BITS = 20
 _LOG_SUFFIXES = (".log", ".txt", ".jsonl")
+
+
+class Listing(NamedTuple):
+    """The signatures of the files directly in a folder, by name. Their sum fits in 64 bits."""
+
+    folder: str
+    signatures: dict[str, int]
+
+    def by_path(self) -> dict[str, int]:
+        """The signatures by path."""
+        return {self.folder + name: mark for name, mark in self.signatures.items()}
 
 
 class Scanner:
@@ -101,21 +114,24 @@ class Scanner:
         vaults = [root / ignoring.OBSIDIAN_SETTINGS for root in self.roots.values()]
         return found | {file: file.stat().st_mtime_ns for file in vaults if file.is_file()}
 
-    def sweep(self, visit: Callable[[Path], None] | None = None) -> dict[str, int]:
-        """The signature of every file that may belong. `is_ignored` has the last word."""
-        return self._sweep(list(self.roots), visit)
+    def listings(self, visit: Callable[[Path], None] | None = None) -> Iterator[Listing]:
+        """Each folder's files that may belong. `is_ignored` has the last word."""
+        return self._walk(list(self.roots), visit)
+
+    def sweep(self) -> dict[str, int]:
+        """The signature of every file in `listings`, by its path."""
+        return {path: mark for it in self.listings() for path, mark in it.by_path().items()}
 
     def files_under(self, folder: str, *endings: str, deep: bool = True) -> list[str]:
         """The paths in a folder that the index reads too, sorted. `folder` ends in a slash."""
-        found = self._sweep([folder], None, deep=deep)
+        found = (p for it in self._walk([folder], None, deep=deep) for p in it.by_path())
         return sorted(p for p in found if p.endswith(endings) and not self.is_ignored(p))
 
-    def _sweep(
+    def _walk(
         self, folders: list[str], visit: Callable[[Path], None] | None, *, deep: bool = True
-    ) -> dict[str, int]:
-        found: dict[str, int] = {}
+    ) -> Iterator[Listing]:
         while folders:
-            folder = folders.pop()
+            folder, found = folders.pop(), dict[str, int]()
             try:
                 below = self._list(folder, found, visit)
                 folders += below if deep else []
@@ -127,7 +143,8 @@ class Scanner:
                     self._warn(
                         folder or ".", f"{cause}; {folder or 'the workspace'} is not indexed."
                     )
-        return found
+            if found:
+                yield Listing(folder, found)
 
     def may_belong(self, path: str) -> bool:
         """Whether a file of this name could be indexed."""
@@ -142,8 +159,9 @@ class Scanner:
 
     def look(self, path: str) -> tuple[int, float] | None:
         """One file's signature and modification time, or None if a sweep would not list it."""
+        folder, name = _split(path)
         try:
-            rules = self._rules_in(_split(path)[0])
+            rules = self._rules_in(folder)
             if not rules or not self.may_belong(path):
                 return None
             status = os.lstat(self._place(path))
@@ -153,11 +171,11 @@ class Scanner:
             return None
         tick = 0.02 if status.st_mtime_ns % 10**9 or status.st_ctime_ns % 10**9 else 2.0
         settled = abs(time.time() - status.st_ctime) > tick
-        return (_signature(status, rules.salt) if settled else UNSETTLED), status.st_mtime
+        return (_signature(name, status, rules.salt) if settled else UNSETTLED), status.st_mtime
 
     def is_ignored(self, path: str) -> bool:
         """Whether a pattern excludes a file. Matching is slow, so only changed files are asked."""
-        rules = self._rules_in(_split(path)[0])
+        rules = self._rules_in(folder_of(path))
         return not rules or rules.ignore(path, own=self._is_own(path))
 
     def why_unlisted(self, path: str) -> str | None:
@@ -209,18 +227,18 @@ class Scanner:
                 elif entry.is_file(follow_symlinks=False):
                     if name.endswith(".md") or self._wanted(folder, name):
                         try:
-                            found[folder + name] = _signature(entry.stat(), salt)
+                            found[name] = _signature(name, entry.stat(), salt)
                         except FileNotFoundError:
                             continue
                 elif entry.is_symlink() and f"{folder}{name}/" not in self._linked:
-                    self._report_link(folder + name, entry.path)
+                    self._report_link(folder + name)
                 elif entry.is_dir():
                     below.append(f"{folder}{name}/")
         return below
 
-    def _report_link(self, path: str, file: str) -> None:
+    def _report_link(self, path: str) -> None:
         """What any other link leads to is indexed under its own name, or is not ours."""
-        target = os.path.realpath(file)
+        target = os.path.realpath(self._place(path))
         outside = self.path_of(os.path.join(target, "")) is None
         if outside and (is_note_path(path) or os.path.isdir(target)):
             self._warn(
@@ -287,15 +305,22 @@ def _prefix(root: Path, folder: str) -> str:
     return Path(os.path.relpath(paths.expand(folder, root), root)).as_posix() + "/"
 
 
+def folder_of(path: str) -> str:
+    """The `Listing.folder` that a path is in. It is empty, or ends in a slash."""
+    return path[: path.rfind("/") + 1]
+
+
 def _split(path: str) -> tuple[str, str]:
-    name = posixpath.basename(path)
-    return path[: len(path) - len(name)], name
+    return (folder := folder_of(path)), path[len(folder) :]
 
 
 def _is_text(name: str) -> bool:
     return name.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in name)
 
 
-def _signature(status: os.stat_result, salt: int) -> int:
+def _signature(name: str, status: os.stat_result, salt: int) -> int:
     # The change time gives away an edit that keeps the size and puts the old mtime back.
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, salt))
+    # The name is there for the sums, since not every system counts a rename as a change.
+    named = crc32(name.encode(), salt)
+    parts = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, named
+    return hash(parts) >> _SPARE_BITS

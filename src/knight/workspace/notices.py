@@ -71,6 +71,9 @@ class Collector(Listener):
     def progress(self, task: str, done: int, total: int) -> None:
         self._onward.progress(task, done, total)
 
+    def busy(self, step: str) -> AbstractContextManager[object]:
+        return self._onward.busy(step)
+
 
 def has_code(line: str, code: str) -> bool:
     """Whether one of a plan's remarks is a notice of this kind."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from knight.cli import terminal
 from knight.cli.command import Reply, command
+from knight.cli.progress import TerminalListener
 from knight.cli.terminal import paint
 from knight.errors import KnightError, UsageError
 from knight.hub import Hub
@@ -27,7 +28,7 @@ _HELP = """\
 /exit           leave, as Ctrl-D does. Ctrl-C stops a reply"""
 
 
-class _Screen(terminal.TerminalListener):
+class _Screen(TerminalListener):
     """Streams a reply, and lets nothing else write over its open line."""
 
     _is_open = False
@@ -35,9 +36,6 @@ class _Screen(terminal.TerminalListener):
     def warn(self, notice: Notice) -> None:
         self.end_line()
         super().warn(notice)
-
-    def progress(self, task: str, done: int, total: int) -> None:
-        pass
 
     def show(self, text: str) -> None:
         terminal.say(text, end="")

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from knight.cli.command import Reply, lone_command
-from knight.cli.terminal import TerminalListener, paint, say
+from knight.cli.progress import TerminalListener
+from knight.cli.terminal import paint, say
 from knight.hub import Hub
 from knight.workspace.notices import Notice
 from knight.workspace.paths import expand
@@ -45,8 +46,9 @@ def demo(args: Namespace) -> Reply:
 
     scratch = Path(mkdtemp(prefix="knight-demo-"))
     root = expand(args.workspace) if args.workspace else scratch / "sample"
-    with _away_from_home(scratch / "home"):
-        hub = Hub(root, listener=_Narrator())
+    narrator = _Narrator()
+    with _away_from_home(scratch / "home"), narrator.showing():
+        hub = Hub(root, listener=narrator)
         try:
             hub.upkeep.sample()
             say(f"{paint('A sample workspace', 'bold')}, all of it made up: {hub.workspace.root}")

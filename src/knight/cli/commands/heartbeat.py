@@ -4,19 +4,12 @@ import sys
 from argparse import ArgumentTypeError, Namespace
 
 from knight.cli.command import Reply, changed, command, flag, option, positive
-from knight.cli.terminal import TerminalListener
+from knight.cli.progress import TerminalListener
 from knight.errors import UsageError
 from knight.hub import Hub
 from knight.upkeep.heartbeat import logs
 from knight.workspace import settings
 from knight.workspace.text import plural
-
-
-class _Unattended(TerminalListener):
-    """An agent or a log gets both streams, and must see the reply and no progress."""
-
-    def progress(self, task: str, done: int, total: int) -> None:
-        pass
 
 
 def _count(text: str) -> int:
@@ -53,8 +46,8 @@ def heartbeat(hub: Hub, args: Namespace) -> Reply:
         hours = args.schedule or hub.workspace.config[settings.HEARTBEAT_HOURS]
         heading = f"The heartbeat runs every {plural(hours, 'hour')}."
         return changed(heading, hub.heartbeat.schedule(hours), hours=hours)
-    if not sys.stderr.isatty():
-        hub.listener = _Unattended()
+    if not sys.stderr.isatty():  # An agent or a log gets both streams, and must see no progress.
+        hub.listener = TerminalListener()
     report = hub.heartbeat.run()
     data = {
         "text": report.text(),

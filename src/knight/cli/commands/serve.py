@@ -1,8 +1,10 @@
 """`mcp`."""
 
+import sys
 from argparse import Namespace
 
 from knight.cli.command import Reply, command, flag
+from knight.cli.terminal import say
 from knight.hub import Hub
 
 
@@ -22,5 +24,7 @@ def mcp(hub: Hub, args: Namespace) -> Reply:
     from knight.hooks.server import answering_hooks
     from knight.mcp import serve
 
+    if sys.stderr.isatty():
+        say("Serving MCP on standard input and output. Ctrl-D stops it.", stream=sys.stderr)
     serve(hub, answering_hooks(hub), text_only=args.text_only, gives_context=args.context)
     return Reply()

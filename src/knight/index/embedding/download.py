@@ -2,11 +2,11 @@
 
 import os
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from knight.errors import BusyError, KnightError
+from knight.index.embedding.records import keep_record, record_of
 from knight.workspace import paths, settings
 from knight.workspace.lock import locked
 from knight.workspace.notices import Listener, Notice
@@ -46,8 +46,8 @@ def folder_of(name: str, files: tuple[str, ...], download: Download, listener: L
     """Where a hub's model is on this machine."""
     folder = cached_folder(name, files) or _download(name, files, download, listener)
     # Agents start Knight without the user's HF_HOME, so the place is also written down.
-    if str(folder) != read_text(_record(name, "path")):
-        _write(_record(name, "path"), str(folder))
+    if str(folder) != read_text(record_of(name, "path")):
+        keep_record(record_of(name, "path"), str(folder))
     return folder
 
 
@@ -55,7 +55,7 @@ def cached_folder(name: str, files: tuple[str, ...] = USUAL_FILES) -> Path | Non
     """Where a model was downloaded to, if it was. Nothing is written."""
     home = paths.expand(os.environ.get("HF_HOME") or "~/.cache/huggingface")
     cache = Path(os.environ.get("HF_HUB_CACHE") or home / "hub")
-    recorded = read_text(_record(name, "path"))
+    recorded = read_text(record_of(name, "path"))
     if recorded and weights_in(Path(recorded), files):
         return Path(recorded)
     snapshots = cache.glob(f"models--{name.replace('/', '--')}/snapshots/{_revision(name) or '*'}")
@@ -73,12 +73,8 @@ def _revision(name: str) -> str | None:
     return PINNED[name][0] if name in PINNED else None
 
 
-def _record(name: str, kind: str) -> Path:
-    return paths.cache_home() / "models" / f"{name.replace('/', '--')}.{kind}"
-
-
 def _download(name: str, files: tuple[str, ...], download: Download, listener: Listener) -> Path:
-    failure = _record(name, "failed")
+    failure = record_of(name, "failed")
     failed_lately = failure.exists() and abs(time.time() - failure.stat().st_mtime) < RETRY_SECONDS
     if download == "never" or (download == "once" and failed_lately):
         raise NotDownloadedError(
@@ -86,12 +82,12 @@ def _download(name: str, files: tuple[str, ...], download: Download, listener: L
         )
     try:
         paths.private_folder(paths.cache_home())
-        with locked(_record(name, "lock"), RETRY_SECONDS if download == "now" else 0):
+        with locked(record_of(name, "lock"), RETRY_SECONDS if download == "now" else 0):
             return cached_folder(name, files) or fetch(name, files, listener)
     except BusyError:
         raise NotDownloadedError(f"The model {name} is still being downloaded.") from None
     except Exception as error:  # The client lets through the errors of several libraries.
-        _write(failure, "")
+        keep_record(failure, "")
         setting = settings.MULTILINGUAL_MODEL if name == _MULTILINGUAL else settings.MODEL
         raise NoModelError(
             f"The model {name} could not be downloaded ({type(error).__name__}).",
@@ -138,10 +134,3 @@ def _progress_bar(listener: Listener) -> Any:
             listener.progress(_TASK, int(self.received) // 10**6, total)
 
     return Bar
-
-
-def _write(record: Path, text: str) -> None:
-    with suppress(OSError):
-        paths.private_folder(paths.cache_home())
-        paths.private_folder(record.parent)
-        record.write_text(text, encoding="utf-8")

@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knight.index.embedding.model import Model, NoModelError
+from knight.index.embedding.records import keep_record, record_of
 from knight.index.embedding.runtime import Pending, Runtime
 from knight.language.terms import STOP_WORDS, is_unspaced, terms
-from knight.workspace.disk import replace_private
-from knight.workspace.paths import cache_home, private_folder
 from knight.workspace.text import well_formed
 
 if TYPE_CHECKING:
@@ -150,17 +149,12 @@ class Embedder:
     @cached_property
     def _traits(self) -> Traits:
         """Measuring them would be a tenth of a hook's work, so they are kept beside the models."""
-        path = cache_home() / "models" / f"{self.model.identity}.traits"
+        path = record_of(self.model.identity, "traits")
         with suppress(OSError, ValueError):
             floor, nonsense, has_states = json.loads(path.read_bytes())
             return Traits(floor, np.array(nonsense, np.float32), has_states)
         traits = self._measure()
-        with suppress(OSError):
-            private_folder(private_folder(cache_home()) / "models")
-            replace_private(
-                path,
-                json.dumps([traits.floor, traits.nonsense.tolist(), traits.has_states]).encode(),
-            )
+        keep_record(path, json.dumps([traits.floor, traits.nonsense.tolist(), traits.has_states]))
         return traits
 
     def _measure(self) -> Traits:

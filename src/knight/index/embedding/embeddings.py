@@ -38,6 +38,7 @@ class Embeddings:
         self.vectors = Vectors(store.db, model.identity)
         self.encoded = 0
         """How many passages this process has run through the model."""
+        self._waiting: Ints = np.zeros(0, np.intp)
         self._loading = threading.Lock()
         self._embedder: Embedder | None = None
         self._lock_path = store.db.path.with_name("embedding.lock")
@@ -56,12 +57,18 @@ class Embeddings:
     def follow(self, db: Database) -> Ints:
         """Catch up with the stored index, and return the rows that are waiting for a vector."""
         self._rows.follow(db)
-        self.vectors.follow(self._rows)
-        return np.flatnonzero(self._wanted() & ~self.vectors.embedded)
+        if self.vectors.follow(self._rows):
+            self._waiting = np.flatnonzero(self._wanted() > self.vectors.embedded)
+        return self._waiting
+
+    def warm(self) -> None:
+        """Have all that a search needs in memory."""
+        self.load()
+        self._store.read(lambda db: (self.follow(db), self.vectors.every_sign()))
 
     def readable(self) -> Mask:
         """The rows in a language that the model reads."""
-        return self._rows.written_in(filter(self.model.reads, {ENGLISH, *self._rows.languages()}))
+        return self._rows.written_in(filter(self.model.reads, {ENGLISH, *self._rows.languages}))
 
     def backlog(self) -> tuple[int, int]:
         """How many passages wait for a vector, and how many there are."""
@@ -103,7 +110,7 @@ class Embeddings:
         return unit_vectors([stored[key] for key in keys]) if keys else np.zeros((0, 0), np.float32)
 
     def _wanted(self) -> Mask:
-        if all(map(self.model.reads, self._rows.languages())):
+        if all(map(self.model.reads, self._rows.languages)):
             return self._rows.embed
         return self._rows.embed & self.readable()
 

@@ -1,6 +1,5 @@
 """A model's tokenizer and ONNX session, which load side by side while the caller carries on."""
 
-import ctypes
 import os
 import sys
 import threading
@@ -75,6 +74,8 @@ def _tokenizer(model: Model) -> CompiledTokenizer:
 
 
 def _session(model: Model) -> Any:
+    import ctypes
+
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

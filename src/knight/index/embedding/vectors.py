@@ -3,7 +3,6 @@
 The bits of all rows are scanned in memory. The bytes are read only for the nearest few.
 """
 
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,75 +10,52 @@ from numpy.typing import NDArray
 
 from knight.index.embedding.embedder import Encoded, Floats
 from knight.index.store.database import CHUNK_ROWS, EACH, Database, each
-from knight.index.store.rows import Ints, Mask, Rows
+from knight.index.store.rows import Ints, Mask, Rows, grown
 
-PREFIX = "vectors_"
+PREFIX, FLAGS = "vectors_", "flags_of_"
 NOT_EMBEDDED = b"", b""
 
-_FAR = 0xFFFF
-_MOST_ROUNDS = 4
 _MOST_HELD = 1 << 14
 
 
 class Vectors:
-    """A chunk holds a flag for each row, then the rows' sign bits, one 64-bit word at a time."""
+    """A chunk of signs has its rows' bits, one 64-bit word at a time. It is read when needed.
+
+    A chunk of flags, with the same number, tells which of those rows have been embedded.
+    """
 
     def __init__(self, db: Database, identity: str) -> None:
         self._db = db
         self.name = PREFIX + identity
+        self._flags = FLAGS + self.name
         self._seen = (0, -1)
-        self._signs: dict[int, NDArray[np.uint64]] = {}
+        self._signs: dict[int, NDArray[np.uint64] | None] = {}
         self._held: dict[int, tuple[bytes, bytes]] = {}
         self.embedded: Mask = np.zeros(0, np.bool_)
 
-    def follow(self, rows: Rows) -> None:
-        """Load the chunks that changed since the last call."""
+    def follow(self, rows: Rows) -> bool:
+        """Take in what has changed since the last call. False if the index is as it was."""
         epoch, version = self._seen
+        if self._seen == (rows.epoch, rows.version):
+            return False
         if epoch != rows.epoch or version > rows.version:
             self._signs, self._held, self.embedded, version = {}, {}, np.zeros(0, np.bool_), -1
-        if missing := len(rows) - len(self.embedded):
-            self.embedded = np.concatenate([self.embedded, np.zeros(missing, np.bool_)])
-        for number, data in self._db.chunks_since(self.name, version):
+        self.embedded = grown(self.embedded, len(rows))
+        for number, data in self._db.chunks_since(self._flags, version):
             start = number * CHUNK_ROWS
-            self.embedded[start : start + CHUNK_ROWS] = np.frombuffer(data, np.bool_, CHUNK_ROWS)
-            self._signs[number] = _signs_in(data)
+            self.embedded[start : start + CHUNK_ROWS] = np.frombuffer(data, np.bool_)
+            self._signs[number] = None
         self._seen = rows.epoch, rows.version
+        return True
 
-    def nearest(self, query: Floats, allowed: Mask, count: int, keys: Ints) -> Ints:
-        """About `count` allowed rows whose signs agree best with the query's, in row order.
-
-        `keys` names each row's text, so that a line repeated in every note crowds out no other.
-        """
-        usable = allowed & self.embedded
-        if np.count_nonzero(usable) <= count:
-            return np.flatnonzero(usable)
-        words = _pack(query[None]).T
-        distance = np.zeros(len(usable), np.uint16)
-        for number, signs in self._signs.items():
-            part = distance[number * CHUNK_ROWS : (number + 1) * CHUNK_ROWS]
-            np.add.reduce(np.bitwise_count(signs ^ words), 0, np.uint16, out=part)
-        distance[~usable] = _FAR
-
-        def within(limit: int) -> int:
-            """Distances are small numbers, so a few counts are quicker than a partition."""
-            return int(np.count_nonzero(distance <= limit))
-
-        found: list[Ints] = []
-        texts = 0
-        while texts < count // 4 and len(found) < _MOST_ROUNDS:
-            # Ties at the limit are kept, so that the choice does not depend on the order of rows.
-            # Only a text that is repeated hundreds of times gives more than there is room for.
-            limit = bisect_right(range(64 * len(words)), count, key=within)
-            rows = np.flatnonzero(distance <= limit)
-            found.append(rows[np.argsort(distance[rows], kind="stable")[: 4 * count]])
-            texts += len(set(keys[found[-1]].tolist()))
-            distance[rows] = _FAR
-        return np.sort(np.concatenate(found))
+    def every_sign(self) -> list[tuple[int, NDArray[np.uint64]]]:
+        """The number and the signs of each chunk."""
+        return [(number, self._chunk(number)) for number in self._signs]
 
     def signs(self, rows: Ints) -> NDArray[np.uint64]:
         """The sign bits of ascending rows, a column for each. They must be embedded."""
         chunks = np.split(rows, np.flatnonzero(np.diff(rows // CHUNK_ROWS)) + 1)
-        return np.hstack([self._signs[it[0] // CHUNK_ROWS][:, it % CHUNK_ROWS] for it in chunks])
+        return np.hstack([self._chunk(it[0] // CHUNK_ROWS)[:, it % CHUNK_ROWS] for it in chunks])
 
     def load(self, keys: Sequence[int]) -> dict[int, tuple[bytes, bytes]]:
         """The vector and token codes of each of these texts that has been embedded."""
@@ -112,14 +88,21 @@ class Vectors:
         rows = rows[[key in stored for key in keys]]
         if not len(rows):
             return
-        words = _pack(unit_vectors([stored[key][0] for key in keys if key in stored]))
+        words = pack_signs(unit_vectors([stored[key][0] for key in keys if key in stored]))
         numbers, places = np.divmod(rows, CHUNK_ROWS)
         for number in set(numbers.tolist()):
-            data = self._db.chunk(self.name, number, CHUNK_ROWS * (1 + 8 * words.shape[1]))
             here = numbers == number
-            np.frombuffer(data, np.bool_, CHUNK_ROWS)[places[here]] = True
-            _signs_in(data)[:, places[here]] = words[here].T
-            self._db.put_chunk(self.name, number, data)
+            flags = self._db.chunk(self._flags, number, CHUNK_ROWS)
+            signs = self._db.chunk(self.name, number, CHUNK_ROWS * 8 * words.shape[1])
+            np.frombuffer(flags, np.bool_)[places[here]] = True
+            _signs_in(signs)[:, places[here]] = words[here].T
+            self._db.put_chunk(self._flags, number, flags)
+            self._db.put_chunk(self.name, number, signs)
+
+    def _chunk(self, number: int) -> NDArray[np.uint64]:
+        if (signs := self._signs[number]) is None:
+            signs = self._signs[number] = _signs_in(self._db.chunk(self.name, int(number), 0))
+        return signs
 
 
 def quantise(vector: Floats) -> bytes:
@@ -134,11 +117,12 @@ def unit_vectors(stored: Sequence[bytes]) -> Floats:
     return matrix
 
 
-def _pack(vectors: Floats) -> NDArray[np.uint64]:
+def pack_signs(vectors: Floats) -> NDArray[np.uint64]:
+    """A bit for each dimension of each vector, in whole 64-bit words."""
     bits = np.zeros((len(vectors), -(-vectors.shape[1] // 64) * 64), np.bool_)
     bits[:, : vectors.shape[1]] = vectors > 0
     return np.packbits(bits, axis=1).view(np.uint64)
 
 
 def _signs_in(chunk: bytes | bytearray) -> NDArray[np.uint64]:
-    return np.frombuffer(chunk, np.uint64, offset=CHUNK_ROWS).reshape(-1, CHUNK_ROWS)
+    return np.frombuffer(chunk, np.uint64).reshape(-1, CHUNK_ROWS)

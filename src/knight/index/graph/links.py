@@ -1,13 +1,12 @@
 """The edges between notes: outgoing, incoming, unresolved, and the notes that have none."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, TypedDict
 
 from knight.index.graph.resolver import Resolver, tail_of
 from knight.index.store.database import EACH, each
 from knight.index.store.view import NoteRef, View
-from knight.workspace.conventions import is_note_path
 
 _MANY = 10_000
 """With more different targets than this to follow, all names are read at once."""
@@ -58,6 +57,11 @@ class Edges:
     def __init__(self, view: View) -> None:
         self._view = view
         self._resolver = Resolver(view)
+        self._plain = (
+            "(SELECT iif(count(*) = 1, min(n.id), NULL) FROM notes n "
+            f"WHERE n.stem = x.stem AND {view.in_scope})"
+        )
+        """Where the link `x` leads, if it names exactly one file. The resolver is much slower."""
 
     def outgoing(self, note: NoteRef) -> list[Edge]:
         """A note's own links, in order."""
@@ -73,29 +77,25 @@ class Edges:
 
         Without `sites`, one like `/help/start` counts as a page of some website, and is left out.
         """
-        doubtful = self._sorted_out()[1]
         page = "" if sites else " AND (target NOT LIKE '/%' OR target LIKE '%.md')"
         return [
             edge
-            for edge in self._shown(f"x.rowid IN {EACH}{page}", each(doubtful))
+            for edge in self._shown(self._doubtful() + page)
             if not edge.destination and not self._resolver.leads_elsewhere(edge.source, edge.target)
         ]
 
     def pairs(self) -> set[tuple[int, int]]:
         """The ids at the two ends of each link from one note to another."""
-        plain, doubtful = self._sorted_out()
-        followed = self._shown(f"x.rowid IN {EACH}", each(doubtful))
-        ends = ((e.source.id, e.destination.id) for e in followed if e.destination)
-        return self._visible([*plain, *ends])
+        sql = f"SELECT x.note, {self._plain} FROM links x WHERE {self._joins()}"
+        return {*self._view.db.execute(sql), *self._pairs(self._doubtful())}
 
     def among(self, notes: list[NoteRef]) -> set[tuple[int, int]]:
         """The ids at the two ends of each link from one of these notes to another."""
         ids = {note.id for note in notes}
-        found = self._shown(
-            f"x.note IN {EACH} AND +x.tail IN {EACH}", each(ids), self._tails(notes)
-        )
-        pairs = {(edge.source.id, edge.destination.id) for edge in found if edge.destination}
-        return {pair for pair in pairs if pair[0] != pair[1] and pair[1] in ids}
+        where = f"x.note IN {EACH} AND +x.tail IN {EACH}"
+        return {
+            pair for pair in self._pairs(where, each(ids), self._tails(notes)) if pair[1] in ids
+        }
 
     def most_linked_to(self, most: int) -> dict[int, int]:
         """About how many links lead to each of the most linked notes, by its id.
@@ -103,54 +103,41 @@ class Edges:
         Links are counted by the last part of their target, and only one of each kind is followed.
         """
         sql = "SELECT min(rowid), count(*) FROM links GROUP BY tail ORDER BY 2 DESC LIMIT ?"
-        counts = self._view.db.execute(sql, most).fetchall()
-        found = ((self._shown("x.rowid = ?", row), count) for row, count in counts)
-        return {e.destination.id: count for edges, count in found for e in edges if e.destination}
+        counts = dict(self._view.db.execute(sql, most))
+        found = self._followed(f"x.rowid IN {EACH}", each(counts))
+        return {edge.destination.id: counts[row] for row, edge in found if edge.destination}
 
     def orphans(self) -> list[NoteRef]:
         """The notes that are joined to no other."""
-        plain, doubtful = self._sorted_out()
-        alone = set(self._view.db.column("SELECT id FROM notes WHERE markdown"))
-        alone = alone.difference(*zip(*self._visible(plain), strict=True))
-        # Only a link from or to one of these can change the answer.
-        notes = self._view.notes(f"n.id IN {EACH} ORDER BY n.path", each(alone))
-        where = f"x.rowid IN {EACH} AND (+x.note IN {EACH} OR +x.tail IN {EACH})"
-        followed = self._shown(where, each(doubtful), each(alone), self._tails(notes))
-        pairs = self._visible((e.source.id, e.destination.id) for e in followed if e.destination)
-        alone = alone.difference(*zip(*pairs, strict=True))
-        return [note for note in notes if note.id in alone]
+        joined = f"SELECT 1 FROM links x WHERE {self._joins()} AND"
+        notes = self._view.notes(
+            f"n.markdown AND NOT EXISTS ({joined} x.note = n.id) "
+            f"AND NOT EXISTS ({joined} x.stem = n.stem)"
+        )
+        where = f"x.note IN {EACH} OR x.tail IN {EACH}"
+        pairs = self._pairs(where, each(note.id for note in notes), self._tails(notes))
+        linked = set(chain.from_iterable(pairs))
+        return sorted((note for note in notes if note.id not in linked), key=lambda n: n.path)
 
-    def _visible(self, pairs: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
-        """The pairs that join two different notes, both of which the caller may see."""
-        sql = f"SELECT id FROM notes n WHERE NOT ({self._view.visible})"
-        hidden = set(self._view.db.column(sql))
-        return {pair for pair in pairs if pair[0] != pair[1] and hidden.isdisjoint(pair)}
+    def _joins(self) -> str:
+        """The condition that the link `x` plainly leads from one visible note to another."""
+        unseen = f"FROM notes n WHERE NOT ({self._view.visible})"
+        return (
+            f"{self._plain} != x.note AND x.note NOT IN (SELECT id {unseen}) "
+            f"AND x.stem NOT IN (SELECT stem {unseen} AND {self._view.in_scope})"
+        )
 
-    def _sorted_out(self) -> tuple[list[tuple[int, int]], list[int]]:
-        """The two ends of each link whose destination is plain, and the row ids of the others.
+    def _doubtful(self) -> str:
+        """The condition that only the resolver can tell where the link `x` leads."""
+        unique = (
+            f"SELECT stem FROM notes n WHERE {self._view.in_scope} GROUP BY 1 HAVING count(*) = 1"
+        )
+        return f"(x.stem IS NULL OR x.stem IN (SELECT stem FROM links EXCEPT {unique} ORDER BY 1))"
 
-        A wikilink that spells the name of exactly one file leads there from any folder. Most links
-        do, and the resolver would take ten times as long to say so.
-        """
-        files: dict[str, int] = {}
-        spelt: dict[str, str] = {}
-        for note, path, scope in self._view.db.execute(
-            "SELECT id, path, scope FROM notes WHERE markdown"
-        ):
-            if scope not in self._view.hidden_scopes:
-                name = path[path.rfind("/") + 1 : path.rfind(".")]
-                spelt[name] = key = unicodedata.normalize("NFC", name).casefold().replace("_", "-")
-                files[key] = 0 if key in files else note
-        only = {name: files[key] for name, key in spelt.items() if not is_note_path(name)}
-        plain, doubtful = [], []
-        for row, note, target in self._view.db.execute(
-            "SELECT rowid, note, iif(markdown, '', target) FROM links"
-        ):
-            if destination := only.get(target):
-                plain.append((note, destination))
-            else:
-                doubtful.append(row)
-        return plain, doubtful
+    def _pairs(self, where: str, *parameters: object) -> set[tuple[int, int]]:
+        found = self._shown(where, *parameters)
+        ends = ((edge.source.id, edge.destination.id) for edge in found if edge.destination)
+        return {pair for pair in ends if pair[0] != pair[1]}
 
     def possible_sources(self, paths: Iterable[str], new_names: Iterable[str]) -> list[str]:
         """Every note that may hold a link to one of these paths or names.
@@ -172,15 +159,23 @@ class Edges:
         return each(map(tail_of, names))
 
     def _shown(self, where: str, *parameters: object) -> Iterator[Edge]:
-        sql = f"SELECT note, line, type, target, context, markdown FROM links x WHERE {where}"
-        rows = self._view.db.execute(f"{sql} ORDER BY rowid", *parameters).fetchall()
-        if len({row[3] for row in rows}) > _MANY:
+        return (edge for _, edge in self._followed(where, *parameters))
+
+    def _followed(self, where: str, *parameters: object) -> Iterator[tuple[int, Edge]]:
+        """The links that meet a condition, each with its row id, by their notes' paths."""
+        view = self._view
+        columns = f"rowid, note, {self._plain}, target, markdown, line, type, context"
+        rows = view.db.execute(
+            f"SELECT {columns} FROM links x WHERE {where}", *parameters
+        ).fetchall()
+        if len({row[3] for row in rows if not row[2]}) > _MANY:
             self._resolver.load_all()
-        linking = self._view.notes(f"n.id IN {EACH}", each({row[0] for row in rows}))
-        sources = {note.id: note for note in linking}
-        rows = sorted((row for row in rows if row[0] in sources), key=lambda r: sources[r[0]].path)
-        for note, line, kind, target, context, markdown in rows:
-            source = sources[note]
-            destination = self._resolver.follow(source.path, target, bool(markdown))
-            if not destination or self._view.sees(destination):
-                yield Edge(source, line, kind, target, context, destination)
+        ends = each({end for row in rows for end in row[1:3] if end})
+        notes = {note.id: note for note in view.notes(f"n.id IN {EACH}", ends)}
+        rows = [row for row in rows if row[1] in notes and (not row[2] or row[2] in notes)]
+        rows.sort(key=lambda row: (notes[row[1]].path, row[0]))
+        for row, note, plain, target, markdown, line, kind, context in rows:
+            source = notes[note]
+            destination = notes.get(plain) or self._resolver.follow(source.path, target, markdown)
+            if not destination or view.sees(destination):
+                yield row, Edge(source, line, kind, target, context, destination)

@@ -1,7 +1,7 @@
 """Lists drawn from the index: recent notes, observations and names."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TypedDict
 
@@ -55,10 +55,12 @@ def summary(view: View, note: NoteRef) -> Summary:
 
 
 def observations(
-    view: View, categories: Sequence[str] = (), note: NoteRef | None = None
+    view: View, categories: Sequence[str] = (), notes: Iterable[NoteRef] | None = None
 ) -> list[Statement]:
     """The observations that still hold, of any of these categories, newest note first."""
-    where, parameters = (f"x.note = {note.id}" if note else "1"), []
+    where, parameters = "1", []
+    if notes is not None:
+        where, parameters = f"n.id IN {EACH}", [each(note.id for note in notes)]
     if wanted := set(map(fold, categories)):
         present = view.db.column("SELECT DISTINCT category FROM observations")
         where += f" AND x.category IN {EACH}"

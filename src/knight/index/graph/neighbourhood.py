@@ -63,7 +63,7 @@ def neighbourhood(corpus: Corpus, note: NoteRef, reach: Reach) -> Neighbourhood:
     primary, last_line = _shown(corpus, note, max(room, 0), 0)
     return Neighbourhood(
         primary_result=primary,
-        observations=[o for o in observations(corpus.view, (), note) if o["line"] <= last_line],
+        observations=[o for o in observations(corpus.view, (), [note]) if o["line"] <= last_line],
         related_results=related,
         related_left_out=left_out,
     )

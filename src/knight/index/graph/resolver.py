@@ -15,7 +15,7 @@ from knight.index.store.scopes import scope_of
 from knight.index.store.view import NoteRef, View
 from knight.language.terms import fold
 from knight.notes.links import path_from
-from knight.notes.model import Note
+from knight.notes.model import Note, Relation
 from knight.notes.names import permalink_for, slug, without_suffix
 from knight.workspace.conventions import NOTE_SUFFIXES, is_note_path
 from knight.workspace.other_workspaces import known_workspaces
@@ -54,6 +54,20 @@ def tail_of(name: str) -> int:
     """A key that a link shares with one of the names of any note it could resolve to."""
     last = without_suffix(name.rstrip("/")).rpartition("/")[2].rpartition("::")[2]
     return hash64(re.sub(r"[\W_]+", "", slug(fold(last))))
+
+
+def stem_of(path: str) -> int:
+    """A key for a file's name, without its folder and suffix."""
+    return hash64(_loose(_composed(path.rpartition("/")[2])))
+
+
+def link_stem(link: Relation) -> int | None:
+    """The `stem_of` the files that a wikilink names outright; None if it may mean something else.
+
+    Where exactly one file has that key, the link leads there from any folder.
+    """
+    is_name = not (link.markdown or "/" in link.target or is_note_path(link.target))
+    return stem_of(link.target) if is_name else None
 
 
 def bare(identifier: str) -> str:

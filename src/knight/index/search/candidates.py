@@ -17,7 +17,8 @@ REACH = 4
 
 def saturation(counts: Ints | Floats, relative_length: Floats) -> Floats:
     """BM25's measure of a term's presence: 1 for once in a text of the usual length."""
-    return np.asarray(2.2 * counts / (counts + 0.3 + 0.9 * relative_length), np.float32)
+    times = counts.astype(np.float32)
+    return 2.2 * times / (times + 0.3 + 0.9 * relative_length)
 
 
 def best(rows: Ints, scores: Floats, count: int, keys: Ints) -> Ints:
@@ -34,7 +35,7 @@ def candidates(corpus: Corpus, reading: Reading, allowed: Mask, named: Ints, cou
     if reading.by_keyword:
         seeds.append(_by_keyword(corpus, reading, allowed, SEEDS if reading.meaning else count))
     if reading.meaning:
-        seeds.append(_by_meaning(corpus, reading, reading.meaning.vector, allowed, count))
+        seeds.append(_by_meaning(corpus, reading, allowed, count))
     around, inside = surroundings(corpus, np.concatenate(seeds), REACH)
     rows = np.sort(around[inside & corpus.visible[around]])
     return rows[np.diff(rows, prepend=-1) > 0]
@@ -73,12 +74,11 @@ def _by_keyword(corpus: Corpus, reading: Reading, allowed: Mask, count: int) -> 
     return best(rows, scores[rows] + covered, count, corpus.rows.key)
 
 
-def _by_meaning(
-    corpus: Corpus, reading: Reading, vector: Floats, allowed: Mask, count: int
-) -> Ints:
-    rows = corpus.nearest(vector, allowed, NEAREST)
+def _by_meaning(corpus: Corpus, reading: Reading, allowed: Mask, count: int) -> Ints:
+    assert reading.meaning and reading.scan
+    vector, rows = reading.meaning.vector, reading.scan.nearest(allowed, NEAREST)
     if reading.periods:
-        dated = corpus.nearest(vector, allowed & _dated(corpus, reading, 7), SEEDS)
+        dated = reading.scan.nearest(allowed & _dated(corpus, reading, 7), SEEDS)
         rows = np.concatenate([rows, dated[~among(dated, rows)]])
     scores = corpus.vectors(rows, len(vector)) @ vector
     scores += 0.3 * reading.closeness(rows)

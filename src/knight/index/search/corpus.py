@@ -1,13 +1,14 @@
 """What ranking reads: passages by row, their terms and their vectors, for one search."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knight.index.embedding.embedder import Floats
+from knight.index.embedding.scan import Scan
 from knight.index.embedding.vectors import NOT_EMBEDDED, Vectors, unit_vectors
 from knight.index.graph.resolver import Resolver
 from knight.index.store.database import BUCKET_ROWS, EACH, each
@@ -19,6 +20,8 @@ from knight.language.identify import is_guess, same_script
 from knight.language.terms import fold, own_stems
 
 MAX_COMPLETIONS = 40
+_MOST_SHARED = 1 << 19
+"""How many postings are kept for the next search, while the index stays the same."""
 
 
 class Postings(NamedTuple):
@@ -47,10 +50,11 @@ class Corpus:
     def __init__(self, view: View, rows: Rows, vectors: Vectors | None, history: bool) -> None:
         self.view = view
         self.rows = rows
-        self.visible: Mask = rows.visible(view.audience, 0 if history else view.today)
-        """The rows that exist for this caller: the ones that statistics are taken over."""
-        if unseen := view.unseen():
-            self.visible = self.visible & ~self.rows_of_notes(unseen)
+        self.shared = rows.visible(view.audience, 0 if history else view.today, view.unseen())
+        self.visible: Mask = self.shared.mask
+        """The rows that exist for this caller: statistics are taken over them. Never change it."""
+        if sum(len(found) + 32 for found, _ in self.shared.postings.values()) > _MOST_SHARED:
+            self.shared.postings.clear()
         self._vectors = vectors
         self.in_buckets = f"bucket IN ({', '.join(map(str, range(len(rows) // BUCKET_ROWS + 1)))})"
         """A query on `postings` needs this condition to use its index."""
@@ -71,7 +75,7 @@ class Corpus:
         """
         if language == ENGLISH and not is_guess(question, language):
             return
-        for code in self.rows.languages():
+        for code in self.rows.languages:
             if same_script(code, language):
                 for term, own in own_stems(question, code):
                     self._forms.setdefault(term, set()).add(own)
@@ -79,17 +83,23 @@ class Corpus:
     def postings(self, term: str) -> Postings:
         """Where a term occurs."""
         if term not in self._postings:
-            repeated, word = self._stored(term), term.lstrip(CONTEXT)
-            for form in self._forms.get(word, ()):
-                if len(more := self._stored(term.removesuffix(word) + form)):
-                    repeated = np.sort(np.concatenate([repeated[~among(repeated, more)], more]))
-            edges = np.ones(len(repeated) + 1, np.bool_)
-            np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
-            starts = np.flatnonzero(edges)
-            rows = repeated[starts[:-1]].astype(np.intp)
-            live = self.visible[rows]
-            self._postings[term] = Postings(rows[live], (starts[1:] - starts[:-1])[live])
+            word, shared = term.lstrip(CONTEXT), self.shared.postings
+            forms = term, *(term.removesuffix(word) + it for it in self._forms.get(word, ()))
+            if forms not in shared:
+                shared[forms] = self._read_postings(*forms)
+            self._postings[term] = Postings(*shared[forms])
         return self._postings[term]
+
+    def _read_postings(self, term: str, *forms: str) -> tuple[Ints, Ints]:
+        repeated = self._stored(term)
+        for form in forms:
+            if len(more := self._stored(form)):
+                repeated = np.sort(np.concatenate([repeated[~among(repeated, more)], more]))
+        repeated = repeated[self.visible.take(repeated)]
+        edges = np.ones(len(repeated) + 1, np.bool_)
+        np.not_equal(repeated[1:], repeated[:-1], out=edges[1:-1])
+        starts = np.flatnonzero(edges)
+        return repeated.take(starts[:-1]).astype(np.intp), starts[1:] - starts[:-1]
 
     def frequency(self, term: str, exact_up_to: int) -> int:
         """How many rows hold a term. Far past `exact_up_to`, it is only an estimate."""
@@ -115,11 +125,9 @@ class Corpus:
                     break
         return found
 
-    def nearest(self, query: Floats, allowed: Mask, count: int) -> Ints:
-        """Roughly the `count` allowed rows nearest to a vector. `vectors` tells exactly."""
-        if not self._vectors:
-            return np.zeros(0, int)
-        return self._vectors.nearest(query, allowed, count, self.rows.key)
+    def scan(self, query: Callable[[], Floats]) -> Scan | None:
+        """Start to find roughly the rows nearest to a vector. `vectors` tells exactly."""
+        return Scan(self._vectors, query, self.rows.key) if self._vectors else None
 
     def vectors(self, rows: Ints, dimensions: int) -> Floats:
         """The rows' unit vectors; zeros for one that is not embedded yet."""
@@ -150,13 +158,6 @@ class Corpus:
         resolver = Resolver(self.view)
         found = resolver.identify(text) + resolver.named(f"folded:{fold(text.strip())}")
         return [note for note in dict.fromkeys(found) if self.view.sees(note)]
-
-    def rows_of_notes(self, notes: Ints | list[int]) -> Mask:
-        """The rows of the notes with these ids."""
-        chosen = np.zeros(int(self.rows.note.max(initial=0)) + 1, np.bool_)
-        numbers = np.asarray(notes, np.intp)
-        chosen[numbers[numbers < len(chosen)]] = True
-        return chosen[self.rows.note]
 
     def _stored(self, term: str) -> NDArray[np.int32]:
         sql = f"SELECT rows FROM postings WHERE {self.in_buckets} AND term = ? ORDER BY bucket"

@@ -54,10 +54,10 @@ def matching(corpus: Corpus, clause: Clause) -> Mask:
 def _evaluate(corpus: Corpus, clause: Clause) -> tuple[Mask, Mask | None]:
     """All rows of the notes that fit, and the rows that show why; None if any of them will do."""
     if clause.kind == "tag":
-        return corpus.rows_of_notes(notes_with(corpus.view, "tag", [clause.text])), None
+        return corpus.rows.of_notes(notes_with(corpus.view, "tag", [clause.text])), None
     if not clause.parts:
         rows = _leaf_rows(corpus, clause)
-        return corpus.rows_of_notes(corpus.rows.note[rows].astype(np.intp)), rows
+        return corpus.rows.of_notes(corpus.rows.note[rows].astype(np.intp)), rows
     parts = list(clause.parts)
     if clause.kind == "any":
         # Beside a phrase or a group, which are required, loose words only affect the order.

@@ -54,7 +54,7 @@ def search(lanes: list[Lane], request: Request, query: Query, language: str) -> 
             )
             if query.condition and total == len(hits) and not request.min_similarity:
                 # Such as the tagged notes of `tag:x OR word`, which have no word to be ranked by.
-                rest = allowed & ~corpus.rows_of_notes([corpus.owner(hit.row) for hit in hits])
+                rest = allowed & ~corpus.rows.of_notes([corpus.owner(hit.row) for hit in hits])
                 more, count = _listed(corpus, rest, statements, page.stop)
                 hits, total = hits + [Hit(hit.row, 0, 0) for hit in more], total + count
         else:
@@ -74,7 +74,7 @@ def _narrow(corpus: Corpus, filters: Filters) -> tuple[Mask, bool]:
     """The rows that pass, and whether they were chosen one by one rather than by note."""
     allowed, view = corpus.visible, corpus.view
     for notes in note_sets(view, filters):
-        allowed = allowed & corpus.rows_of_notes(notes)
+        allowed = allowed & corpus.rows.of_notes(notes)
     if filters.exclude_paths:
         allowed = allowed.copy()
         for note in view.notes(f"n.path IN {EACH}", each(filters.exclude_paths)):
@@ -193,6 +193,3 @@ def results_of(corpus: Corpus, hits: list[Hit]) -> list[Result]:
             )
         )
     return results
-
-
-_results = results_of

@@ -64,12 +64,13 @@ class Reading:
     """A question read against one corpus."""
 
     def __init__(self, corpus: Corpus, question: Question) -> None:
-        self.meaning = question.meaning
+        self.meaning = meaning = question.meaning
+        self.scan = meaning and corpus.scan(lambda: meaning.vector)
         self._language = None if is_guess(question.text, question.language) else question.language
         self.by_keyword = bool(question.terms)
-        self.passages = max(int(np.count_nonzero(corpus.visible)), 1)
+        self.passages = max(corpus.shared.count, 1)
         self._rows, self._postings = corpus.rows, corpus.postings
-        self._mean_length = max(self._rows.length.sum(where=corpus.visible) / self.passages, 1)
+        self._mean_length = corpus.shared.mean_length
         self.rarest = self._idf(0)
         """The weight of a term that occurs nowhere."""
 
@@ -126,7 +127,7 @@ class Reading:
 
     def relative_lengths(self, rows: Ints) -> Floats:
         """1 for a passage of the usual length."""
-        return np.asarray(self._rows.length[rows] / self._mean_length, np.float32)
+        return self._rows.length.take(rows).astype(np.float32) / self._mean_length
 
     def headings(self, rows: Ints) -> Floats:
         """For each row and term, 1 if its note's title or its nearest heading has the term."""

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from knight.index.embedding.model import Download, NoModelError, NoRuntimeError, choose_models
-from knight.index.embedding.runtime import tokenizer_of
+from knight.index.embedding.model import Download, NoModelError, NoRuntimeError
 from knight.index.search.query import Query, parse_query
 from knight.index.search.results import Request, Results
 from knight.index.store.database import Database
@@ -40,12 +39,6 @@ class Search:
 
     def start_loading(self) -> None:
         """Have the models that it will need load in the background."""
-        index = self._index
-        if self._is_by_meaning:
-            for model in choose_models(index.workspace, index.languages, "never", index.listener)[
-                0
-            ]:
-                tokenizer_of(model)
         for meaning in self._readers("never").meanings:
             meaning.load()
 
@@ -73,7 +66,7 @@ class Search:
         )
         if not self._is_by_meaning:
             return Readers(language, [])
-        meanings, problem = self._index.meanings(download)
+        meanings, problem = self._index.meanings(download, loading=True)
         able = [meaning for meaning in meanings if meaning.model.reads(language)]
         if able:
             if all(map(able[-1].model.reads, counts)):

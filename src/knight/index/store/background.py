@@ -60,8 +60,10 @@ class Background:
         if index.store.use(self._index_some):
             return True
         # What can be embedded comes before any download, so that search works meanwhile.
-        if any(meaning.load() and meaning.work() for meaning in index.meanings("never")[0]):
-            return True
+        for meaning in index.meanings("never")[0]:
+            meaning.warm()
+            if meaning.work():
+                return True
         if problem := index.meanings("once")[1]:
             self._report(problem)
         return bool(index.freshness.stale)
@@ -86,7 +88,7 @@ class Background:
             with index.store.lock:
                 freshness.watch(watcher, folders)
         started = time.thread_time()
-        found = scanner.sweep(freshness.watcher.include if freshness.watcher else None)
+        found = freshness.sweep(scanner, index.store.read(lambda _: freshness.totals()))
         index.store.use(lambda _: freshness.compare(scanner, found))
         took = time.thread_time() - started
         self._next_sweep = time.monotonic() + max(SWEEP_SECONDS, 100 * took)

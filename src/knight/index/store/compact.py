@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from knight.errors import BusyError
-from knight.index.embedding.vectors import PREFIX, Vectors
+from knight.index.embedding.vectors import FLAGS, PREFIX, Vectors
 from knight.index.store.database import (
     APPEND_POSTINGS,
     BUCKET_ROWS,
@@ -58,7 +58,7 @@ def drop_models(db: Database, names: list[str]) -> None:
     """Drop models' vectors, inside a write transaction."""
     for name in names:
         db.execute(f"DROP TABLE IF EXISTS {name}")
-        db.execute("DELETE FROM chunks WHERE name = ?", name)
+        db.execute("DELETE FROM chunks WHERE name IN (?, ?)", name, FLAGS + name)
     db.execute("UPDATE state SET epoch = random()")
 
 

@@ -15,22 +15,27 @@ from knight.errors import BusyError
 from knight.workspace.lock import locked
 from knight.workspace.secrets import FILTER_VERSION
 
-FORMAT = 7
+FORMAT = 8
 """Raise it when tables, terms or passages change: the index is built anew."""
 
 _SCHEMA = """
 CREATE TABLE state (epoch INTEGER, version INTEGER, next_row INTEGER);
 INSERT INTO state VALUES (random(), 0, 0);
-CREATE TABLE files (path TEXT PRIMARY KEY, signature INTEGER, digest INTEGER, notices TEXT)
+CREATE TABLE files (
+    path TEXT PRIMARY KEY, folder TEXT, signature INTEGER, digest INTEGER, notices TEXT)
     WITHOUT ROWID;
+CREATE INDEX files_folder ON files (folder, signature);
+CREATE INDEX files_notices ON files (path) WHERE notices NOT NULL;
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, title TEXT, permalink TEXT, type TEXT, status TEXT,
     date TEXT, modified REAL, touched REAL, audience INTEGER, markdown INTEGER, withholds INTEGER,
-    first_row INTEGER, rows INTEGER, aliases TEXT, metadata TEXT, scope TEXT);
+    first_row INTEGER, rows INTEGER, aliases TEXT, metadata TEXT, scope TEXT, stem INTEGER);
 CREATE INDEX notes_scope ON notes (scope) WHERE scope != '';
 CREATE INDEX notes_first_row ON notes (first_row);
 CREATE INDEX notes_date ON notes (date) WHERE date IS NOT NULL;
-CREATE INDEX notes_modified ON notes (modified);
+CREATE INDEX notes_modified ON notes (modified, audience, markdown, scope);
+CREATE INDEX notes_stem ON notes (stem, audience, scope);
+CREATE INDEX notes_withholds ON notes (path) WHERE withholds;
 CREATE TABLE names (name INTEGER, note INTEGER, PRIMARY KEY (name, note)) WITHOUT ROWID;
 CREATE INDEX names_note ON names (note);
 CREATE TABLE languages (code TEXT PRIMARY KEY, passages INTEGER) WITHOUT ROWID;
@@ -44,8 +49,9 @@ CREATE TABLE chunks (
 CREATE INDEX chunks_version ON chunks (name, version);
 CREATE TABLE links (
     note INTEGER, line INTEGER, type TEXT, target TEXT, markdown INTEGER, context TEXT,
-    tail INTEGER);
-CREATE INDEX links_note ON links (note);
+    tail INTEGER, stem INTEGER);
+CREATE INDEX links_note ON links (note, stem);
+CREATE INDEX links_stem ON links (stem, note);
 CREATE INDEX links_tail ON links (tail);
 CREATE TABLE observations (
     note INTEGER, line INTEGER, category TEXT, text TEXT, tags TEXT, context TEXT,
@@ -87,6 +93,11 @@ def hash64(text: str | bytes) -> int:
     """A 64-bit hash, as SQLite's integers hold it."""
     data = text if isinstance(text, bytes) else text.encode(errors="replace")
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def count_languages(db: Database) -> dict[str, int]:
+    """How many of the passages that are worth a vector are in each language, by its code."""
+    return dict(db.execute("SELECT code, passages FROM languages WHERE passages"))
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:

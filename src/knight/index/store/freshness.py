@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knight.errors import BusyError
 from knight.index.store.database import EACH, TURN_SECONDS, Database, each
 from knight.workspace import conventions
-from knight.workspace.listing import IGNORE_FILES, Scanner
+from knight.workspace.listing import IGNORE_FILES, Listing, Scanner
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener, Notice
 
@@ -25,6 +25,14 @@ SHARED_SECONDS = 5.0
 BYTES_A_SECOND = 1_000_000
 """About how fast a note is indexed. One of up to half this size is never put off."""
 
+MANY_FILES = 20_000
+"""With so many, a command relies on a running server's events. A sweep is surer, but slow."""
+
+type Elsewhere = Callable[[str, str], bool]
+"""Has another process catch up, given the workspace and a setting. Tells whether one did."""
+type Totals = dict[str, tuple[int, int]]
+"""For each folder, how many files it has and the sum of their signatures."""
+
 
 class Freshness:
     """The paths still to be checked. The caller holds the index's lock."""
@@ -32,23 +40,27 @@ class Freshness:
     def __init__(self, db: Database, workspace: Workspace) -> None:
         self._db, self._workspace = db, workspace
         self.watcher: Watcher | None = None
+        self.elsewhere: Elsewhere | None = None
         self.watched: dict[Path, int] = {}
         self.stale: dict[str, int | None] = {}
         """Checked from the end. Each has its signature, if a sweep took one."""
         self.warnings: list[Notice] = []
         self.changed = 0
         """How many notes this process has indexed or dropped."""
-        self._swept: tuple[object, ...] = ()
+        self._swept = ""
         self._files = 0
 
     def watch(self, watcher: Watcher | None, folders: dict[Path, int]) -> None:
         """Rely on a watcher of these folders, once a sweep has been made with it."""
         if self.watcher:
             self.watcher.close()
-        self.watcher, self.watched, self._swept = watcher, folders, ()
+        self.watcher, self.watched, self._swept = watcher, folders, ""
 
-    def notice(self, *, for_answer: bool = True) -> None:
-        """Learn of the changes so far. Work that no answer waits for may learn of some late."""
+    def notice(self, *, for_answer: bool = True, alone: bool = False) -> None:
+        """Learn of the changes so far; if `alone`, without the help of another process.
+
+        Work that no answer waits for may learn of some late.
+        """
         scanner, watcher, events = Scanner(self._workspace), self.watcher, None
         if watcher and (self._files >= watcher.worthwhile_from or not for_answer):
             events = watcher.drain()
@@ -58,20 +70,47 @@ class Freshness:
             if same_folders and not any(self._is_wide(scanner, path) for path in paths):
                 self.add(filter(scanner.may_belong, paths))
                 return
-        self._swept = ()
-        self.compare(scanner, scanner.sweep(watcher.include if watcher else None))
+        if not (watcher or alone) and self._is_current_elsewhere(scanner):
+            return
+        self._swept = ""
+        self.compare(scanner, self.sweep(scanner, self.totals()))
 
-    def compare(self, scanner: Scanner, found: dict[str, int]) -> None:
+    def is_watching(self, setting: str) -> bool:
+        """Whether events are followed for the same index and folders as another process has."""
+        return bool(self.watcher and self.watcher.working) and self._swept == setting
+
+    def _is_current_elsewhere(self, scanner: Scanner) -> bool:
+        if not self.elsewhere or self._db.value("SELECT count(*) FROM files") < MANY_FILES:
+            return False
+        return self.elsewhere(str(self._workspace.root), self._setting(scanner))
+
+    def totals(self) -> Totals:
+        """What the index knows of each folder."""
+        sql = "SELECT folder, count(*), sum(signature) FROM files GROUP BY folder"
+        return {folder: (count, total) for folder, count, total in self._db.execute(sql)}
+
+    def sweep(self, scanner: Scanner, known: Totals) -> list[Listing]:
+        """The folders that differ from their totals. It needs no lock, and keeps nothing else."""
+        differing, files, left = [], 0, dict(known)
+        for listing in scanner.listings(self.watcher.include if self.watcher else None):
+            marks = listing.signatures.values()
+            files += len(marks)
+            if left.pop(listing.folder, None) != (len(marks), sum(marks)):
+                differing.append(listing)
+        self._files = files
+        return differing + [Listing(folder, {}) for folder in left]
+
+    def compare(self, scanner: Scanner, differing: list[Listing]) -> None:
         """Queue the files that a sweep found to differ: deleted ones first, then the newest."""
-        known = dict(self._db.execute("SELECT path, signature FROM files"))
-        self.warnings, self._files = scanner.warnings, len(found)
-        self._swept = self._setting(scanner)
-        if known != found:
-            # Neither indexed nor already queued with this signature.
-            new = [p for p, mark in found.items() if known.get(p) != mark != self.stale.get(p)]
-            self.add(sorted(new, key=scanner.saved_at))
-            self.stale.update((path, found[path]) for path in new)
-            self.add(known.keys() - found.keys())
+        self.warnings, self._swept = scanner.warnings, self._setting(scanner)
+        found = {path: mark for it in differing for path, mark in it.by_path().items()}
+        sql = f"SELECT path, signature FROM files WHERE folder IN {EACH}"
+        known = dict(self._db.execute(sql, each(it.folder for it in differing)))
+        # Neither indexed nor already queued with this signature.
+        new = [p for p, mark in found.items() if known.get(p) != mark != self.stale.get(p)]
+        self.add(sorted(new, key=scanner.saved_at))
+        self.stale.update((path, found[path]) for path in new)
+        self.add(known.keys() - found.keys())
 
     def add(self, paths: Iterable[str]) -> None:
         """Put paths at the front of the queue."""
@@ -115,11 +154,10 @@ class Freshness:
                 del self.stale[path]
 
     def catch_up(self, deadline: float | None, listener: Listener, complete: bool) -> None:
-        """Check changed files until none is left or the deadline has passed.
+        """Check the queued files until none is left or the deadline has passed.
 
         While another process is at the same work, only a `complete` catch-up sees it through.
         """
-        self.notice()
         total, started = len(self.stale), time.monotonic()
         progressed, version = started, self._version()
         while self.stale:
@@ -147,10 +185,10 @@ class Freshness:
     def _version(self) -> int:
         return int(self._db.value("SELECT version FROM state"))
 
-    def _setting(self, scanner: Scanner) -> tuple[object, ...]:
+    def _setting(self, scanner: Scanner) -> str:
         """What a sweep's findings depend on, besides the files."""
         epoch = self._db.value("SELECT epoch FROM state")
-        return epoch, scanner.roots, scanner.logs, scanner.reflections
+        return ascii((epoch, scanner.roots, scanner.logs, scanner.reflections))
 
     def _is_wide(self, scanner: Scanner, path: str) -> bool:
         """Whether an event may stand for changes to other files than its own."""

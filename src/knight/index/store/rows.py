@@ -1,11 +1,12 @@
 """What is known of every passage, as arrays in memory that follow the stored chunks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knight.index.store.database import CHUNK_ROWS, Database
+from knight.index.store.database import CHUNK_ROWS, Database, count_languages
 
 type Ints = NDArray[np.intp]
 type Mask = NDArray[np.bool_]
@@ -31,6 +32,29 @@ def number_of(code: str) -> int:
     return int.from_bytes(code.encode(), "little")
 
 
+def grown[T: np.generic](array: NDArray[T], size: int) -> NDArray[T]:
+    """An array with zeros added up to a size. Their memory is not touched."""
+    if len(array) == size:
+        return array
+    larger = np.zeros(size, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+class Visible:
+    """The rows that exist for one caller, and what searches have worked out about them."""
+
+    def __init__(self, rows: Rows, mask: Mask) -> None:
+        self._rows, self.mask = rows, mask
+        self.count = int(np.count_nonzero(mask))
+        self.postings: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
+
+    @cached_property
+    def mean_length(self) -> float:
+        """In terms; at least 1."""
+        return max(float(self._rows.length.sum(where=self.mask)) / max(self.count, 1), 1)
+
+
 class Rows:
     """One array for each field, indexed by row. A dead or unused row has note 0."""
 
@@ -53,9 +77,10 @@ class Rows:
         """The two letters of a language's code, as one number."""
         self.embed = np.zeros(0, np.bool_)
         """Whether the row is worth a vector."""
-        self._languages: dict[str, int] | None = None
+        self.languages: dict[str, int] = {}
+        """See `count_languages`."""
         self._written_in: dict[frozenset[str], Mask] = {}
-        self._visible: tuple[tuple[int, int], Mask] | None = None
+        self._visible: tuple[object, Visible] | None = None
 
     def __len__(self) -> int:
         return len(self.note)
@@ -69,27 +94,14 @@ class Rows:
         if version == self.version:
             return
         fields = RECORD_TYPE.names or ()
-        if missing := -(-used // CHUNK_ROWS) * CHUNK_ROWS - len(self):
-            for field in fields:
-                old = getattr(self, field)
-                setattr(self, field, np.concatenate([old, np.zeros(missing, old.dtype)]))
+        for field in fields:
+            setattr(self, field, grown(getattr(self, field), -(-used // CHUNK_ROWS) * CHUNK_ROWS))
         for number, data in db.chunks_since("rows", self.version):
             records, start = np.frombuffer(data, RECORD_TYPE), number * CHUNK_ROWS
             for field in fields:
                 getattr(self, field)[start : start + CHUNK_ROWS] = records[field]
-            self._visible = self._languages = None
-            self._written_in = {}
-        self.version = version
-
-    def languages(self) -> dict[str, int]:
-        """How many of the rows that are worth a vector are in each language, by its code."""
-        if self._languages is None:
-            counts = np.bincount(self.language[self.embed])
-            self._languages = {
-                number.to_bytes(2, "little").decode(): int(counts[number])
-                for number in np.flatnonzero(counts).tolist()
-            }
-        return self._languages
+            self._visible, self._written_in = None, {}
+        self.version, self.languages = version, count_languages(db)
 
     def written_in(self, codes: Iterable[str]) -> Mask:
         """The rows in any of some languages. Do not change it."""
@@ -99,8 +111,17 @@ class Rows:
                 found |= self.language == number_of(code)
         return self._written_in[wanted]
 
-    def visible(self, audience: int, day: int) -> Mask:
-        """The live rows for an audience that were not superseded by a day. Do not change it."""
-        if not self._visible or self._visible[0] != (audience, day):
-            self._visible = (audience, day), (self.audience >= audience) & (self.until > day)
+    def of_notes(self, notes: Ints | Sequence[int]) -> Mask:
+        """The rows of the notes with these ids."""
+        chosen = np.zeros(int(self.note.max(initial=0)) + 1, np.bool_)
+        numbers = np.asarray(notes, np.intp)
+        chosen[numbers[numbers < len(chosen)]] = True
+        return chosen[self.note]
+
+    def visible(self, audience: int, day: int, unseen: list[int]) -> Visible:
+        """The live rows for an audience that were not superseded by a day, less some notes'."""
+        key = audience, day, unseen
+        if not self._visible or self._visible[0] != key:
+            mask = (self.audience >= audience) & (self.until > day)
+            self._visible = key, Visible(self, mask & ~self.of_notes(unseen) if unseen else mask)
         return self._visible[1]

@@ -1,13 +1,13 @@
 """What an index holds."""
 
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypedDict
 
 from knight.index.store.view import View
 from knight.workspace import settings
 from knight.workspace.conventions import Caller
 from knight.workspace.notices import Notice
-from knight.workspace.scope import Viewer
 
 if TYPE_CHECKING:
     from knight.index.index import Index
@@ -31,16 +31,18 @@ class Statistics(TypedDict):
     warnings: list[Notice]
 
 
-def statistics(index: Index, viewer: Viewer) -> Statistics:
-    """Bring keyword search up to date and count. It neither downloads nor loads the model."""
+def statistics(index: Index) -> Callable[[View], Statistics]:
+    """A question for the index that counts. It neither downloads nor loads the model."""
 
     def count(view: View) -> Statistics:
         db, visible = view.db, view.visible
         notes, files, passages = db.execute(
             f"SELECT total(markdown), count(*), total(rows) FROM notes n WHERE {visible}"
         ).fetchone()
+        unseen = f"note IN (SELECT id FROM notes n WHERE NOT ({visible}))"
         observations, relations = (
-            db.value(f"SELECT count(*) FROM {table} JOIN notes n ON n.id = note WHERE {visible}")
+            db.value(f"SELECT count(*) FROM {table}")
+            - db.value(f"SELECT count(*) FROM {table} WHERE {unseen}")
             for table in ("observations", "links")
         )
         noted = db.column("SELECT notices FROM files WHERE notices NOT NULL ORDER BY path")
@@ -63,7 +65,7 @@ def statistics(index: Index, viewer: Viewer) -> Statistics:
             model_problem=Notice.of(problem) if problem else None,
             path=str(db.path),
             bytes=db.value("PRAGMA page_count") * db.value("PRAGMA page_size"),
-            warnings=warnings if viewer.caller is Caller.USER else [],
+            warnings=warnings if view.viewer.caller is Caller.USER else [],
         )
 
-    return index.ask(count, viewer)
+    return count

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 
 from knight.errors import explain
 from knight.index.graph import mentionable
-from knight.index.graph.resolver import facet, tail_of
+from knight.index.graph.resolver import facet, link_stem, stem_of, tail_of
 from knight.index.store.database import (
     APPEND_POSTINGS,
     BUCKET_ROWS,
@@ -27,7 +27,7 @@ from knight.index.store.passages import prose
 from knight.language.schedules import names_a_time
 from knight.notes.model import Observation
 from knight.workspace.conventions import is_note_path
-from knight.workspace.listing import UNSETTLED, Scanner
+from knight.workspace.listing import UNSETTLED, Scanner, folder_of
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Notice
 from knight.workspace.scope import project_main
@@ -103,7 +103,8 @@ class Batch:
             notices = document.note.warnings
         self.changed += bool(removed or document)
         stored = json.dumps([notice.fields for notice in notices]) if notices else None
-        db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", path, signature, digest, stored)
+        values = path, folder_of(path), signature, digest, stored
+        db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", *values)
 
     def finish(self) -> None:
         """Write what was gathered for all the batch's notes together."""
@@ -151,7 +152,7 @@ class Batch:
         if note.modified and 1970 < note.modified.year < 3000:
             modified = note.modified.replace(tzinfo=note.modified.tzinfo or self._zone).timestamp()
         number = db.execute(
-            "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(
                 note.path,
                 well_formed(note.title[:MAX_HEADINGS]),
@@ -166,7 +167,7 @@ class Batch:
                 json.dumps(note.aliases),
                 json.dumps(note.metadata),
             ),
-            document.scope,
+            *(document.scope, stem_of(note.path)),
         ).lastrowid
         assert number
         names = {facet("type", note.type), facet("status", note.status or ""), *document.names}
@@ -176,16 +177,11 @@ class Batch:
             names.update(facet("tag", "/".join(parts[: at + 1])) for at in range(len(parts)))
         db.many("REPLACE INTO names VALUES (?, ?)", ((hash64(name), number) for name in names))
         db.many(
-            "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 (
-                    number,
-                    r.line,
-                    well_formed(r.type),
-                    r.target,
-                    r.markdown,
-                    r.context,
-                    tail_of(r.target),
+                    *(number, r.line, well_formed(r.type), r.target, r.markdown, r.context),
+                    *(tail_of(r.target), link_stem(r)),
                 )
                 for r in note.relations
             ),

@@ -55,7 +55,7 @@ class View:
         """Why an answer may be incomplete."""
         self.withheld: list[int] = []
         """The notes that wait to be indexed again."""
-        self.visible = f"n.audience >= {self.audience}"
+        self.in_scope = "1"
         self.hidden_scopes = (
             viewer.hidden(self.scopes()) if viewer.caller is not Caller.USER else set()
         )
@@ -63,7 +63,8 @@ class View:
             quoted = db.value(
                 "SELECT group_concat(quote(value)) FROM json_each(?)", each(self.hidden_scopes)
             )
-            self.visible += f" AND n.scope NOT IN ({quoted})"
+            self.in_scope = f"n.scope NOT IN ({quoted})"
+        self.visible = f"n.audience >= {self.audience} AND {self.in_scope}"
 
     def scopes(self) -> list[str]:
         """Every repository that has a note, whoever may see it."""

@@ -48,6 +48,23 @@ def latest_first(
     return index.peek(reading(index, arrange, question, whole_story, until), viewer) or list(hits)
 
 
+class _Origins:
+    """Gives the statement of each hit in turn, if that is worth following."""
+
+    def __init__(self, threads: Threads, *, follows_prose: bool) -> None:
+        self._statements, self._follows_prose = threads.statements, follows_prose
+        self._undated = 0
+
+    def of(self, hit: Result) -> Statement | None:
+        origin, text = self._statements.on_line(hit["file_path"], hit["start_line"]), hit["content"]
+        if not origin or origin.day or "/" not in origin.note.path or text.startswith("- ["):
+            return origin
+        self._undated += 1
+        if self._undated > _MOST_UNDATED:
+            return None
+        return origin if self._follows_prose or len(text) <= _FACT or is_personal(text) else None
+
+
 class _Arrangement:
     """Hits, sorted into those that stand and those that have a later word."""
 
@@ -56,14 +73,11 @@ class _Arrangement:
         self._given = {hit["id"]: hit for hit in hits}
         self._standing: dict[str, tuple[Result, Statement | None]] = {}
         self._earlier: dict[str, Result] = {}
-        self._undated = 0
+        self._origins = _Origins(threads, follows_prose=True)
 
     def add(self, hit: Result) -> None:
         threads = self._threads
-        origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
-        if origin and not origin.day and "/" in origin.note.path:
-            self._undated += 1
-            origin = origin if self._undated <= _MOST_UNDATED else None
+        origin = self._origins.of(hit)
         branches = threads.branches(origin) if origin else []
         if origin and not branches and (main := threads.antecedent(origin)):
             # An aside shares the fate of what it is about.
@@ -138,22 +152,13 @@ def mark_later(
     """Set `later` on each hit of a search just made that a word said by `until` outdates."""
 
     def mark(threads: Threads) -> None:
-        for place, hit in enumerate(hits):
-            if not hit["date"] and "/" in hit["file_path"] and not _is_worth_following(place, hit):
-                continue
-            origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
-            if origin and (step := threads.contradiction(origin)):
+        origins = _Origins(threads, follows_prose=False)  # That would triple the time of a search.
+        for hit in hits:
+            if (origin := origins.of(hit)) and (step := threads.contradiction(origin)):
                 hit["later"] = as_later(result_of(threads, step.statement))
 
     if hits:
         index.peek(reading(index, mark, question, until=until), viewer)
-
-
-def _is_worth_following(place: int, hit: Result) -> bool:
-    """To follow every hit in reference notes would triple the time of a search."""
-    text = hit["content"]
-    is_fact = len(text) <= _FACT
-    return text.startswith("- [") or (place < _MOST_UNDATED and (is_fact or is_personal(text)))
 
 
 def result_of(threads: Threads, statement: Statement, like: Result | None = None) -> Result:

@@ -36,7 +36,7 @@ def replaceable(index: Index, viewer: Viewer, text: str, limit: int = 5) -> list
     def find(threads: Threads) -> list[Result]:
         # Whoever stores a fact may be correcting one, whatever their words.
         new = read_claim(plain(text), threads.statements.user)
-        allowed = threads.corpus.visible & ~threads.corpus.rows_of_notes(_quoted_notes(threads))
+        allowed = threads.corpus.visible & ~threads.corpus.rows.of_notes(_quoted_notes(threads))
         found = []
 
         def says_it(old: Statement) -> bool:

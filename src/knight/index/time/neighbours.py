@@ -47,7 +47,7 @@ class Neighbours:
         self._vectors = meaning.vectors if meaning else None
         self.calibration = calibration_of(meaning.model if meaning else None)
         # Among a few passages, every word is rare.
-        self._passages = max(int(np.count_nonzero(corpus.visible)), 1000)
+        self._passages = max(corpus.shared.count, 1000)
         self.weight = cache(self._weight)
         self._frequency = cache(partial(corpus.frequency, exact_up_to=COMMON))
 
@@ -116,8 +116,8 @@ class Neighbours:
     ) -> list[Neighbour]:
         """About twice `count` allowed passages that are like a claim. It scans every vector."""
         rows = {*self._by_words(claim, allowed.__getitem__, frozenset(), count)}
-        if vector is not None:
-            rows.update(self._corpus.nearest(vector, allowed, count).tolist())
+        if vector is not None and (scan := self._corpus.scan(lambda: vector)):
+            rows.update(scan.nearest(allowed, count).tolist())
         cosines = self._cosines(sorted(rows), vector)
         return [Neighbour(it, cosines.get(it.row)) for it in self._statements.at(sorted(rows))]
 

@@ -24,7 +24,6 @@ from knight.workspace.location import Workspace
 from knight.workspace.notices import Collector, Listener, Notice
 from knight.workspace.paths import shorten
 from knight.workspace.plan import Plan
-from knight.workspace.scope import Viewer
 from knight.workspace.state import hook_failures_folder
 from knight.workspace.translation import _, ngettext
 
@@ -67,7 +66,7 @@ def search_index(survey: Survey) -> Results:
         return Indexed(unresolved, view.filtered_files(), held_in_passages(view))
 
     with _index_of(survey.workspace, warnings) as index, index.still():
-        counts = statistics(index, Viewer(survey.workspace))
+        counts = index.ask(statistics(index))
         survey.indexed = index.ask(gather)
     for warning in warnings.heard:
         yield Finding(
