@@ -116,15 +116,16 @@ def forget(request: Forgetting, targets: tuple[str, ...]) -> Outcome[Forgotten]:
         raise UsageError("Nothing was named to forget.", "Give the id of a search result.")
     named: list[Address] = []
     earlier: list[str] = []
-    for target in targets:
-        try:
-            named += facts.find(editor, target, to_forget=True)
-        except NoSuchFactError:
-            if not (request.purge and purging.is_specific(target)):
-                raise
-            _require_gone(editor, target)
-            earlier.append(target)
-    copies, others, echoes = _with_copies(editor, named)
+    with editor.index.still():
+        for target in targets:
+            try:
+                named += facts.find(editor, target, to_forget=True)
+            except NoSuchFactError:
+                if not (request.purge and purging.is_specific(target)):
+                    raise
+                _require_gone(editor, target)
+                earlier.append(target)
+        copies, others, echoes = _with_copies(editor, named)
     notes = facts.by_note([*named, *map(facts.address_of, copies)])
 
     def build(plan: Plan, gone: Removal) -> None:

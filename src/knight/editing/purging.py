@@ -153,6 +153,8 @@ def _drop_records(workspace: Workspace, paths: list[str], folders: list[str]) ->
 
 def _text_of(file: Path) -> str:
     try:
+        if file.suffix != ".gz" and file.stat().st_size <= MAX_FILE_BYTES:
+            return decode(file.read_bytes())  # Reading with a limit would set aside that much.
         with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as stream:
             return decode(stream.read(MAX_FILE_BYTES))
     except OSError, EOFError, zlib.error:

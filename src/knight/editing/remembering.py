@@ -67,12 +67,15 @@ def remember(
             "Long-term memory is the user's to add to, and holds everywhere.",
             "Remember the fact without asking for that, or outside any repository.",
         )
-    old = _Correction(editor, supersedes, line, scope) if supersedes else None
-    scope = old.scope if old and not long_term else scope
-    known = [r for r in lookup.copies(editor, line, EVERYWHERE) if r["repository"] in (None, scope)]
+    with editor.index.still():
+        old = _Correction(editor, supersedes, line, scope) if supersedes else None
+        scope = old.scope if old and not long_term else scope
+        known = [
+            r for r in lookup.copies(editor, line, EVERYWHERE) if r["repository"] in (None, scope)
+        ]
+        rivals = [] if old else lookups.replaceable(editor.index, editor.viewer, facts.claim(line))
     memory = editor.workspace.config[settings.MEMORY_FILE]
     home = memory if long_term else daily_note(today, folder_for(scope))
-    rivals = [] if old else lookups.replaceable(editor.index, editor.viewer, facts.claim(line))
 
     def build(plan: Plan) -> Remembered:
         ended, echoes, placed, warnings = old.plan(plan) if old else ([], [], None, [])

@@ -24,10 +24,13 @@ class Names:
     def __init__(self, names: Iterable[str]) -> None:
         self.all = list({_plain(name): name for name in names if re.search(r"\w", name)}.values())
         self._pattern = re.compile("|".join(map(_pattern_of, self.all)))
+        self._clues = {_parts_of(name)[0] for name in self.all}
+        """Looking for these first is much faster than the pattern."""
 
     def occur_in(self, text: str) -> bool:
         """Whether a text has one of the names."""
-        return self._pattern.search(_plain(text)) is not None
+        plain = _plain(text)
+        return any(clue in plain for clue in self._clues) and bool(self._pattern.search(plain))
 
     def include(self, name: str) -> bool:
         """Whether this is one of the names."""
@@ -102,9 +105,13 @@ def _plain(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
 
 
+def _parts_of(name: str) -> list[str]:
+    return [part for part in re.split(r"[\s_-]+", _plain(name)) if part]
+
+
 def _pattern_of(name: str) -> str:
     """Its words may be joined as in a tag, a file name or a URL."""
-    parts = [part for part in re.split(r"[\s_-]+", _plain(name)) if part]
+    parts = _parts_of(name)
     opening = f"(?<!{_SPACED})" if re.match(_SPACED, parts[0]) else ""
     closing = f"(?!{_SPACED})" if re.match(_SPACED, parts[-1][-1]) else ""
     return opening + r"(?:[\s_.-]|%20)++".join(map(re.escape, parts)) + closing

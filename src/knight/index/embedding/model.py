@@ -16,6 +16,7 @@ from knight.index.embedding.download import (
 from knight.index.embedding.download import Download as Download
 from knight.index.embedding.download import NoModelError as NoModelError
 from knight.index.embedding.download import cached_folder as cached_folder
+from knight.index.embedding.records import keep_record, record_of
 from knight.index.store.database import hash64
 from knight.language.cues import ENGLISH, word_set
 from knight.language.identify import code_of
@@ -66,7 +67,7 @@ class Model(NamedTuple):
         one, all its sentences look alike."""
         if self.multilingual or language == ENGLISH:
             return True
-        return self.name != settings.MODEL.default and _has_words(self.tokenizer, language)
+        return self.name != settings.MODEL.default and _has_words(self, language)
 
 
 class Choice(NamedTuple):
@@ -127,7 +128,14 @@ def _has_runtime() -> bool:
 
 
 @cache
-def _has_words(tokenizer: Path, language: str) -> bool:
+def _has_words(model: Model, language: str) -> bool:
+    record = record_of(model.identity, f"reads-{language}")
+    if not (answer := read_text(record)):
+        keep_record(record, answer := str(_has_stop_words(model.tokenizer, language)))
+    return answer == str(True)
+
+
+def _has_stop_words(tokenizer: Path, language: str) -> bool:
     """Looks for them in the file's text, which is much quicker than loading it."""
     vocabulary = set(re.findall(r'"[▁Ġ]?([^\W\d_]+)"', read_text(tokenizer) or ""))
     # Where words are written without spaces, vocabularies hold single characters.

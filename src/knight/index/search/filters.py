@@ -70,11 +70,12 @@ def note_sets(view: View, filters: Filters) -> Iterator[list[int]]:
         yield notes_with(view, "status", [filters.status])
     if folder := posixpath.normpath(f"./{filters.folder or ''}").removeprefix(".").strip("/"):
         start = unicodedata.normalize("NFC", folder).casefold() + "/"
-        yield [
-            note
-            for note, path in view.db.execute("SELECT id, path FROM notes")
-            if unicodedata.normalize("NFC", path).casefold().startswith(start)
-        ]
+        every = view.db.column("SELECT DISTINCT folder FROM files")
+        inside = (
+            it for it in every if unicodedata.normalize("NFC", it).casefold().startswith(start)
+        )
+        sql = f"SELECT id FROM files JOIN notes USING (path) WHERE folder IN {EACH}"
+        yield view.db.column(sql, each(inside))
     for text, sign in ((filters.after_date, ">="), (filters.before_date, "<")):
         if text:
             moment = parse_timeframe(text, view.now)

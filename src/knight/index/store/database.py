@@ -33,7 +33,7 @@ CREATE TABLE notes (
 CREATE INDEX notes_scope ON notes (scope) WHERE scope != '';
 CREATE INDEX notes_first_row ON notes (first_row);
 CREATE INDEX notes_date ON notes (date) WHERE date IS NOT NULL;
-CREATE INDEX notes_modified ON notes (modified, audience, markdown, scope);
+CREATE INDEX notes_modified ON notes (modified, audience, markdown, scope, rows);
 CREATE INDEX notes_stem ON notes (stem, audience, scope);
 CREATE INDEX notes_withholds ON notes (path) WHERE withholds;
 CREATE TABLE names (name INTEGER, note INTEGER, PRIMARY KEY (name, note)) WITHOUT ROWID;

@@ -148,11 +148,9 @@ class View:
             WHERE p.row IN {EACH} AND n.date IS NOT NULL AND {self.visible}"""
         return [(NoteRef._make(r[:-2]), r[-2], r[-1]) for r in self.db.execute(sql, each(rows))]
 
-    def filtered_files(self) -> dict[str, bool]:
-        """For each indexed file, whether the secret filter took anything out of it."""
-        return {
-            path: bool(held) for path, held in self.db.execute("SELECT path, withholds FROM notes")
-        }
+    def paths(self) -> set[str]:
+        """Every indexed file, whoever may see it."""
+        return set(self.db.column("SELECT path FROM notes"))
 
     def parts(
         self, table: str, columns: str, where: str, *parameters: object

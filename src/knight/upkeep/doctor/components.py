@@ -63,7 +63,7 @@ def search_index(survey: Survey) -> Results:
 
     def gather(view: View) -> Indexed:
         unresolved = [edge.report() for edge in Edges(view).unresolved(sites=False)]
-        return Indexed(unresolved, view.filtered_files(), held_in_passages(view))
+        return Indexed(unresolved, view.paths(), held_in_passages(view))
 
     with _index_of(survey.workspace, warnings) as index, index.still():
         counts = index.ask(statistics(index))
