@@ -24,6 +24,8 @@ from knight.hooks.hook import Hook
 from knight.hub import Hub
 from knight.notes.address import parse_address
 
+TRANSCRIPTS = ".claude/projects/all"
+
 
 def read(path, checkout):
     """A transcript's records, moved to another checkout."""
@@ -50,6 +52,10 @@ def split(records):
         if it["type"] == "user" and not any(map(it.get, aside)) and text_of(it)[:1] not in "<["
     ]
     return [records[a:b] for a, b in zip(starts, [*starts[1:], None], strict=False)]
+
+
+def last_reply(turn):
+    return next(filter(None, (text_of(it) for it in turn[::-1] if it["type"] == "assistant")), "")
 
 
 def changed(records, checkout):
@@ -115,25 +121,30 @@ def replay(talk, records, earlier, common, figures, log):
             told = told or any(name in brief + text for name in unnamed)
             figures["Prompts told of a related turn or its file, %"].append(100 * told)
         append(talk.transcript, turn, since(turn[-1]))
-        replies = [text_of(it) for it in turn if it["type"] == "assistant"]
-        talk.send("Stop", last_assistant_message=next(filter(None, replies[::-1]), ""))
+        talk.send("Stop", last_assistant_message=last_reply(turn))
 
 
-def measure(folder, knight, log):
-    transcripts, histories = knight.home / ".claude/projects/all", {}
-    transcripts.mkdir(parents=True)
+def import_older(folder, knight):
+    """Make a checkout for each repository, and return all its conversations by that."""
+    transcripts, histories = knight.home / TRANSCRIPTS, {}
+    transcripts.mkdir(parents=True, exist_ok=True)
     for source in sorted(filter(Path.is_dir, folder.iterdir())):
         checkout = knight.home / "code" / source.name
         subprocess.run(["git", "init", "-q", checkout], check=True)
-        remote = ["remote", "add", "origin", f"https://example.com/{source.name}"]
+        remote = ["config", "remote.origin.url", f"https://example.com/{source.name}"]
         subprocess.run(["git", "-C", checkout, *remote], check=True)
         talks = histories[checkout] = [read(path, checkout) for path in sorted(source.iterdir())]
         older = talks[: len(talks) * 7 // 10]
         shift = min(since(records[-1]) for records in older)
         for records in older:
-            append(transcripts / f"{records[0]['sessionId']}.jsonl", records, shift)
+            if not (transcript := transcripts / f"{records[0]['sessionId']}.jsonl").exists():
+                append(transcript, records, shift)
     knight.run("import", "claude", "--yes")
-    hub = Hub()
+    return histories
+
+
+def measure(folder, knight, log):
+    transcripts, histories, hub = knight.home / TRANSCRIPTS, import_older(folder, knight), Hub()
     for checkout, talks in histories.items():
         files, figures = [changed(records, checkout) for records in talks], defaultdict(list)
         counts = Counter(name for names in files for name in names)

@@ -39,6 +39,7 @@ class Hook(Listener):
         self._running = hub
         self._environment = environment
         self._again = again
+        self.has_captured = False
         self._event = ""
         self._root: Path | None = None
 
@@ -133,5 +134,6 @@ class Hook(Listener):
                 )
             elif event.kind == "stop":
                 turn = event.reply, event.prompt, event.turn
-                conversations.capture(conversation, *turn, event=event.fields)
+                note = conversations.capture(conversation, *turn, event=event.fields)
+                self.has_captured = note is not None
         return "\n".join(filter(None, given))

@@ -73,3 +73,5 @@ def _answer(hub: Hub, connection: socket.socket, identity: bytes) -> None:
             environment = dict(variable.split("=", 1) for variable in variables)
             hook = Hook(agent, hub=hub, environment=environment)
             channel.send(hook.respond(request).encode(errors="replace"))
+            if hook.has_captured:
+                hub.index.wake()

@@ -248,6 +248,11 @@ class Index:
         if not self._background:
             self._background = Background(self)
 
+    def wake(self) -> None:
+        """Have the background work take in what was just written, so that no answer has to."""
+        if self._background:
+            self._background.wake()
+
     def close(self) -> None:
         """Stop the background work and let go of the database. It reopens if used again."""
         if self._background:

@@ -158,6 +158,7 @@ class _Notes:
         stored = json_or_none(read_bytes(self._file) or b"")
         cached = stored.get(_FORMAT, {}) if isinstance(stored, dict) else {}
         self._entries: dict[str, dict[str, Any]] = {}
+        self._read: dict[str, list[StoredTurn]] = {}
         self._has_changed = False
         scanner = Scanner(workspace)
         for path in paths:
@@ -226,5 +227,7 @@ class _Notes:
             return []
         if holding not in text:
             return []
-        self._room -= len(text)
-        return history.turns_in(self._workspace, path, text)
+        if path not in self._read:
+            self._room -= len(text)
+            self._read[path] = history.turns_in(self._workspace, path, text)
+        return self._read[path]

@@ -20,6 +20,7 @@ from knight.workspace.notices import Notice
 IGNORE_FILES = (".gitignore", ".bmignore")
 UNSETTLED = 0
 """The signature of a file so new that it could change again within one tick of its clock."""
+TICK_SECONDS = 0.02
 MAX_FOLDER_DEPTH = 100
 
 _SKIPPED_FOLDERS = frozenset(("node_modules", "__pycache__", "site-packages"))
@@ -169,7 +170,7 @@ class Scanner:
             return None
         if not stat.S_ISREG(status.st_mode):
             return None
-        tick = 0.02 if status.st_mtime_ns % 10**9 or status.st_ctime_ns % 10**9 else 2.0
+        tick = TICK_SECONDS if status.st_mtime_ns % 10**9 or status.st_ctime_ns % 10**9 else 2.0
         settled = abs(time.time() - status.st_ctime) > tick
         return (_signature(name, status, rules.salt) if settled else UNSETTLED), status.st_mtime
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -91,6 +91,8 @@ class Embedder:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._runtime = Runtime(model)
+        self.query = lru_cache(maxsize=2)(self._query)
+        """One prompt may be searched for twice, among different notes."""
 
     @property
     def _tokenizer(self) -> CompiledTokenizer:
@@ -101,7 +103,7 @@ class Embedder:
         session = self._runtime.session.result()
         return [given.name for given in session.get_inputs()], [session.get_outputs()[0].name]
 
-    def query(self, text: str) -> Sense:
+    def _query(self, text: str) -> Sense:
         """Start to encode a question. If the model fails, so does reading the result."""
         ids = self._ids(self.model.query_prefix + text)
         encoded = Pending(lambda: self._run(ids), NoModelError)

@@ -61,6 +61,11 @@ class Embeddings:
             self._waiting = np.flatnonzero(self._wanted() > self.vectors.embedded)
         return self._waiting
 
+    def waiting_notes(self, db: Database) -> set[int]:
+        """The ids of the notes of the last rows that wait for a vector."""
+        waiting = self.follow(db)[-STEP_ROWS:]
+        return set(self._rows.note[waiting].tolist())
+
     def warm(self) -> None:
         """Have all that a search needs in memory."""
         self.load()

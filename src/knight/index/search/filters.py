@@ -58,14 +58,11 @@ def notes_with(view: View, kind: str, values: Sequence[str]) -> list[int]:
 
 
 def note_sets(view: View, filters: Filters) -> Iterator[list[int]]:
-    """For each filter on notes, the ids that pass it."""
+    """For each filter that chooses notes, the ids that pass it."""
     for tag in filters.tags:
         yield notes_with(view, "tag", [tag])
     if filters.note_types:
         yield notes_with(view, "type", filters.note_types)
-    if filters.exclude_types:
-        unwanted = each(notes_with(view, "type", filters.exclude_types))
-        yield view.db.column(f"SELECT id FROM notes WHERE id NOT IN {EACH}", unwanted)
     if filters.status:
         yield notes_with(view, "status", [filters.status])
     if folder := posixpath.normpath(f"./{filters.folder or ''}").removeprefix(".").strip("/"):
@@ -83,6 +80,15 @@ def note_sets(view: View, filters: Filters) -> Iterator[list[int]]:
             yield view.db.column(sql, moment.date().isoformat(), moment.timestamp())
     if filters.metadata_filters:
         yield _with_metadata(view, filters.metadata_filters)
+
+
+def excluded_notes(view: View, filters: Filters) -> list[int]:
+    """The ids of the notes that are left out, by their path or their type."""
+    sql = f"SELECT id FROM notes WHERE path IN {EACH}"
+    named = view.db.column(sql, each(filters.exclude_paths)) if filters.exclude_paths else []
+    return named + (
+        notes_with(view, "type", filters.exclude_types) if filters.exclude_types else []
+    )
 
 
 def statement_rows(view: View, filters: Filters) -> list[int] | None:

@@ -9,12 +9,11 @@ from knight.index.embedding.embedder import Sense
 from knight.index.graph.urls import notes_at
 from knight.index.search import ranking
 from knight.index.search.corpus import Corpus
-from knight.index.search.filters import Filters, note_sets, statement_rows
+from knight.index.search.filters import Filters, excluded_notes, note_sets, statement_rows
 from knight.index.search.matching import matching, ranked_terms, rows_with_any
 from knight.index.search.query import Query
 from knight.index.search.ranking import Hit, Question
 from knight.index.search.results import Request, Result, Results, page_of
-from knight.index.store.database import EACH, each
 from knight.index.store.rows import Mask
 from knight.index.store.view import NoteRef
 from knight.language.terms import stem, words
@@ -75,10 +74,8 @@ def _narrow(corpus: Corpus, filters: Filters) -> tuple[Mask, bool]:
     allowed, view = corpus.visible, corpus.view
     for notes in note_sets(view, filters):
         allowed = allowed & corpus.rows.of_notes(notes)
-    if filters.exclude_paths:
-        allowed = allowed.copy()
-        for note in view.notes(f"n.path IN {EACH}", each(filters.exclude_paths)):
-            allowed[note.first_row : note.first_row + note.rows] = False
+    if excluded := excluded_notes(view, filters):
+        allowed = allowed & ~corpus.rows.of_notes(excluded)
     rows = statement_rows(view, filters)
     if rows is None:
         return allowed, False

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from knight.index.embedding.model import Download, NoModelError, NoRuntimeError
+from knight.index.search.filters import excluded_notes
 from knight.index.search.query import Query, parse_query
 from knight.index.search.results import Request, Results
 from knight.index.store.database import Database
@@ -81,6 +82,16 @@ class Search:
             language, [], Notice("keyword-only", f"{_BY_KEYWORD} No model is configured.")
         )
 
+    def _must_wait_for(self, meaning: Embeddings) -> bool:
+        """A server embeds in the background, so there only passages that can be hits count."""
+        index = self._index
+
+        def can_be_hit(db: Database) -> bool:
+            excluded = excluded_notes(index.view(self._viewer), self._request.filters)
+            return not meaning.waiting_notes(db).issubset(excluded)
+
+        return not index.is_serving or index.store.read(can_be_hit)
+
     def _ranked(
         self, db: Database, readers: Readers, time_limit: float | None, fresh: bool
     ) -> Results:
@@ -89,7 +100,7 @@ class Search:
         index = self._index
         subject = without_dates(self._query.text, index.workspace.now())
         senses = [meaning.embedder.query(subject) for meaning in readers.meanings]
-        for meaning in readers.meanings if fresh else ():
+        for meaning in filter(self._must_wait_for, readers.meanings) if fresh else ():
             # Its own share, since waiting for the model may have used up the rest.
             share = None if time_limit is None else time_limit / 2 / len(senses)
             meaning.top_up(None if share is None else index.deadline(share))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from knight.errors import KnightError, explain
 from knight.index.store.database import TURN_SECONDS, Database
 from knight.index.store.watcher import start_watcher
-from knight.workspace.listing import Scanner
+from knight.workspace.listing import TICK_SECONDS, Scanner
 from knight.workspace.notices import Notice
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Background:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._stopping = threading.Event()
+        self._is_stopping, self._woken = False, threading.Event()
         self._next_sweep = 0.0
         self._failure = ""
         self._thread = threading.Thread(target=self._run, name="knight-index", daemon=True)
@@ -34,14 +34,24 @@ class Background:
     def stop(self) -> None:
         """Finish the current step and end."""
         atexit.unregister(self.stop)
-        self._stopping.set()
+        self._is_stopping = True
+        self._woken.set()
         self._thread.join(5)
         with self._index.store.lock:
             self._index.freshness.watch(None, {})
 
+    def wake(self) -> None:
+        """Look for work now, rather than within a second."""
+        self._woken.set()
+
     def _run(self) -> None:
         pause = 0.0
-        while not self._stopping.wait(pause):
+        while True:
+            if self._woken.wait(pause):
+                self._woken.clear()
+                time.sleep(TICK_SECONDS)  # A file that was just written gets its signature.
+            if self._is_stopping:
+                return
             try:
                 pause = TURN_SECONDS if self._step() else IDLE_SECONDS
             except Exception as failure:

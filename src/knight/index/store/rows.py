@@ -116,7 +116,7 @@ class Rows:
         chosen = np.zeros(int(self.note.max(initial=0)) + 1, np.bool_)
         numbers = np.asarray(notes, np.intp)
         chosen[numbers[numbers < len(chosen)]] = True
-        return chosen[self.note]
+        return chosen.take(self.note)
 
     def visible(self, audience: int, day: int, unseen: list[int]) -> Visible:
         """The live rows for an audience that were not superseded by a day, less some notes'."""
