@@ -14,6 +14,7 @@ import pytest
 
 from knight.hooks import relay
 from knight.hooks.server import answering_hooks
+from knight.hub.conversations import Conversations
 from knight.index.store import freshness
 from tests.files import captured, put
 
@@ -158,3 +159,19 @@ def test_a_command_on_a_large_workspace_has_a_server_catch_up(knight, home, root
         assert not relay.catch_up(str(root), "another index, or other folders")
         process.send_signal(signal.SIGSTOP)
         assert sweeps_to_find(34) == 1
+
+
+def test_a_servers_rehearsal_stores_nothing(hook, hub, home, root, monkeypatch):
+    (home / "shop/.git").mkdir(parents=True)
+    hook("UserPromptSubmit", prompt=QUESTION)
+    monkeypatch.chdir(home / "shop")
+
+    def stored():
+        files = (path for top in (root, home / ".knight") for path in top.rglob("*"))
+        return {path: path.read_bytes() for path in files if path.is_file()}
+
+    before, briefed, brief = stored(), threading.Event(), Conversations.brief
+    monkeypatch.setattr(Conversations, "brief", lambda *given: (brief(*given), briefed.set()))
+    with answering_hooks(hub):
+        assert briefed.wait(30)
+    assert stored() == before

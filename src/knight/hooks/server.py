@@ -11,11 +11,14 @@ from pathlib import Path
 from knight.errors import KnightError, explain
 from knight.hooks import relay
 from knight.hooks.hook import Hook
-from knight.hub import Hub
+from knight.hub import Caller, Hub, Listener
 from knight.workspace.notices import Notice
 from knight.workspace.paths import private_folder
 
 _PATIENCE_SECONDS = 5.0
+_REHEARSAL_SECONDS = 0.5
+"""The agent's own first requests come before it."""
+_REHEARSED = "Which files did we change last week, and why does the build fail now?"
 
 
 @contextmanager
@@ -47,6 +50,23 @@ def _listen(hub: Hub, held: ExitStack) -> None:
     held.callback(sockets.remove, name)
     arguments = hub, listener, relay.identity(root)
     threading.Thread(target=_accept, args=arguments, name="knight-hooks", daemon=True).start()
+    if hub.workspace.state.conversations.exists():  # Hooks are in use.
+        rehearsal = threading.Timer(_REHEARSAL_SECONDS, _rehearse, [hub])
+        rehearsal.start()
+        held.callback(rehearsal.join)
+        held.callback(rehearsal.cancel)
+
+
+def _rehearse(server: Hub) -> None:
+    """Recall once and store nothing, so that the user's first prompt finds the code loaded."""
+    from knight.conversations.conversation import Conversation
+
+    hub = server.acting_as(Caller.AGENT)
+    hub.preview, hub.listener = lambda _: None, Listener()
+    with suppress(Exception):  # A real hook meets the same problem, and records it.
+        conversation = Conversation("knight", "rehearsal", Path.cwd())
+        hub.conversations.recall(conversation, _REHEARSED, keep=False)
+        hub.conversations.brief(conversation)
 
 
 def _accept(hub: Hub, listener: socket.socket, identity: bytes) -> None:
