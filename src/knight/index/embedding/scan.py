@@ -1,6 +1,7 @@
 """Comparing a vector's signs with those of every passage."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +15,12 @@ from knight.index.store.rows import Ints, Mask
 
 _FAR = 0xFFFF
 _MOST_ROUNDS = 4
+_WORTH_A_THREAD = 16
+"""In chunks."""
 
 
 class Scan:
-    """It waits for its query and runs in a thread, while the caller looks up keywords.
+    """In a large index it runs in a thread, while the caller looks up keywords.
 
     `keys` names each row's text, so that a line repeated in every note crowds out no other.
     """
@@ -25,14 +28,19 @@ class Scan:
     def __init__(self, vectors: Vectors, query: Callable[[], Floats], keys: Ints) -> None:
         self._embedded, self._keys = vectors.embedded, keys
         chunks = vectors.every_sign()
-        self._distances = Pending(lambda: _distances(chunks, query(), len(keys)), NoModelError)
+
+        def measure() -> NDArray[np.uint16]:
+            return _distances(chunks, query(), len(keys))
+
+        is_large = len(chunks) > _WORTH_A_THREAD
+        self._distances = Pending(measure, NoModelError).result if is_large else cache(measure)
 
     def nearest(self, allowed: Mask, count: int) -> Ints:
         """About `count` allowed rows whose signs agree best with the query's, in row order."""
         usable = allowed & self._embedded
         if np.count_nonzero(usable) <= count:
             return np.flatnonzero(usable)
-        distance = np.where(usable, self._distances.result(), _FAR)
+        distance = np.where(usable, self._distances(), _FAR)
         found: list[Ints] = []
         texts = 0
         while texts < count // 4 and len(found) < _MOST_ROUNDS:

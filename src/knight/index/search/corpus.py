@@ -20,8 +20,6 @@ from knight.language.identify import is_guess, same_script
 from knight.language.terms import fold, own_stems
 
 MAX_COMPLETIONS = 40
-_MOST_SHARED = 1 << 19
-"""How many postings are kept for the next search, while the index stays the same."""
 
 
 class Postings(NamedTuple):
@@ -53,8 +51,6 @@ class Corpus:
         self.shared = rows.visible(view.audience, 0 if history else view.today, view.unseen())
         self.visible: Mask = self.shared.mask
         """The rows that exist for this caller: statistics are taken over them. Never change it."""
-        if sum(len(found) + 32 for found, _ in self.shared.postings.values()) > _MOST_SHARED:
-            self.shared.postings.clear()
         self._vectors = vectors
         self.in_buckets = f"bucket IN ({', '.join(map(str, range(len(rows) // BUCKET_ROWS + 1)))})"
         """A query on `postings` needs this condition to use its index."""
@@ -83,11 +79,9 @@ class Corpus:
     def postings(self, term: str) -> Postings:
         """Where a term occurs."""
         if term not in self._postings:
-            word, shared = term.lstrip(CONTEXT), self.shared.postings
+            word = term.lstrip(CONTEXT)
             forms = term, *(term.removesuffix(word) + it for it in self._forms.get(word, ()))
-            if forms not in shared:
-                shared[forms] = self._read_postings(*forms)
-            self._postings[term] = Postings(*shared[forms])
+            self._postings[term] = Postings(*self.shared.postings(forms, self._read_postings))
         return self._postings[term]
 
     def _read_postings(self, term: str, *forms: str) -> tuple[Ints, Ints]:

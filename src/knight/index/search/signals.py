@@ -24,6 +24,8 @@ VAGUE_PASSAGE = {False: 0.3, True: 0.42}
 LENGTHS = (5, 100)
 """Between these counts of terms, a longer passage has more chances to resemble any question."""
 
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32)
+
 # I, my, we or our. A pattern that starts with `\b` would be tried at every character.
 _FIRST_PERSON = regex(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])|(?<=[Mm])y|(?<=[Ww])e|(?<=[Oo])ur)\b")
 _LABEL = regex(r"[\W\d_]{0,12}([^:|\]\n]{1,40}?)[*_` ]{0,3}[:|\]]")
@@ -174,9 +176,14 @@ def _best_matches(states: Floats, codes: bytes, sizes: Ints) -> Floats:
     """For each passage and state, the highest cosine with one of the passage's tokens."""
     width = states.shape[1]
     packed = np.frombuffer(codes, np.uint8).reshape(int(sizes.sum()), -1)
-    bits = np.unpackbits(packed, axis=1, count=width).astype(np.float32)
-    units = states / np.linalg.norm(states, axis=1, keepdims=True)
-    highest = np.maximum.reduceat(units @ bits.T, np.cumsum(sizes) - sizes, axis=1).T
+    units = np.zeros((len(states), 8 * packed.shape[1]), np.float32)
+    units[:, :width] = states / np.linalg.norm(states, axis=1, keepdims=True)
+    # What each value of each byte adds to the products, which spares unpacking the tokens' bits.
+    tables = _BITS @ units.T.reshape(-1, 8, len(states))
+    products = tables[0].take(packed[:, 0], axis=0)
+    for table, values in zip(tables[1:], packed.T[1:], strict=True):
+        products += table.take(values, axis=0)
+    highest = np.maximum.reduceat(products, np.cumsum(sizes) - sizes)
     # A vector's signs keep sqrt(2/pi) of its cosine with another, on average.
     cosines: Floats = (2 * highest - units.sum(1)) * np.float32((np.pi / 2 / width) ** 0.5)
     return cosines

@@ -1,6 +1,6 @@
 """What is known of every passage, as arrays in memory that follow the stored chunks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,9 @@ RECORD_TYPE = np.dtype(
     ]
 )
 """`update.RECORD`, as numpy reads it."""
+
+_MOST_KEPT, _OVERHEAD = 1 << 20, 32
+"""So many postings are kept between searches. A term counts as some more than it has."""
 
 
 def among(rows: NDArray[np.integer], ascending: NDArray[np.integer]) -> Mask:
@@ -47,7 +50,19 @@ class Visible:
     def __init__(self, rows: Rows, mask: Mask) -> None:
         self._rows, self.mask = rows, mask
         self.count = int(np.count_nonzero(mask))
-        self.postings: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
+        self._postings: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
+        self._kept = 0
+
+    def postings(
+        self, forms: tuple[str, ...], read: Callable[..., tuple[Ints, Ints]]
+    ) -> tuple[Ints, Ints]:
+        """What `read` gives for a term's forms. One prompt's searches share most of their terms."""
+        if forms not in self._postings:
+            if self._kept > _MOST_KEPT:
+                self._postings, self._kept = {}, 0
+            self._postings[forms] = found = read(*forms)
+            self._kept += len(found[0]) + _OVERHEAD
+        return self._postings[forms]
 
     @cached_property
     def mean_length(self) -> float:

@@ -1,6 +1,6 @@
 """Search results in the light of what the user said later."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ from knight.index.search.pages import results_of
 from knight.index.search.ranking import Hit
 from knight.index.search.results import Later, Result, asked_day
 from knight.index.time.links import POSSIBLE, SURE, Link
-from knight.index.time.statements import Statement
+from knight.index.time.statements import Statement, stated_day
 from knight.index.time.threads import Step, Threads, reading
 from knight.language.claims import asks_about_the_past, is_personal
 from knight.workspace.scope import Viewer
@@ -41,28 +41,26 @@ def latest_first(
     def arrange(threads: Threads) -> list[Result]:
         arrangement = _Arrangement(threads, hits, whole_story)
         answers = [result_of(threads, threads.answer, hits[0])] if threads.answer else []
+        followed = {hit["id"] for hit in _worth_following([*hits, *answers], with_prose=True)}
         for hit in [*hits, *answers]:
-            arrangement.add(hit)
+            arrangement.add(hit, follow=hit["id"] in followed)
         return arrangement.results()
 
     return index.peek(reading(index, arrange, question, whole_story, until), viewer) or list(hits)
 
 
-class _Origins:
-    """Gives the statement of each hit in turn, if that is worth following."""
-
-    def __init__(self, threads: Threads, *, follows_prose: bool) -> None:
-        self._statements, self._follows_prose = threads.statements, follows_prose
-        self._undated = 0
-
-    def of(self, hit: Result) -> Statement | None:
-        origin, text = self._statements.on_line(hit["file_path"], hit["start_line"]), hit["content"]
-        if not origin or origin.day or "/" not in origin.note.path or text.startswith("- ["):
-            return origin
-        self._undated += 1
-        if self._undated > _MOST_UNDATED:
-            return None
-        return origin if self._follows_prose or len(text) <= _FACT or is_personal(text) else None
+def _worth_following(hits: Iterable[Result], *, with_prose: bool) -> Iterator[Result]:
+    """All hits but most of those that seem to be reference."""
+    undated = 0
+    for hit in hits:
+        text = hit["content"]
+        is_dated = hit["date"] or stated_day(text, hit["heading"])
+        if is_dated or "/" not in hit["file_path"] or text.startswith("- ["):
+            yield hit
+            continue
+        undated += 1
+        if undated <= _MOST_UNDATED and (with_prose or len(text) <= _FACT or is_personal(text)):
+            yield hit
 
 
 class _Arrangement:
@@ -73,11 +71,10 @@ class _Arrangement:
         self._given = {hit["id"]: hit for hit in hits}
         self._standing: dict[str, tuple[Result, Statement | None]] = {}
         self._earlier: dict[str, Result] = {}
-        self._origins = _Origins(threads, follows_prose=True)
 
-    def add(self, hit: Result) -> None:
+    def add(self, hit: Result, *, follow: bool) -> None:
         threads = self._threads
-        origin = self._origins.of(hit)
+        origin = threads.statements.on_line(hit["file_path"], hit["start_line"]) if follow else None
         branches = threads.branches(origin) if origin else []
         if origin and not branches and (main := threads.antecedent(origin)):
             # An aside shares the fate of what it is about.
@@ -152,12 +149,13 @@ def mark_later(
     """Set `later` on each hit of a search just made that a word said by `until` outdates."""
 
     def mark(threads: Threads) -> None:
-        origins = _Origins(threads, follows_prose=False)  # That would triple the time of a search.
-        for hit in hits:
-            if (origin := origins.of(hit)) and (step := threads.contradiction(origin)):
+        for hit in followed:
+            origin = threads.statements.on_line(hit["file_path"], hit["start_line"])
+            if origin and (step := threads.contradiction(origin)):
                 hit["later"] = as_later(result_of(threads, step.statement))
 
-    if hits:
+    # To follow prose too would triple the time of a search.
+    if followed := list(_worth_following(hits, with_prose=False)):
         index.peek(reading(index, mark, question, until=until), viewer)
 
 

@@ -155,7 +155,7 @@ class Statements:
         saved = datetime.fromtimestamp(note.modified, self._corpus.view.now.tzinfo)
         end: float = saved.toordinal() * DAY + saved.hour * 3600 + saved.minute * MINUTE
         end += note.modified % MINUTE
-        stated = None if is_quoted(note.path) else _stated_day(passage)
+        stated = None if is_quoted(note.path) else stated_day(passage.content, passage.headings)
         if not (day := stated or (note.date and date.fromisoformat(note.date))):
             return end - UNDATED_DAYS * DAY, end
         start = day.toordinal() * DAY
@@ -171,12 +171,12 @@ def plain(lines: str) -> str:
     return " ".join(_MARKUP.sub("", _DATED.sub("", claim(lines))).split())
 
 
-def _stated_day(passage: Text) -> date | None:
+def stated_day(content: str, headings: str) -> date | None:
     """The day that a line bears or holds from, or that of the heading above it."""
-    text = passage.content.lstrip("-*+ \t")
+    text = content.lstrip("-*+ \t")
     label = inline.category(text)
     validity = split_validity(text[label.end() :])[0] if label else None
     if validity and validity.start and validity.kind in ("effective", "valid"):
         return validity.start
     dated = _DATED.search(text)
-    return date_in_name(dated[0] if dated else passage.headings.rpartition("\n")[2])
+    return date_in_name(dated[0] if dated else headings.rpartition("\n")[2])
