@@ -278,3 +278,13 @@ def test_a_folders_totals_give_away_renames_and_files_indexed_too_soon(root, hub
     hub.index.refresh()  # Too soon for a signature.
     (root / "a/new.md").unlink()
     assert sorted(note.path for note in hub.graph.notes()) == ["a/one.md", "a/two.md"]
+
+
+def test_only_the_very_text_that_was_found_clean_skips_the_filter(root, hub):
+    secret = "The key is <private>under the mat</private>.\n"
+    assert "mat" not in hub.index.filtered(secret)
+    put(root, {"clean.md": "The key is lost.\n", "secret.md": secret})
+    hub.index.refresh()
+    assert hub.index.filtered("The key is lost.\n") == "The key is lost.\n"
+    for text in (secret, f"The key is lost.\n{secret}"):
+        assert "mat" not in hub.index.filtered(text)

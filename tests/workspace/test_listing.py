@@ -1,13 +1,14 @@
 """Whatever Knight writes, it finds; what the user left out, it does not."""
 
 import json
+import os
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from knight.workspace import ignoring
-from knight.workspace.listing import Scanner
+from knight.workspace.listing import Scanner, _signature
 from knight.workspace.location import Workspace, locate
 from tests.files import put
 
@@ -102,3 +103,10 @@ def test_the_quick_test_before_pathspec_changes_no_verdict(lines, names, is_fold
     path = "/".join(names) + "/" * is_folder
     rules = ignoring.Rules("", lines, lines, [], None)
     assert rules.ignore(path, own=False) == bool(ignoring.spec_of(lines).check_file(path).include)
+
+
+def test_swapping_two_files_names_changes_the_sum_of_their_signatures():
+    for number in range(2000):
+        one, other = (os.stat_result((0, number + n, *[0] * 8)) for n in (0, 1))
+        before = _signature("a.md", one, 0) + _signature("b.md", other, 0)
+        assert before != _signature("b.md", one, 0) + _signature("a.md", other, 0)

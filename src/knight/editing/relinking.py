@@ -49,6 +49,8 @@ def mend_links(
         scope = access.scope_of(new, text)
         told = access.viewer.sees(scope)
         mended, left = (seen if told else unseen).mended(note, new, text, scope)
+        if mended == text and not left:
+            continue
         problem = _write(access, plan, new, text, mended) if mended != text else None
         # A link inside hidden text is mended too, but an agent is not told of it.
         shown = access.trusted or (told and redact(mended).text != redact(text).text)

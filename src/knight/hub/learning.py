@@ -319,7 +319,7 @@ class Learning(Operations):
         listener = listener if is_user else Listener()
         analysis = Analyser(
             hub.viewer,
-            sources.gather(hub.viewer, listener),
+            sources.gather(hub.viewer, listener, hub.index.filtered),
             read_decisions(workspace, listener),
             Meaning(lambda: hub.index.meanings("once" if download else "never")[0]),
             least=least,

@@ -79,6 +79,15 @@ class Index:
             else None
         )
 
+    def filtered(self, text: str) -> str:
+        """A file's text after the secret filter, which is slow and has often seen it already."""
+        from knight.index.store.held import filtered
+        from knight.workspace.secrets import redact
+
+        if self.store.db.path.exists():
+            return self.store.read(lambda db: filtered(db, text))
+        return redact(text).text
+
     def expect(self, question: str) -> None:
         """Start to load the model for a question that is about to be searched."""
         from knight.index.search.filters import Filters

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
@@ -9,7 +10,9 @@ from typing import NamedTuple
 from knight.conversations.conversation_notes import conversation_key
 from knight.conversations.turn_reader import StoredTurn, read_turns
 from knight.workspace.location import Workspace
-from knight.workspace.secrets import redact
+
+type Filter = Callable[[str], str]
+"""Gives a file's text after the secret filter."""
 
 
 class Talk(NamedTuple):
@@ -50,8 +53,7 @@ def moment(workspace: Workspace, path: str, clock: time) -> datetime:
 
 
 def turns_in(workspace: Workspace, path: str, text: str) -> list[StoredTurn]:
-    """The turns in a note's text."""
-    text = redact(text).text
+    """The turns in a note's filtered text."""
     if re.search(r"\]\s+@\w{0,12}:?[\[(]", text):  # Most notes need no Markdown parser.
         from knight.notes.facts import without_superseded
 

@@ -21,6 +21,7 @@ from knight.workspace.location import Workspace
 from knight.workspace.paths import private_folder
 from knight.workspace.patterns import regex
 from knight.workspace.repositories import slug_of
+from knight.workspace.secrets import redact
 from knight.workspace.text import json_or_none, plural, read_bytes, read_text
 
 MOST_NOTES = 300
@@ -229,5 +230,5 @@ class _Notes:
             return []
         if path not in self._read:
             self._room -= len(text)
-            self._read[path] = history.turns_in(self._workspace, path, text)
+            self._read[path] = history.turns_in(self._workspace, path, redact(text).text)
         return self._read[path]

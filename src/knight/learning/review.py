@@ -15,7 +15,7 @@ from knight.workspace import disk
 from knight.workspace.notices import Listener
 from knight.workspace.paths import private_folder
 from knight.workspace.scope import EVERYWHERE, Viewer
-from knight.workspace.secrets import has_mark
+from knight.workspace.secrets import has_mark, redact
 from knight.workspace.text import json_or_none, read_text
 
 BUDGET = 9_000
@@ -91,7 +91,8 @@ def checked_proposal(
 
 def _own_talks(viewer: Viewer, listener: Listener) -> Iterator[Talk]:
     own = viewer.repository.ids if viewer.repository else {EVERYWHERE}
-    return (talk for talk in Reader(viewer, listener).talks() if talk.scope in own)
+    reader = Reader(viewer, listener, lambda text: redact(text).text)
+    return (talk for talk in reader.talks() if talk.scope in own)
 
 
 def _shown(talk: Talk, at: int) -> Iterator[str]:

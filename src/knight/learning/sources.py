@@ -27,7 +27,7 @@ from knight.workspace.listing import Scanner, unreadable
 from knight.workspace.location import Workspace
 from knight.workspace.notices import Listener
 from knight.workspace.scope import Known, Viewer
-from knight.workspace.secrets import has_mark, redact
+from knight.workspace.secrets import has_mark
 from knight.workspace.text import decode
 
 MOST_CONVERSATIONS = 5_000
@@ -52,8 +52,8 @@ class Material(NamedTuple):
 class Reader:
     """Reads the files that a viewer may see, each with its scope under its present id."""
 
-    def __init__(self, viewer: Viewer, listener: Listener) -> None:
-        self.workspace, self._listener = viewer.workspace, listener
+    def __init__(self, viewer: Viewer, listener: Listener, filtered: history.Filter) -> None:
+        self.workspace, self._listener, self._filtered = viewer.workspace, listener, filtered
         self.scanner = Scanner(viewer.workspace)
         self.sees = cache(viewer.sees)
         self.resolve = cache(Known(viewer.workspace, viewer.repository).resolve)
@@ -65,7 +65,7 @@ class Reader:
             yield Talk(path, scope, history.turns_in(self.workspace, path, text))
 
     def texts(self, paths: list[str]) -> Iterator[tuple[str, str, str]]:
-        """Each note's path, scope and unfiltered text, newest name first."""
+        """Each note's path, scope and filtered text, newest name first."""
         for path in sorted(paths, key=posixpath.basename, reverse=True):
             try:
                 text = decode(self.scanner.file_of(path).read_bytes())
@@ -74,12 +74,12 @@ class Reader:
                 continue
             scope = scope_of_text(self.workspace, path, text)
             if self.sees(scope) and not conventions.is_generated(text):
-                yield path, self.resolve(scope), text
+                yield path, self.resolve(scope), self._filtered(text)
 
 
-def gather(viewer: Viewer, listener: Listener) -> Material:
+def gather(viewer: Viewer, listener: Listener, filtered: history.Filter) -> Material:
     """All that the viewer's analysis works from."""
-    reader, workspace = Reader(viewer, listener), viewer.workspace
+    reader, workspace = Reader(viewer, listener, filtered), viewer.workspace
     talks = list(islice(reader.talks(), MOST_CONVERSATIONS))
     said = list(islice((x for talk in talks for x in _said(workspace, talk)), MOST_STATEMENTS))
     reflected = [
@@ -107,9 +107,7 @@ def _noted(reader: Reader) -> Iterator[Evidence]:
         *scanner.files_under(scanner.logs, ".md"),
     ]
     for path, scope, text in reader.texts(dated):
-        for item in promotion.from_note(
-            parse_note(path, redact(text).text), now.tzinfo, now.date()
-        ):
+        for item in promotion.from_note(parse_note(path, text), now.tzinfo, now.date()):
             yield item._replace(scope=scope)
 
 

@@ -33,7 +33,7 @@ _OWN_TREES = tuple(
         conventions.REPOSITORIES_DIR,
     )
 )
-_SPARE_BITS = 20
+_SIGNATURE_MASK = (1 << 42) - 1
 _LOG_SUFFIXES = (".log", ".txt", ".jsonl")
 
 
@@ -323,5 +323,6 @@ def _signature(name: str, status: os.stat_result, salt: int) -> int:
     # The change time gives away an edit that keeps the size and puts the old mtime back.
     # The name is there for the sums, since not every system counts a rename as a change.
     named = crc32(name.encode(), salt)
-    parts = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, named
-    return hash(parts) >> _SPARE_BITS
+    mixed = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, named))
+    # A tuple's hash is nearly linear, so without the square two changes could cancel in a sum.
+    return (mixed * mixed >> 40) & _SIGNATURE_MASK

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from knight.index.graph.resolver import OTHER_LINKS, names_of
 from knight.index.store.database import OWN, PRIVATE, SHAREABLE
+from knight.index.store.held import clean_name
 from knight.index.store.passages import Passage, split_lines, split_note
 from knight.index.store.scopes import scope_of
 from knight.notes.links import may_have_others
@@ -53,10 +54,11 @@ def read_document(
     if is_note_path(path):
         note = parse_note(path, text)
         audience = SHAREABLE if note.shareable else OWN
+        names = names_of(note) | ({OTHER_LINKS} if may_have_others(text) else set())
         document = Document(
             note,
             split_note(note, text),
-            names_of(note) | ({OTHER_LINKS} if may_have_others(text) else set()),
+            names if held else names | {clean_name(original)},
             audience,
             bool(held),
             scope_of(workspace, path, note.metadata),

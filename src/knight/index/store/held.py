@@ -1,7 +1,19 @@
-"""Where the secret filter took something out of the indexed notes."""
+"""What the secret filter did to the indexed notes, which saves running it on them again."""
 
+from knight.index.store.database import Database, hash64
 from knight.index.store.view import View
-from knight.workspace.secrets import marks_in
+from knight.workspace.secrets import marks_in, redact
+
+
+def clean_name(text: str) -> str:
+    """The name under which the index knows a whole text that the filter left as it was."""
+    return f"clean:{text}"
+
+
+def filtered(db: Database, text: str) -> str:
+    """A file's text as the filter gives it."""
+    is_clean = db.value("SELECT 1 FROM names WHERE name = ?", hash64(clean_name(text)))
+    return text if is_clean else redact(text).text
 
 
 def held_in_passages(view: View) -> dict[str, dict[int, str]]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from knight.index.graph.links import Edges
+from knight.index.store.held import filtered
 from knight.index.store.view import NoteRef, View
 from knight.workspace.listing import Scanner
-from knight.workspace.secrets import redact
 from knight.workspace.text import read_text
 
 
@@ -38,7 +38,7 @@ def opened(view: View, paths: Sequence[str], room: int | None = None) -> Iterato
         text = read_text(scanner.file_of(note.path)) or ""
         if room is None or len(text) <= room:
             room = room and room - len(text)
-            yield _opened(view, edges, note, redact(text).text)
+            yield _opened(view, edges, note, filtered(view.db, text))
 
 
 def _opened(view: View, edges: Edges, note: NoteRef, text: str) -> Opened:
