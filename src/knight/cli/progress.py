@@ -20,8 +20,8 @@ class TerminalListener(Listener):
     """Prints each warning once. Progress is printed only inside `showing`."""
 
     def __init__(self) -> None:
-        self._steps: dict[str, str] = {}
-        """What to say of each task that is under way, the innermost last."""
+        self._steps: dict[str, tuple[float, str]] = {}
+        """When each task under way began and what to say of it, the innermost last."""
         self._warned: set[str] = set()
 
     def warn(self, notice: Notice) -> None:
@@ -33,11 +33,11 @@ class TerminalListener(Listener):
         if done >= total:
             self._steps.pop(task, None)
         else:
-            self._steps[task] = f"{task}: {done:,} of {total:,} ({100 * done // total}%)"
+            self._note(task, f"{task}: {done:,} of {total:,} ({100 * done // total}%)")
 
     @contextmanager
     def busy(self, step: str) -> Iterator[None]:
-        self._steps[step] = f"Waiting for: {step}"
+        self._note(step, f"Waiting for: {step}")
         try:
             yield
         finally:
@@ -56,16 +56,27 @@ class TerminalListener(Listener):
             thread.join()
             screen.draw("")
 
+    def _note(self, task: str, text: str) -> None:
+        began, _ = self._steps.get(task, (time.monotonic(), ""))
+        self._steps[task] = began, text
+
+    def _step(self) -> str:
+        """The innermost task that is not just passing, as a server's many short ones are."""
+        since = time.monotonic() - QUIET_SECONDS / 2
+        lasting = [text for began, text in self._steps.copy().values() if began < since]
+        return lasting[-1] if lasting else ""
+
     def _show(self, ended: threading.Event, printed_before: int) -> None:
         """A terminal gets one line that is redrawn, and a log a new line now and then."""
         started, pause = time.monotonic(), QUIET_SECONDS
         with suppress(OSError):  # Standard error may be closed.
             while not ended.wait(pause):
-                step, pause = next(reversed(self._steps.copy().values()), ""), _TICK_SECONDS
+                step = self._step()
                 if sys.stderr.isatty():
                     # A command that has spoken may be serving, or waiting for the user.
                     step = step or "Working" * (screen.printed == printed_before)
                     screen.draw(step and f"{step}, {time.monotonic() - started:.0f} s")
                 elif step:
                     say(step, stream=sys.stderr)
-                    pause = _LOG_SECONDS
+                busy_pause = _TICK_SECONDS if sys.stderr.isatty() else _LOG_SECONDS
+                pause = busy_pause if step else QUIET_SECONDS
