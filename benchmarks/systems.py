@@ -203,7 +203,8 @@ class BasicMemory(System):
         self.run("project", "list")  # Creates its config and database, which is not indexing.
 
     def index(self, *, embed: bool = True) -> None:
-        self.run("reindex", *([] if embed else ["--search"]))
+        if "Embeddings skipped" in self.run("reindex", *([] if embed else ["--search"])):
+            raise RuntimeError("Basic Memory needs a Python whose SQLite can load extensions.")
 
     def search_once(self, query: str) -> int:
         return len(json.loads(self.run("tool", "search-notes", query))["results"])
