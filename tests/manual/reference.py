@@ -47,7 +47,7 @@ take `--plan` (or `--dry-run`) to show their changes and write nothing, and `--y
 Search, note and graph commands take `--project NAME` for [another folder](../search.md).
 
 The exit status is 0 when done, 1 on a failure and 2 on wrong usage. Warnings, errors and progress
-go to standard error."""
+go to standard error. Progress is shown once a command has taken a second."""
     for section, modules in SECTIONS.items():
         yield f"## {section}"
         for name in (name for names in modules.values() for name in names):

@@ -30,6 +30,7 @@ class Stream(io.StringIO):
 def stderr(monkeypatch):
     def attach(is_terminal):
         monkeypatch.setattr(progress, "QUIET_SECONDS", 0.01)
+        monkeypatch.setattr(progress, "_LOG_SECONDS", 0.01)
         monkeypatch.setattr(sys, "stderr", Stream(is_terminal))
         return sys.stderr
 
@@ -63,7 +64,8 @@ def test_a_log_gets_whole_lines_and_only_of_named_steps(stderr):
         time.sleep(0.05)
         listener.progress("Checking", 1, 2)
         log.awaits("Checking")
-    assert log.getvalue().startswith("Checking: 1 of 2 (50%)\n")
+        time.sleep(0.05)
+    assert log.getvalue() == "Checking: 1 of 2 (50%)\n"
 
 
 def test_quick_work_shows_nothing(stderr, monkeypatch):

@@ -67,8 +67,8 @@ class TerminalListener(Listener):
         return lasting[-1] if lasting else ""
 
     def _show(self, ended: threading.Event, printed_before: int) -> None:
-        """A terminal gets one line that is redrawn, and a log a new line now and then."""
-        started, pause = time.monotonic(), QUIET_SECONDS
+        """A terminal gets one line that is redrawn, and a log each new state now and then."""
+        started, pause, logged = time.monotonic(), QUIET_SECONDS, ""
         with suppress(OSError):  # Standard error may be closed.
             while not ended.wait(pause):
                 step = self._step()
@@ -76,7 +76,7 @@ class TerminalListener(Listener):
                     # A command that has spoken may be serving, or waiting for the user.
                     step = step or "Working" * (screen.printed == printed_before)
                     screen.draw(step and f"{step}, {time.monotonic() - started:.0f} s")
-                elif step:
-                    say(step, stream=sys.stderr)
+                elif step and step != logged:
+                    say(logged := step, stream=sys.stderr)
                 busy_pause = _TICK_SECONDS if sys.stderr.isatty() else _LOG_SECONDS
                 pause = busy_pause if step else QUIET_SECONDS

@@ -28,6 +28,8 @@ BYTES_A_SECOND = 1_000_000
 MANY_FILES = 20_000
 """With so many, a command relies on a running server's events. A sweep is surer, but slow."""
 
+_TASK = "Indexing notes"
+
 type Elsewhere = Callable[[str, str], bool]
 """Has another process catch up, given the workspace and a setting. Tells whether one did."""
 type Totals = dict[str, tuple[int, int]]
@@ -171,7 +173,7 @@ class Freshness:
                 progressed = now
             if version != before + 1 and not complete:
                 deadline = deadline or started + SHARED_SECONDS
-            listener.progress("Indexing notes", total - len(self.stale), total)
+            listener.progress(_TASK, total - len(self.stale), total)
             if complete and now > progressed + self._db.timeout:
                 raise BusyError(
                     f"Another Knight process holds {self._db.path}.", "Try again later."
@@ -181,6 +183,7 @@ class Freshness:
                 break
             if stepped and self.stale:
                 time.sleep(TURN_SECONDS)
+        listener.progress(_TASK, total, total)  # Whatever is left, this answer waits no longer.
 
     def _version(self) -> int:
         return int(self._db.value("SELECT version FROM state"))
