@@ -136,3 +136,17 @@ def test_html_links_and_memory_urls_follow_a_move(agent, files):
         'memory://b/kiln-log.\n\n`memory://a/kiln-log` <a href="https://example.com/a">\n'
     )
     assert files["b/Kiln Log.md"] == '<img alt="x" src="../a/pot.png">\n'
+
+
+def test_a_link_in_hidden_text_is_mended_though_it_is_not_indexed(hub, root):
+    hiding = {
+        "span.md": "Open. <private>See [[plan]].</private>\n",
+        "whole.md": "---\nprivate: true\n---\nSee [[plan]].\n",
+        "html.md": '<private><a href="plan.md">it</a></private>\n',
+    }
+    (root / "plan.md").write_text("A plan.\n")
+    for name, text in hiding.items():
+        (root / name).write_text(text)
+    hub.notes.move("plan.md", "scheme.md")
+    for name, text in hiding.items():
+        assert (root / name).read_text() == text.replace("plan", "scheme")
