@@ -56,10 +56,8 @@ def read_document(
     if is_note_path(path):
         note = parse_note(path, text)
         audience = SHAREABLE if note.shareable else OWN
-        names = names_of(note) | ({OTHER_LINKS} if may_have_others(text) else set())
-        if held and (
-            may_have_others(original) or _links(parse_note(path, original)) != _links(note)
-        ):
+        names = names_of(note) | ({OTHER_LINKS} if may_have_others(original) else set())
+        if held and _links(parse_note(path, original)) != _links(note):
             names.add(HIDDEN_LINKS)
         document = Document(
             note,
