@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple, TypedDict
 
-from knight.index.graph.resolver import HIDDEN_LINKS, Resolver, tail_of
-from knight.index.store.database import EACH, each, hash64
+from knight.index.graph.resolver import Resolver, tail_of
+from knight.index.store.database import EACH, each
 from knight.index.store.view import NoteRef, View
 
 _MANY = 10_000
@@ -142,13 +142,10 @@ class Edges:
     def possible_sources(self, paths: Iterable[str], new_names: Iterable[str]) -> list[str]:
         """Every note that may hold a link to one of these paths or names.
 
-        Hidden text is not indexed, so all the notes that may have a link there are included.
+        Hidden text is not indexed, so all the notes that have some are included.
         """
         notes = self._view.notes(f"n.path IN {EACH}", each(paths), hidden=True)
-        linking = (
-            f"n.id IN (SELECT note FROM links WHERE tail IN {EACH} "
-            f"UNION SELECT note FROM names WHERE name = {hash64(HIDDEN_LINKS)})"
-        )
+        linking = f"n.withholds OR n.id IN (SELECT note FROM links WHERE tail IN {EACH})"
         tails = self._tails(notes, new_names)
         if any(note.private for note in notes):  # Its names are not stored either.
             linking += " OR n.id IN (SELECT note FROM links)"

@@ -22,8 +22,6 @@ from knight.workspace.other_workspaces import known_workspaces
 
 OTHER_LINKS = "links=other"
 """The name under which notes are found that may have HTML links or memory:// URLs."""
-HIDDEN_LINKS = "links=hidden"
-"""The name of the notes from which the secret filter may have taken a link."""
 
 _NAMED = "n.id IN (SELECT note FROM names WHERE name = ?)"
 

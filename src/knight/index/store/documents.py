@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knight.index.graph.resolver import HIDDEN_LINKS, OTHER_LINKS, names_of
+from knight.index.graph.resolver import OTHER_LINKS, names_of
 from knight.index.store.database import OWN, PRIVATE, SHAREABLE
 from knight.index.store.held import clean_name
 from knight.index.store.passages import Passage, split_lines, split_note
@@ -33,7 +33,7 @@ class Document(NamedTuple):
     """What it can be looked up by. They are stored as hashes."""
     audience: int = OWN
     withholds: bool = False
-    """Whether the filter took anything out."""
+    """Whether the filter took anything out, which may have included links."""
     scope: str = EVERYWHERE
 
 
@@ -50,15 +50,11 @@ def read_document(
     text, held = secrets.redact(original)
     if held and held[0].kind == secrets.PRIVATE_NOTE:
         bare = Note(path, stem(path), "note", permalink_for(path))
-        return Document(
-            bare, [], names_of(parse_note(path, original)) | {HIDDEN_LINKS}, PRIVATE, True
-        )
+        return Document(bare, [], names_of(parse_note(path, original)), PRIVATE, True)
     if is_note_path(path):
         note = parse_note(path, text)
         audience = SHAREABLE if note.shareable else OWN
-        names = names_of(note) | ({OTHER_LINKS} if may_have_others(original) else set())
-        if held and _links(parse_note(path, original)) != _links(note):
-            names.add(HIDDEN_LINKS)
+        names = names_of(note) | ({OTHER_LINKS} if may_have_others(text) else set())
         document = Document(
             note,
             split_note(note, text),
@@ -80,10 +76,6 @@ def read_document(
     if warning := encoding_warning(path, original):
         note.warnings.append(warning)
     return document
-
-
-def _links(note: Note) -> list[tuple[str, bool]]:
-    return [(link.target, link.markdown) for link in (*note.relations, *note.attachments)]
 
 
 def _rows(lines: list[str], rows: dict[int, dict[str, object]]) -> Iterator[Passage]:
