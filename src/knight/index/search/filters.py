@@ -85,10 +85,8 @@ def note_sets(view: View, filters: Filters) -> Iterator[list[int]]:
 def excluded_notes(view: View, filters: Filters) -> list[int]:
     """The ids of the notes that are left out, by their path or their type."""
     sql = f"SELECT id FROM notes WHERE path IN {EACH}"
-    named = view.db.column(sql, each(filters.exclude_paths)) if filters.exclude_paths else []
-    return named + (
-        notes_with(view, "type", filters.exclude_types) if filters.exclude_types else []
-    )
+    named = view.db.column(sql, each(filters.exclude_paths))
+    return named + notes_with(view, "type", filters.exclude_types)
 
 
 def statement_rows(view: View, filters: Filters) -> list[int] | None:

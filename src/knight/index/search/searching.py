@@ -87,8 +87,10 @@ class Search:
         index = self._index
 
         def can_be_hit(db: Database) -> bool:
-            excluded = excluded_notes(index.view(self._viewer), self._request.filters)
-            return not meaning.waiting_notes(db).issubset(excluded)
+            if not (waiting := meaning.waiting_notes(db)):
+                return False
+            filters = self._request.filters
+            return not waiting.issubset(excluded_notes(index.view(self._viewer), filters))
 
         return not index.is_serving or index.store.read(can_be_hit)
 
